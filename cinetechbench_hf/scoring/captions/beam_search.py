@@ -65,7 +65,7 @@ def _options(batch: Batch, candidates: Matches) -> _Options:
     match = np.where(order < len(reference), order, -1)
 
     def column(values: NDArray[Any], of_skip: int) -> Ints:
-        return np.append(values, of_skip)[match]
+        return np.concatenate([values, [of_skip]], dtype=np.int64)[match]
 
     start = column(prediction - batch.starts[batch.text_of[prediction]], _SKIP)
     return _Options(
