@@ -34,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for files that do not say: the order of 8 columns, or which way bare matrices map",
     )
     paths.add_argument(
+        "--reference-pose-format",
+        choices=("tum", "monst3r", "c2w", "w2c"),
+        help="the same for the originals alone (default: as --pose-format)",
+    )
+    paths.add_argument(
         "--least-scale",
         metavar="X",
         type=float,
@@ -68,6 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
             clip_model=arguments.clip_model,
             **estimator_options.given(arguments),
             pose_format=arguments.pose_format,
+            reference_pose_format=arguments.reference_pose_format,
             least_scale=arguments.least_scale,
             conditioning=arguments.conditioning,
             allow_missing=arguments.allow_missing,

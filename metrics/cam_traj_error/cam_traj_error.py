@@ -28,6 +28,7 @@ class CamTrajError(metric_base.CheckedMetric):
         least_scale: float = trajectories.LEAST_SCALE,
         allow_missing: bool = False,
         workers: int | None = None,
+        reference_pose_format: str | None = None,
     ) -> Result:
         """
         Args:
@@ -40,6 +41,7 @@ class CamTrajError(metric_base.CheckedMetric):
             least_scale: a path that travels less is not scaled up.
             allow_missing: leave out the clips that cannot be read, where they would be an error.
             workers: the cores to use on videos (default: all).
+            reference_pose_format: as pose_format, for the references alone (default: the same as pose_format).
         Returns:
             rot_err (radians), trans_err, cam_mc, trans_err_abs, cam_mc_abs, zoom_err where both paths have focal
             lengths, intervals, counts, groups, baselines, warnings and signature.
@@ -50,6 +52,7 @@ class CamTrajError(metric_base.CheckedMetric):
             protocol=protocol,
             estimator=estimator,
             pose_format=pose_format,
+            reference_pose_format=reference_pose_format,
             least_scale=least_scale,
             allow_missing=allow_missing,
             workers=workers,

@@ -34,7 +34,7 @@ def quaternion_rows(poses, signs=1, *, scalar_first=False):
 def write_poses(folder, name, kind, poses, signs=1):
     """Write camera-to-world poses as `kind` would, and give the file."""
     count, inverse = len(poses), np.linalg.inv(poses)
-    suffix = {"tum": ".tum", "npy": ".npy", "monst3r": "/pred_traj.txt"}.get(kind, ".txt")
+    suffix = {"tum": ".tum", "npy": "_c2w.npy", "kitti": ".kitti", "monst3r": "/pred_traj.txt"}.get(kind, ".txt")
     file = folder / (name + (".npz" if kind in ("cam_c2w", "data", "extrinsics") else suffix))
     file.parent.mkdir(parents=True, exist_ok=True)
     if kind in ("tum", "monst3r"):
@@ -53,6 +53,8 @@ def write_poses(folder, name, kind, poses, signs=1):
         file.write_text("".join(images))
     elif kind == "npy":
         np.save(file, poses)
+    elif kind == "data":
+        np.savez(file, data=poses, inds=np.arange(count))
     else:
         np.savez(file, **{kind: inverse[:, :3] if kind == "extrinsics" else poses})
     return file

@@ -12,7 +12,7 @@ from ..text import read_text
 from .archives import path_from_cut3r, path_from_npy, path_from_npz
 from .arrays import path_from_array
 from .colmap import binary_model, path_of
-from .direction import formats_of
+from .direction import formats_of, signed_format
 from .folders import poses_in
 from .json_files import STARTS_LIKE_POSES, parse_json
 from .numpy_files import NPY_MARK, ZIP_MARKS
@@ -29,6 +29,7 @@ __all__ = [
     "parse_poses",
     "path_from_array",
     "read_poses",
+    "signed_format",
     "write_tum",
 ]
 
@@ -44,7 +45,7 @@ _CONTRADICTED_BY = {
     "tum": ("monst3r",),
     "monst3r": ("tum",),
     "c2w": ("depth-anything-3", "vggt"),
-    "w2c": ("kitti", "megasam", "vipe", "pi3", "cut3r", "nerfstudio"),
+    "w2c": ("c2w", "kitti", "megasam", "vipe", "pi3", "cut3r", "nerfstudio"),
 }
 
 

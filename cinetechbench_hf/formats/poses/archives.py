@@ -10,10 +10,9 @@ import numpy as np
 from ...errors import InputError, OptionError, shorten, some
 from ...geometry.path import CameraPath
 from ...geometry.rotations import Floats
-from ...notices import Notice
 from .arrays import path_from_array
 from .checks import Rows, usable_focal
-from .direction import DIRECTIONS, as_told, unless_told
+from .direction import with_direction
 from .frames import placed
 from .numpy_files import npz_keys, read_npy, read_npz
 
@@ -27,26 +26,16 @@ class Layout:
 
 _LAYOUTS = (
     Layout("megasam", ("cam_c2w",)),
-    Layout("vipe", ("data",)),
+    Layout("vipe", ("data", "inds")),
     Layout("depth-anything-3", ("extrinsics",), world_to_camera=True),
     Layout("vggt", ("extrinsic", "pose_enc"), world_to_camera=True),  # MapAnything's `extrinsic` maps the other way
     Layout("pi3", ("camera_poses",)),
 )
-_SAYS_C2W = re.compile(r"(?i)c2w|cam(era)?[-_ ]?(2|to)[-_ ]?world")
-_SUGGESTS_W2C = re.compile(r"(?i)extri|w2c|world[-_ ]?(2|to)[-_ ]?cam|view[-_ ]?mat")
-_ASSUMED = Notice(
-    "direction_assumed",
-    "An .npy file does not say which way its matrices map, and they were taken as camera-to-world. Confirm that with "
-    "--pose-format c2w. If they are world-to-camera, as extrinsics usually are, the scores are wrong: give w2c.",
-)
+_POSE_KEY = re.compile(r"(?i)c2w|w2c|extri|view[-_ ]?mat|(2|to)[-_ ]?(world|cam)|^(poses?|data)$")
 
 
 def path_from_npy(file: Path, pose_format: str | None) -> CameraPath:
-    """An .npy file has only its name to say which way it maps."""
-    path = path_from_array(read_npy(file), str(file))
-    if pose_format in DIRECTIONS or (_SUGGESTS_W2C.search(file.name) and not _SAYS_C2W.search(file.name)):
-        return as_told(path, pose_format, f"{file} holds bare matrices, and its name suggests world-to-camera.")
-    return path if _SAYS_C2W.search(file.name) else replace(path, notes=(_ASSUMED,))
+    return with_direction(path_from_array(read_npy(file), str(file)), file.name, pose_format, str(file))
 
 
 def path_from_npz(file: Path, pose_format: str | None) -> CameraPath:
@@ -57,18 +46,13 @@ def path_from_npz(file: Path, pose_format: str | None) -> CameraPath:
     path = path_from_array(read_npz(file, key), origin, world_to_camera=any(each.world_to_camera for each in layouts))
     path = replace(path, focal=_focal(file, keys, len(path)))
     if not layouts:
-        return as_told(path, pose_format, f"{origin}: tools save matrices of either kind under such a name.")
+        return with_direction(path, f"{file.name} {key}", pose_format, f"{origin},")
     path = replace(path, source=layouts[0].tool, estimated=True)
-    if key != "data":
-        return path
-    if "inds" not in keys:
-        return unless_told(path, pose_format, "ViPE's array named data is camera-to-world")
-    return _vipe(path, file)
+    return _vipe(path, file) if path.source == "vipe" else path
 
 
 def _likely_poses(keys: list[str]) -> list[str]:
-    named = [key for key in keys if _SAYS_C2W.search(key) or _SUGGESTS_W2C.search(key) or key in ("pose", "poses")]
-    return keys if len(keys) == 1 else named
+    return keys if len(keys) == 1 else [key for key in keys if _POSE_KEY.search(key)]
 
 
 def _only(candidates: list[str], file: Path, keys: list[str]) -> str:

@@ -21,7 +21,7 @@ def path_from_array(poses: object, origin: str, *, world_to_camera: bool = False
     matrices = _as_matrices(array, rows)
     rows.check_numbers(matrices)
     checked = from_matrices(matrices, rows)
-    return CameraPath(inverted(checked) if world_to_camera else checked)
+    return CameraPath(inverted(checked), source="w2c") if world_to_camera else CameraPath(checked)
 
 
 def to_array(values: object) -> np.ndarray:

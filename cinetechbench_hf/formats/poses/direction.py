@@ -1,5 +1,7 @@
 """Which way matrices map. The numbers never tell, and the wrong way turns a dolly in into a dolly out."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ...errors import OptionError
@@ -8,24 +10,37 @@ from ...geometry.transforms import inverted
 from ...notices import Notice
 
 DIRECTIONS = ("c2w", "w2c")
-_WORLD_TO_CAMERA = ("colmap", "realestate10k", "depth-anything-3", "vggt")
+NAMED_C2W = re.compile(r"(?i)(?<![a-z0-9])(c2w|cam(era)?[-_ ]?(2|to)[-_ ]?world)s?(?![a-z])")
+NAMED_W2C = re.compile(r"(?i)w2c|world[-_ ]?(2|to)[-_ ]?cam")
+_WORLD_TO_CAMERA = ("w2c", "colmap", "realestate10k", "depth-anything-3", "vggt")
 
 
-def as_told(path: CameraPath, pose_format: str | None, doubt: str) -> CameraPath:
-    """For matrices that could be meant either way. `doubt` says why, if the user must be asked."""
+def with_direction(path: CameraPath, name: str, pose_format: str | None, origin: str) -> CameraPath:
+    """Settle which way bare matrices map: by the `name` of their file or array, or else by `pose_format`.
+
+    A name can only confirm camera-to-world. Matrices are never inverted unless the user says so.
+    """
+    is_named_w2c = NAMED_W2C.search(name) is not None
+    if NAMED_C2W.search(name) and not is_named_w2c:
+        return replace(path, source="c2w")
     if pose_format not in DIRECTIONS:
+        doubt = "its name suggests world-to-camera" if is_named_w2c else "tools save them in either direction"
         raise OptionError(
-            doubt, "pose_format", "Say which way they map with --pose-format c2w or w2c (camera-to-world or back)."
+            f"{origin} holds bare matrices, and {doubt}.",
+            "pose_format",
+            "Say which way they map with --pose-format c2w or w2c (camera-to-world or back).",
         )
-    return replace(path, poses=inverted(path.poses)) if pose_format == "w2c" else path
+    if pose_format == "w2c":
+        return replace(path, poses=inverted(path.poses), source="w2c")
+    if is_named_w2c:
+        text = "The poses were read as camera-to-world, as the option says, though their name suggests world-to-camera."
+        return replace(path, notes=(*path.notes, Notice("read_as_told", text)))
+    return path
 
 
-def unless_told(path: CameraPath, pose_format: str | None, custom: str) -> CameraPath:
-    """For a layout that is camera-to-world by `custom`, which the option may overrule. It may mean other files."""
-    if pose_format != "w2c":
-        return path
-    note = Notice("read_as_told", f"The poses were read as world-to-camera, as --pose-format says, though {custom}.")
-    return replace(path, poses=inverted(path.poses), source="array", estimated=False, notes=(*path.notes, note))
+def signed_format(paths: Iterable[CameraPath]) -> str | None:
+    """Give the `pose_format` for a signature: "w2c" if the option inverted any of the paths."""
+    return "w2c" if any(path.source == "w2c" for path in paths) else None
 
 
 def formats_of(path: CameraPath) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from ..ordering import natural_key
 from ..text import json_values
 from .arrays import path_from_array
 from .checks import usable_focal
-from .direction import as_told
+from .direction import with_direction
 from .frames import frames_in, placed_by_names
 
 NERF_FILE = "transforms.json"
@@ -27,7 +27,7 @@ def parse_json(text: str, file: Path, pose_format: str | None) -> CameraPath:
     values = [value for _, value in json_values(text, str(file))]
     document = values[0] if len(values) == 1 else values
     if isinstance(document, list):
-        return as_told(path_from_array(document, str(file)), pose_format, f"{file} holds bare matrices.")
+        return with_direction(path_from_array(document, str(file)), file.name, pose_format, str(file))
     try:
         frames = sorted(document["frames"], key=lambda frame: natural_key(frame["file_path"]))
         names, matrices = ([frame[key] for frame in frames] for key in ("file_path", "transform_matrix"))

@@ -44,9 +44,12 @@ def check_clip(value: Any, where: str, *, needs_video: bool = False) -> StoredCl
 def score_rows(predictions: list[StoredClip], references: list[StoredClip], **options: Any) -> Result:
     """Score rows from `check_clip`. A caller gets no exit status here, so a clip that fails is an error."""
     settings = checked_settings(**options)
-    w2c = settings.pose_format == "w2c"
     pairs = [
-        Pair(f"row {row}", _restored(made, f"predictions[{row}]", w2c), _restored(original, f"references[{row}]", w2c))
+        Pair(
+            f"row {row}",
+            _restored(made, f"predictions[{row}]", settings.pose_format),
+            _restored(original, f"references[{row}]", settings.reference_pose_format),
+        )
         for row, (made, original) in enumerate(zip(predictions, references, strict=True))
     ]
     scoring = score_pairs(pairs, settings)
@@ -60,7 +63,8 @@ def score_rows(predictions: list[StoredClip], references: list[StoredClip], **op
     return finished(summarise(scoring, settings, model="model", data=None, data_kind=kind_of(pairs)))
 
 
-def _restored(row: StoredClip, where: str, w2c: bool) -> Clip:
+def _restored(row: StoredClip, where: str, pose_format: str | None) -> Clip:
+    w2c = pose_format == "w2c"
     poses = (
         path_from_array(row["poses"], where, world_to_camera=w2c) if isinstance(row["poses"], list) else row["poses"]
     )

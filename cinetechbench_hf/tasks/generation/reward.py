@@ -15,7 +15,7 @@ from ...camera.estimators.builtin.run import WORKING_SIDE, run
 from ...camera.motion import CHANNELS, TRAVEL, Floats
 from ...camera.movements import diagnose
 from ...camera.reward import movement_reward
-from ...errors import InputError
+from ...errors import InputError, OptionError
 from ...formats.poses import POSE_SUFFIXES, path_from_array, read_poses
 from ...geometry.path import CameraPath
 from ...media.video import Frame, read_frames
@@ -61,7 +61,10 @@ def _wanted(target: Any) -> tuple[tuple[Diagnosis, ...], frozenset[str]]:
     if isinstance(target, str) and not target.lower().endswith(POSE_SUFFIXES):
         return read_target(target).readings, frozenset()
     if isinstance(target, str | os.PathLike):
-        target = read_poses(Path(target))
+        try:
+            target = read_poses(Path(target))
+        except OptionError as error:
+            raise InputError(f"{error.finding} Give read_poses(file, pose_format=...) as the target.") from None
     path = target if isinstance(target, CameraPath) else path_from_array(target, "target")
     wanted = diagnose(path)
     if not wanted.reliable:

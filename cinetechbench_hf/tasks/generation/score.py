@@ -40,6 +40,7 @@ def score_generation(
     monst3r_python: StrPath | None = None,
     monst3r_args: str | None = None,
     pose_format: str | None = None,
+    reference_pose_format: str | None = None,
     least_scale: float = LEAST_SCALE,
     conditioning: str | None = None,
     allow_missing: bool = False,
@@ -52,6 +53,7 @@ def score_generation(
     `generated` and `references` are each a folder, a mapping from names to clips, a list of clips, or one clip.
     A clip is the path of a video, a pose file, a folder of frames or an estimator's result folder; `{bytes, path}`;
     N×4×4 or N×3×4 poses, camera-to-world unless `pose_format` is "w2c"; or frames, as `camera_reward` takes.
+    `pose_format` covers both sides, unless `reference_pose_format` is given for the originals.
 
     `data` ("sample", a folder or a Hub id) says which clips are expected and how they are labelled, and supplies the
     originals unless `references` does. With neither, it is the real benchmark.
@@ -71,6 +73,7 @@ def score_generation(
         monst3r_python=monst3r_python,
         monst3r_args=monst3r_args,
         pose_format=pose_format,
+        reference_pose_format=reference_pose_format,
         least_scale=least_scale,
         conditioning=conditioning,
         allow_missing=allow_missing,
@@ -79,6 +82,7 @@ def score_generation(
     )
     if targets is not None:
         given = {"--references": references, "--data": data, "--clip-model": clip_model}
+        given["--reference-pose-format"] = reference_pose_format
         unused = [flag for flag, value in given.items() if value is not None]
         unused += ["--protocol paper"] * (protocol != "standard") + ["--least-scale"] * (least_scale != LEAST_SCALE)
         if unused:
@@ -89,7 +93,9 @@ def score_generation(
             from .against_targets import score_targets  # reading sentences loads the lexicon
 
             return finished(score_targets(made, targets, settings, name or made.name))
-        originals = None if references is None else gather(references, "references", Path(scratch), pose_format)
+        originals = None
+        if references is not None:
+            originals = gather(references, "references", Path(scratch), settings.reference_pose_format)
         source = open_source(data) if data is not None or originals is None else None
         return score_paired(pair_up(made, originals, source), settings, source, name or made.name)
 
@@ -135,9 +141,11 @@ def checked_settings(
 ) -> Settings:
     """Check every option before any work is done."""
     chosen = open_estimator(estimator, monst3r=monst3r, monst3r_python=monst3r_python, monst3r_args=monst3r_args)
+    given["reference_pose_format"] = given.get("reference_pose_format") or given.get("pose_format")
     settings = Settings(estimator=chosen, prefers_videos=estimator is not None, **given)
     check_protocol(settings.protocol)
     check_pose_format(settings.pose_format)
+    check_pose_format(settings.reference_pose_format)
     check_least_scale(settings.least_scale)
     if settings.clip_model is not None:
         check_clip_name(settings.clip_model)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...camera.estimators import Estimator
 from ...camera.verdicts import undirected_channels
-from ...errors import InputError, WorkError, some
+from ...errors import InputError, OptionError, WorkError, some
 from ...formats.poses import read_poses
 from ...formats.poses.folders import poses_digest
 from ...geometry.path import CameraPath
@@ -23,6 +23,8 @@ from .notes import shapes_of, with_notes, with_own_notes
 from .pairs import Pair
 from .rows import Comparison, Row
 
+_PoseFiles = dict[Path, CameraPath | Failure]  # what each pose file of one side holds
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -31,7 +33,8 @@ class Settings:
     clip_model: str | None = None  # None leaves CLIP-IS out
     estimator: Estimator
     prefers_videos: bool = False  # estimate a video's path even where poses lie beside it
-    pose_format: str | None = None
+    pose_format: str | None = None  # of the generated clips
+    reference_pose_format: str | None = None
     least_scale: float = LEAST_SCALE
     allow_missing: bool = False
     conditioning: str | None = None
@@ -53,7 +56,7 @@ def score_pairs(pairs: Sequence[Pair], settings: Settings, hints: Sequence[str] 
     _check_missing(pairs, settings, hints)
     complete = [pair.clips for pair in pairs if pair.clips]
     digests = _digests([pair.reference for pair in pairs] + [made for made, _ in complete])
-    given = _read_poses([clip for both in complete for clip in both], settings)
+    given = _read_poses([made for made, _ in complete], [original for _, original in complete], settings)
     scoring = Scoring([Row(pair) for pair in pairs], _digest_of_references(pairs, digests))
     with Measurer(settings.workers, settings.ray) as measurer:
         if settings.trajectories:
@@ -128,20 +131,30 @@ def needs_estimate(clip: Clip, settings: Settings) -> bool:
     return clip.video is not None and (clip.poses is None or settings.prefers_videos)
 
 
-def _read_poses(clips: Sequence[Clip], settings: Settings) -> dict[Path, CameraPath | Failure]:
-    """Read every pose file before any slow work, so that all the bad ones are named at once."""
-    paths: dict[Path, CameraPath | Failure] = {}
+def _read_poses(generated: Sequence[Clip], originals: Sequence[Clip], settings: Settings) -> list[_PoseFiles]:
+    """Read each side's pose files before any slow work, so that all the bad ones are named at once."""
+    sides = [_read_side(generated, "pose_format", settings), _read_side(originals, "reference_pose_format", settings)]
+    outcomes = [outcome for side in sides for outcome in side.values()]
+    bad = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
+    if bad and not settings.allow_missing:
+        others = len(generated) > 1 and len(bad) < len(outcomes)
+        remedy = "\nTo score the other clips and mark the result partial, pass --allow-missing." if others else ""
+        raise InputError(_listed(bad) + remedy)
+    return sides
+
+
+def _read_side(clips: Sequence[Clip], option: str, settings: Settings) -> _PoseFiles:
+    """`option` is the setting that gives this side's pose format."""
+    paths: _PoseFiles = {}
     for clip in clips if settings.trajectories else ():
         if isinstance(clip.poses, Path) and clip.poses not in paths and not needs_estimate(clip, settings):
             try:
-                paths[clip.poses] = read_poses(clip.poses, pose_format=settings.pose_format)
+                paths[clip.poses] = read_poses(clip.poses, pose_format=getattr(settings, option))
+            except OptionError as error:
+                remedy = error.remedy.replace("pose-format", option.replace("_", "-"))
+                paths[clip.poses] = Failure.of(OptionError(error.finding, option, remedy), clip.poses)
             except InputError as error:
                 paths[clip.poses] = Failure.of(error, clip.poses)
-    bad = [outcome for outcome in paths.values() if isinstance(outcome, Failure)]
-    if bad and not settings.allow_missing:
-        others = len(clips) > 2 and len(bad) < len(paths)
-        remedy = "\nTo score the other clips and mark the result partial, pass --allow-missing." * others
-        raise InputError(_listed(bad) + remedy)
     return paths
 
 
@@ -157,9 +170,10 @@ def _by_digest(clips: Iterable[Clip], digests: dict[Path, str | Failure]) -> dic
 
 def clip_paths(clips: Sequence[Clip], settings: Settings) -> list[CameraPath | Failure]:
     """Give the paths of clips that have no originals."""
-    digests, given = _digests(clips), _read_poses(clips, settings)
+    digests, given = _digests(clips), _read_poses(clips, [], settings)
     with Measurer(settings.workers, settings.ray) as measurer:
-        outcomes = map(_path_finder(clips, given, digests, measurer, settings), clips)
+        path_of = _path_finder(clips, digests, measurer, settings)
+    outcomes = [path_of(clip, given[0]) for clip in clips]
     return [
         outcome if isinstance(outcome, Failure) else with_own_notes(outcome, clip, settings.prefers_videos, digests)
         for clip, outcome in zip(clips, outcomes, strict=True)
@@ -167,16 +181,12 @@ def clip_paths(clips: Sequence[Clip], settings: Settings) -> list[CameraPath | F
 
 
 def _path_finder(
-    clips: Iterable[Clip],
-    given: dict[Path, CameraPath | Failure],
-    digests: dict[Path, str | Failure],
-    measurer: Measurer,
-    settings: Settings,
-) -> Callable[[Clip], CameraPath | Failure]:
+    clips: Iterable[Clip], digests: dict[Path, str | Failure], measurer: Measurer, settings: Settings
+) -> Callable[[Clip, _PoseFiles], CameraPath | Failure]:
     videos = _by_digest((clip for clip in clips if needs_estimate(clip, settings)), digests)
     estimated = measurer.paths(videos, settings.estimator)
 
-    def path_of(side: Clip) -> CameraPath | Failure:
+    def path_of(side: Clip, given: _PoseFiles) -> CameraPath | Failure:
         if side.video and needs_estimate(side, settings):
             digest = digests[side.video]
             path = digest if isinstance(digest, Failure) else estimated[digest]
@@ -193,16 +203,16 @@ def _path_finder(
 
 def _add_trajectories(
     rows: Sequence[Row],
-    given: dict[Path, CameraPath | Failure],
+    given: Sequence[_PoseFiles],
     digests: dict[Path, str | Failure],
     measurer: Measurer,
     settings: Settings,
 ) -> None:
-    path_of = _path_finder((side for row in rows for side in row.pair.clips), given, digests, measurer, settings)
+    path_of = _path_finder((side for row in rows for side in row.pair.clips), digests, measurer, settings)
     filmed = [row.pair.clips for row in rows if all(needs_estimate(side, settings) for side in row.pair.clips)]
     shapes = shapes_of(side.video for both in filmed for side in both if side.video)
     for row in rows:
-        outcomes = [path_of(side) for side in row.pair.clips]
+        outcomes = [path_of(side, files) for side, files in zip(row.pair.clips, given, strict=False)]
         row.failures += [outcome for outcome in outcomes if isinstance(outcome, Failure)]
         if len(paths := [outcome for outcome in outcomes if isinstance(outcome, CameraPath)]) == 2:
             made, original = with_notes(paths, row.pair.clips, settings.prefers_videos, digests, shapes)

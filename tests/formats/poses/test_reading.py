@@ -83,7 +83,7 @@ def test_a_header_decides(tmp_path, header, order):
 
 def test_a_remark_that_mentions_columns_is_no_header(tmp_path):
     kitti = write_poses(tmp_path, "a", "kitti", POSES).read_text()
-    assert np.allclose(read(tmp_path, f"# made from {NAMES} by script\n{kitti}", "a.txt").poses, POSES)
+    assert np.allclose(read(tmp_path, f"# made from {NAMES} by script\n{kitti}", "a.kitti").poses, POSES)
 
 
 def test_an_empty_column_does_not_shift_the_others(tmp_path):
@@ -174,7 +174,7 @@ def test_arrays_that_are_no_poses(value):
 def test_arrays_in_any_layout(tmp_path):
     for array in (POSES.astype(">f4"), np.asfortranarray(POSES), POSES[None, :, :3], POSES.astype(np.float16)):
         np.save(tmp_path / "a.npy", array)
-        assert np.allclose(read_poses(tmp_path / "a.npy").poses, POSES, atol=0.01)
+        assert np.allclose(read_poses(tmp_path / "a.npy", pose_format="c2w").poses, POSES, atol=0.01)
 
 
 def test_doubtful_files_carry_a_note(tmp_path):
