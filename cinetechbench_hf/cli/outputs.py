@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..formats.files import check_outside_hub_cache
 
 _END_BYTES = 2**16
 
@@ -35,7 +36,10 @@ PLOT = Kind("a plot", rb"(?i)matplotlib\.org")
 
 def check_output(out: Path | None, kind: Kind, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before any work, to write over anything but an empty file or an earlier one of the same kind."""
-    if out is None or not out.exists():
+    if out is None:
+        return
+    check_outside_hub_cache(out)
+    if not out.exists():
         return
     if any(path.exists() and out.samefile(path) for path in inputs):
         raise InputError(f"{out} is also an input, and would be overwritten. Give the output another name.")

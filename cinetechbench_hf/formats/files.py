@@ -11,11 +11,29 @@ from pathlib import Path
 from ..errors import InputError
 
 
+def check_outside_hub_cache(path: Path) -> None:
+    """Refuse a path in the Hub's cache, or a link into it. Its files are shared between revisions."""
+    if any(map(_is_hub_cache, (*path.parent.resolve().joinpath(path.name).parents, *path.resolve().parents))):
+        raise InputError(
+            f"Cannot write {path}: it is in the Hub's cache, or is a link into it, and other downloads share those "
+            "files. Work on a copy, such as `hf download REPO --local-dir FOLDER` makes."
+        )
+
+
+def _is_hub_cache(folder: Path) -> bool:
+    """Go by the layout, since a cache can be anywhere: a repository's own folders, or the blobs that all share."""
+    own = ("blobs", "snapshots")
+    if folder.name in own and all(folder.with_name(name).is_dir() for name in own):
+        return True
+    return (folder / ".huggingface-shared-blobs").exists()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path with the same extension, which takes the place of `path` once the block succeeds."""
     if path.exists() and not path.is_file():
         raise InputError(f"Cannot write {path}: it is not a regular file. Give a file name.")
+    check_outside_hub_cache(path)
     target = path.resolve()  # a link keeps pointing at the new content
     scratch = target.with_name(f".{secrets.token_hex(6)}.partial{target.suffix}")
     try:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError, shorten, some
 from ..feedback import log
-from ..formats.files import write_text
+from ..formats.files import check_outside_hub_cache, write_text
 from ..formats.text import decode, read_bytes
 from ..records import StrPath
 from ..reporting.names import benchmark_titles
@@ -27,6 +27,7 @@ def update_card(
     `dataset` is the Hub id that `.eval_results` names. The default is the benchmark's own, and other data has none.
     """
     path = Path(readme)
+    check_outside_hub_cache(path)  # before `.eval_results/` is written beside a link
     entries = announced_entries(results)
     old = read_bytes(path) if path.exists() else b""
     files = {path.parent / file: text for file, text in eval_results_files(entries, dataset).items()}
