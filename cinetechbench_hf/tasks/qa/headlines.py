@@ -112,7 +112,11 @@ def with_headline(result: Result, matched: Matched) -> Result:
     if matched.other_configs:
         reason = f"It is over all the questions, and those of {', '.join(matched.other_configs)} were left out."
         return replace(result, omitted=result.omitted | {metric: reason})
-    return HEADLINES[metric].add_to(result)
+    return with_headline_figures(result, metric)
+
+
+def with_headline_figures(result: Result, metric: str | None) -> Result:
+    return result if metric is None or metric in result.omitted else HEADLINES[metric].add_to(result)
 
 
 def headline_tallies(result: Result) -> list[Statistic]:
