@@ -26,7 +26,7 @@ from .reading import Reading, Unread
 
 __all__ = ["READER_VERSION", "Reading", "Unread", "read_choice", "read_reply"]
 
-READER_VERSION = 3
+READER_VERSION = 4
 
 
 def read_choice(reply: str, options: Mapping[str, str] | Iterable[str]) -> str | None:

@@ -83,7 +83,7 @@ def read_claims(number: int, text: str, options: Options, introduction: str) -> 
     claims: list[Claim] = []
     for index, mention in enumerate(mentions):
         before = _FULL_STOP.split("§".join(pieces[max(0, index - 8) : index + 1]))[-1]
-        after = "§".join(pieces[index + 1 : index + 9])[:_REACH]
+        after = following.CLOSING_COMMA.sub("", "§".join(pieces[index + 1 : index + 9])[:_REACH])
         is_first = not _without_lead_in(before)
         introduced = is_first and index == 0 and bool(introduction)
         before = (f"{introduction} {before}" if introduced else before)[-_REACH:]
@@ -94,6 +94,9 @@ def read_claims(number: int, text: str, options: Options, introduction: str) -> 
         ends, pauses = bool(following.ENDS.match(after)), bool(following.PAUSES.match(after))
         settles = ends and role >= Role.ASSERTED and bool(preceding.SETTLES.search(before[-60:]))
         if mention.faint and not (pauses and (role >= Role.PREFERRED or predicated or settles or is_first)):
+            continue
+        has_cue = predicated or settles or echoes or role not in (Role.DESCRIBED, Role.CONTRASTED, Role.ASSERTED)
+        if mention.bare and not has_cue and _is_a_name(context):
             continue
         words = sentence[mention.start : mention.end]
         if words.endswith(("'s", "s'")) and role > Role.DESCRIBED:  # "a close-up's wider cousin"
@@ -134,8 +137,8 @@ def _role(mention: Mention, context: _Context, predicated: bool) -> Role:
     is_discussed = following.DEFINES.match(after) or following.DESCRIBES.match(after)
     # The option is only a subject in "Answer A shows the face", and in "Answer: A close-up shows less, so..."
     follows_label = lead.endswith(":") and not lead.endswith("say:") and not (mention.lettered and mention.worded)
-    is_subject = follows_label or lead.endswith("answer")
-    if preceding.DECLARES.search(lead) and not (is_discussed and is_subject):
+    follows_noun = preceding.ANSWER_AS_NOUN.search(lead[-16:]) and not following.GIVES_REASON.match(after)
+    if preceding.DECLARES.search(lead) and not ((follows_label and is_discussed) or follows_noun):
         return Role.ENTERTAINED if preceding.WAVERS.search(lead) else Role.DECLARED
     if preceding.PREFERS.search(lead):
         return Role.PREFERRED
@@ -160,6 +163,18 @@ def _role(mention: Mention, context: _Context, predicated: bool) -> Role:
     if not predicated and (is_defined or preceding.SETS_APART.match(before)):
         return Role.DESCRIBED
     return Role.CONTRASTED if contrast and not predicated else Role.ASSERTED
+
+
+def _is_a_name(context: _Context) -> bool:
+    """Tell whether a bare letter that no cue marks is a variable or a name: "the value of A is", "hepatitis B"."""
+    before, lead, after = context
+    if preceding.SPEAKS_OF_CHOOSING.search(lead[-50:]) or following.SPEAKS_OF_CHOOSING.match(after):
+        return False
+    clause = _without_lead_in(preceding.CLAUSE_END.split(before)[-1]).strip()
+    if clause in ("", "only", "both"):
+        return bool(following.DEFINES_A_NAME.match(after))
+    is_terse = following.ENDS.match(after) and len(lead.split()) <= 3  # "Pick B."
+    return not (is_terse or (preceding.COPULA.search(clause) and following.PAUSES.match(after)))
 
 
 def _cleared(before: str, after: str) -> str:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
-from .letters import LABELS_SOMETHING_ELSE, find_letters
+from .letters import LABELS_SOMETHING_ELSE, OPTION_WORD, find_letters
 from .options import Options
-from .wording import NOT_OFFERED, Naming
+from .wording import NOT_OFFERED, Mention
 
 # "Extreme" before "Close-Up" makes it another technique than the option.
 _WIDENED = re.compile(r"\b(?:extreme(?:ly)?|medium|ultra|counter|anti)[ -]+$", re.I)
@@ -24,14 +23,12 @@ _OF_THE_PICTURE = re.compile(
 )
 
 # What belongs to a mention: "option (" before it, and ") shot" after it.
-_DRESS_BEFORE = re.compile(
-    r"""(?:(?:\b(?:options?|choices?|letter)|[选選][项項]|選択肢|선택지|보기) ?#?)?[(\["' ]*$""", re.I
-)
+_DRESS_BEFORE = re.compile(rf"""(?:{OPTION_WORD} ?#?)?[(\["' ]*$""", re.I)
 _DRESS_AFTER = re.compile(r"""[)\]"']*(?: ?[选選]?[项項]|번| (?:shot|lens|lighting|composition|option)s?\b)?[)\]"']*""")
 
 # What may stand between two mentions: of one option, of a letter and any text, and in a list.
 _APPOSITION = re.compile(r"[ .:,=/-]*(?:(?:which is|i\.e\.,?|that is,?|即|也就是) ?)?(?:an? |the )?", re.I)
-_LABEL_AND_TEXT = re.compile("[ .:=、-]*")
+_LABEL_AND_TEXT = re.compile("[ .:、-]*")
 _JOINT = re.compile(
     r"[ .⟧]*(?P<comma>[,;])? ?\(?"
     "(?:(?P<either>(?:and/)?or|nor|to|/|=>|或者?是?|还是|也(?=可能)|または|か|もしくは|또는|혹은|(?:이거|이)?나|o|ou|oder)"
@@ -46,24 +43,10 @@ _PLURAL_PREDICATE = re.compile(r" (?:are|would|do|don't|can)\b|[都均是错不�
 _SINGULAR_PREDICATE = re.compile(r" (?:is|was|would|has|does|\w+s)\b(?<! as)")
 
 
-@dataclass(frozen=True)
-class Mention:
-    """One option, or a run of them such as "A, B or C". None stands for something that is not on offer."""
-
-    start: int
-    end: int
-    choices: frozenset[str | None]
-    lettered: bool = False
-    worded: bool = False
-    faint: bool = False  # as in a Naming
-
-
 def find_mentions(sentence: str, options: Options) -> list[Mention]:
     """List the mentions in order. A letter and the text beside it are one mention, and the letter decides."""
-    namings = [*options.words.find(sentence), *options.moves.find(sentence)]
-    found = [_worded(sentence, naming) for naming in namings]
-    for start, end, choices, faint in find_letters(sentence, options.texts.keys()):
-        found.append(Mention(start, end, choices, lettered=True, faint=faint))
+    found = [_worded(sentence, each) for each in (*options.words.find(sentence), *options.moves.find(sentence))]
+    found += find_letters(sentence, options)
     mentions: list[Mention] = []
     taken = 0
     for mention in sorted(found, key=lambda each: (each.start, -each.end, each.faint)):
@@ -79,9 +62,9 @@ def outline(sentence: str, mentions: Sequence[Mention]) -> str:
     return "§".join(sentence[end:start] for end, start in zip([0, *ends], [*starts, None], strict=True)).lower()
 
 
-def _worded(sentence: str, naming: Naming) -> Mention:
+def _worded(sentence: str, mention: Mention) -> Mention:
     """Judge by its neighbours whether an option's words are meant as that option."""
-    start, end, choices, faint = naming
+    start, end, choices, faint = mention.start, mention.end, mention.choices, mention.faint
     words, before = sentence[start:end], sentence[max(0, start - 12) : start]
     if _WIDENED.search(before):
         choices = NOT_OFFERED
@@ -102,7 +85,7 @@ def _add(mentions: list[Mention], bare: Mention, sentence: str) -> None:
     floor = min(bare.start, max(last.end if last else 0, bare.start - 16))
     before, after = _DRESS_BEFORE.search(sentence, floor, bare.start), _DRESS_AFTER.match(sentence, bare.end)
     start = bare.start - len(before[0].lstrip()) if before else bare.start
-    mention = replace(bare, start=start, end=after.end() if after else bare.end)
+    mention = bare._replace(start=start, end=after.end() if after else bare.end)
     if last and _are_one(sentence, last, mention):
         lettered, worded = last.lettered or mention.lettered, last.worded or mention.worded
         mentions[-1] = Mention(last.start, mention.end, last.choices, lettered, worded, last.faint and mention.faint)
@@ -128,7 +111,14 @@ def _in_runs(mentions: Sequence[Mention], sentence: str) -> list[Mention]:
         rest = runs[-1] if runs else None
         if rest and _continues_list(sentence, mention, rest):
             lettered, faint = mention.lettered or rest.lettered, mention.faint and rest.faint
-            runs[-1] = Mention(mention.start, rest.end, mention.choices | rest.choices, lettered, faint=faint)
+            runs[-1] = Mention(
+                mention.start,
+                rest.end,
+                mention.choices | rest.choices,
+                lettered,
+                faint=faint,
+                bare=mention.bare and rest.bare,
+            )
         else:
             runs.append(mention)
     return runs[::-1]
@@ -144,7 +134,13 @@ def _continues_list(sentence: str, first: Mention, rest: Mention) -> bool:
         return joint["either"] != "to" or "from " not in before
     ends_clause = not re.match(r" ?[\w√×]", sentence[rest.end : rest.end + 2])
     if "." in joint[0] or not (joint["both"] or joint["comma"]):
-        return first.lettered and rest.lettered and not joint[0].strip() and (first.worded or ends_clause)  # "A B"
+        return (
+            first.lettered
+            and rest.lettered
+            and first.faint == rest.faint
+            and not joint[0].strip()
+            and (first.worded or ends_clause)
+        )  # "A B"
     if joint["comma"]:
         follows_clause = joint["both"] or _ENDS_IN_COPULA.search(before)
         is_new_clause = follows_clause and _PLURAL_PREDICATE.match(sentence, rest.end)

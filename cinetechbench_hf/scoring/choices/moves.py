@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from .wording import NOT_OFFERED, Naming
+from .wording import NOT_OFFERED, Mention
 
 _VERBS = {
     "pan": "pan(?:s|ning|ned)?",
@@ -63,12 +63,12 @@ class MoveFinder:
             if (chain.start, chain.end) == (0, len(text))
         }
 
-    def find(self, sentence: str) -> Iterator[Naming]:
+    def find(self, sentence: str) -> Iterator[Mention]:
         """Yield each described movement. One move of a combined option, alone, is a movement that is not on offer."""
         for chain in _chains(sentence) if self._offered else ():
             letters = [letter for letter, offered in self._offered.items() if _describes(chain, offered)]
             if letters or any(move.way for move in chain.moves):
-                yield Naming(chain.start, chain.end, frozenset(letters) or NOT_OFFERED)
+                yield Mention(chain.start, chain.end, frozenset(letters) or NOT_OFFERED, worded=True)
 
 
 def _describes(said: _Chain, offered: _Chain) -> bool:

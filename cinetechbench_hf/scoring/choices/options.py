@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 
 from .moves import MoveFinder
-from .wording import WordFinder
+from .wording import LETTER_AS_TEXT, WordFinder
 
 _TYPED_LETTER = re.compile(
     r"\s*[(\[（]?([A-Za-z])(?:[)\]）][.:]?|[.:](?=\s|[A-Z][a-z]|[^\0-~])|[．：、]| - )\s*(.*)", re.S
@@ -24,6 +24,11 @@ class Options:
         return _prepared(tuple((letter.upper(), str(text)) for letter, text in pairs), isinstance(options, Mapping))
 
     @cached_property
+    def by_text_letter(self) -> dict[str, str]:
+        """The options whose whole text is a letter, such as "(b)", by that letter."""
+        return {found[1]: letter for letter, text in self.texts.items() if (found := LETTER_AS_TEXT.fullmatch(text))}
+
+    @cached_property
     def words(self) -> WordFinder:
         return WordFinder(self.texts)
 
@@ -36,5 +41,6 @@ class Options:
 def _prepared(pairs: tuple[tuple[str, str], ...], letters_are_fixed: bool) -> Options:
     typed = {found[1].upper(): found[2] for _, text in pairs if (found := _TYPED_LETTER.fullmatch(text))}
     letters = [letter for letter, _ in pairs]
-    are_labels = (list(typed) if letters_are_fixed else sorted(typed)) == letters  # unlike "E. coli" and "B. subtilis"
+    may_be_shuffled = not letters_are_fixed and any(typed.values())
+    are_labels = (sorted(typed) if may_be_shuffled else list(typed)) == letters  # unlike "E. coli" and "B. subtilis"
     return Options(typed if are_labels else dict(pairs))

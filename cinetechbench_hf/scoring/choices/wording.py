@@ -10,7 +10,7 @@ from .statements import plain
 
 # Scripts that are written without spaces, or with particles attached, are compared character by character.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"[^\W\d_{UNSPACED}]+(?:'[a-z]+)?|(?:(?<!\w)-)?\d+(?:[./]\d+)*|[{UNSPACED}&+^%,;:.()]")
+_TOKEN = re.compile(rf"[^\W\d_{UNSPACED}]+(?:'[a-z]+)?|(?:(?<!\w)-)?\d+(?:[./]\d+)*|[{UNSPACED}&+^%,;:.()?]")
 _IGNORED = frozenset(["a", "an", "the", "its", "his", "her", "their"])
 _COMPOUND = re.compile(r"(close|back|side|top|under|fish|counter|anti|ultra)(ups?|light\w*|lit|eye|clockwise|wide)")
 _SAME_TERM = {
@@ -30,20 +30,24 @@ _SAME_TERM = {
 _INFLECTION = re.compile(r"(?<=\w\w)wards?$|(?<=\w{3})(?:(?<=([nptgm]))\1)?(?:ing|ed)$|(?<=\w{3})(?:e|es|(?<!s)s)$")
 _KINDS = frozenset(["shot", "light", "len", "view", "composition", "angl"])  # may be left off an option's end
 _DISTINCTIVE = frozenset(["telephoto", "macro", "profil", "dutch"])
-_NEVER_SKIPPED = frozenset(["or", "and", "not", "no", "nor", "but", "than", "is", "are", "then", *",;:.()"])
+_NEVER_SKIPPED = frozenset(["or", "and", "not", "no", "nor", "but", "than", "is", "are", "then", *",;:.()?"])
 _CAPITAL_ARTICLE = re.compile(r"\bA (?!is\b|and\b|or\b)(?=\w)")
 _GLOSS = re.compile(r" ?[:(]| - ")
+LETTER_AS_TEXT = re.compile(r"\(?([A-Za-z])\)?")
 
 NOT_OFFERED: frozenset[str | None] = frozenset([None])
 
 
-class Naming(NamedTuple):
-    """Words of a sentence, and the options that they suit."""
+class Mention(NamedTuple):
+    """A span of a sentence that names one option, or a list of them such as "A, B or C"."""
 
     start: int
     end: int
     choices: frozenset[str | None]  # None stands for a letter or a technique that is not on offer
+    lettered: bool = False
+    worded: bool = False
     faint: bool = False  # perhaps no option at all, like "long", so it counts only where it is given as the answer
+    bare: bool = False  # a letter without brackets, "option" or its text, which may be a variable or a name
 
 
 class _Name(NamedTuple):
@@ -62,7 +66,7 @@ class WordFinder:
         for name in names:
             self._by_first_term.setdefault(name.terms[0], []).append(name)
 
-    def find(self, sentence: str) -> Iterator[Naming]:
+    def find(self, sentence: str) -> Iterator[Mention]:
         """Yield the longest name that starts at each word, so that "medium close-up" is not also "medium"."""
         if self._by_first_term.keys().isdisjoint(_terms_of(sentence)):
             return
@@ -77,7 +81,7 @@ class WordFinder:
             if fits:
                 best, name = max(fits)
                 letters = frozenset(other.letter for fit, other in fits if fit == best)
-                yield Naming(spans[first][1][0], spans[best[0]][1][1], letters, name.faint)
+                yield Mention(spans[first][1][0], spans[best[0]][1][1], letters, worded=True, faint=name.faint)
 
     def _last_term(self, name: Sequence[str], terms: Sequence[str], first: int) -> int | None:
         """Follow a name through the sentence. A long one may take in two stray words: "putting it (back) on top"."""
@@ -87,7 +91,7 @@ class WordFinder:
             if wanted in ("it", "them") and terms[at + 1 : at + 2] != [wanted] and spare:  # "putting (the bun) on top"
                 continue
             at += 1
-            if wanted in ",;:.()" and terms[at : at + 1] != [wanted]:  # an option's commas may be "and", or nothing
+            if wanted in ",;:.()?" and terms[at : at + 1] != [wanted]:  # an option's commas may be "and", or nothing
                 at -= terms[at : at + 1] not in (["and"], ["with"])
                 continue
             while at < len(terms) and terms[at] != wanted:
@@ -103,7 +107,7 @@ def _names(letter: str, option: str) -> Iterator[_Name]:
     """Yield an option's whole text, and the shorter names by which people call it."""
     option = _CAPITAL_ARTICLE.sub("", option)
     whole = _terms_of(option.rstrip(". "))
-    if not whole or re.fullmatch("[A-Za-z]", option):
+    if not whole or LETTER_AS_TEXT.fullmatch(option):
         return
     yield _Name(letter, whole, True, faint=len(whole) == 1 and len(option) == 1 and not option.isdigit())
     unglossed = _terms_of(_GLOSS.split(option)[0])  # "Close-Up (CU)", "Close-Up: the face"

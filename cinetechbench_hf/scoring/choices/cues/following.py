@@ -20,7 +20,7 @@ _WRONG_IN_JAPANESE = one_of(
 )
 _WRONG_IN_KOREAN = "(?:오답|틀[리린렸립]|(?:적[절합]하|맞|옳|해당[하되])지 않)"
 DISMISSES = cue(
-    rf"(?:,(?= are))? (?:also |clearly )?{_FAILS}",
+    rf" (?:also |clearly )?{_FAILS}",
     "[^§√]*×",
     f" ?:?(?:的?(?:说法|描述|表述))?[是都也均则]*{_WRONG_IN_CHINESE}",
     r" (?:less likely|unlikely)\b",  # "making B less likely"
@@ -95,5 +95,9 @@ DEFINES = cue(
 # These define "a long shot", but describe "this long shot".
 DESCRIBES = cue(r"(?: only)? (?:(?:show|frame|capture|include|use|cover|emphasi[sz]e|create)s?|focuses|has|is)\b")
 
+CLOSING_COMMA = cue(r"^,(?= (?:is|are)\b)")  # "B, the long shot, is too wide"
+GIVES_REASON = cue(r",? ?(?:$|[.!]|(?:because|since|as)\b)")
+SPEAKS_OF_CHOOSING = cue(rf"(?: [a-z']+){{1,4}} (?:{CANDIDATE}|choose)\b")  # "is the only option"
+DEFINES_A_NAME = cue(r" ?[=+×<>≈]| (?:is|are) (?:an? |the |equal|\d)")  # "= 2", "is the midpoint"
 ENDS = cue("⟧? ?(?:it is)?[.!]?$")
 PAUSES = cue(r"⟧? ?(?:$|[.:,;!(|√-]|(?:because|since|as|and|throughout|here|one)\b)", IS_SO.pattern)

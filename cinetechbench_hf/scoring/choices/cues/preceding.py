@@ -7,6 +7,8 @@ OPENER = cue(r"^(?:(?:\[[解分]析\]:?|[解分]析:|(?:首先|其次|然后|接
 BULLET = cue(r"(?:(?:-(?!\d)|[•+|>√×]) ?|\d{1,2}[.)] (?=\S))*")
 _LEAD_IN = rf"(?:[ ,]|\b(?:{SURELY}|an?|the)\b)*"
 LEAD_IN = ending(_LEAD_IN)  # "(is) clearly the", dropped before an `ending` is sought
+SPEAKS_OF_CHOOSING = ending(r"\b(?:i|my|answer|option|choice)\b\S*(?: \S+){0,4}", "我(?!们).{0,6}")
+COPULA = ending(rf"\b(?:{IS}|be)", "[是为為は은는]")
 
 _ABOUT = r",? (?:to|for|from|among|of|in|based on|given|that|which|according to|describing) [^.:§]{1,100}?"
 # "(answer) to this question, then, would be"
@@ -30,6 +32,7 @@ DECLARES = ending(
     r"(?:정답|(?<![가-힣])답변?)\]?[ 은는이:]*",
     r"\b(?:respuesta|réponse|antwort|resposta|risposta|ответ)(?: \w+)? ?(?::|es|est|ist|lautet|é|è|-):?(?: la)?",
 )
+ANSWER_AS_NOUN = ending(r"(?<!correct )(?<!final )\banswer")  # "the answer (D) implies" only names an option
 WAVERS = ending(r"\b(?:maybe|perhaps)(?: \w+){2,4}:?")  # "maybe the answer is"
 PREFERS = ending(
     rf"\b{BEST} (?:\w+ ){{0,2}}?(?:{CANDIDATE}|{PICTURE}){_EQUALS}:?",  # "the best term for it is"
