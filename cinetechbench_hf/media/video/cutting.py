@@ -106,7 +106,7 @@ def _between(
             if time >= start:
                 if frame.is_corrupt:
                     raise VideoError(f"{source} is damaged at {float(time):.2f} s. Download it again.")
-                for note in decoder.painter.notes(frame) if is_first else ():
+                for note in decoder.colours.notes(frame) if is_first else ():
                     log.warning("%s: %s", source, note)
                 is_first = False
                 yield decoder.pixels(frame, lambda width, height: (width, height), False)

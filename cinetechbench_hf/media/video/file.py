@@ -17,9 +17,8 @@ from av.container import InputContainer
 
 from ... import limits
 from ...notices import Notice
-from .colours import PYAV_MAJOR, Painter
-from .kinds import why_not_a_video
-from .truncation import is_truncated
+from .colours import PYAV_MAJOR, ColourConverter
+from .headers import is_truncated, why_not_a_video
 from .types import (
     ASSUMED_FPS,
     Frame,
@@ -86,7 +85,7 @@ class Decoder:
         self.nominal_fps, self.time_base = _fraction(self.stream.guessed_rate), _fraction(self.stream.time_base)
         self.fps = float(self.stream.average_rate or self.nominal_fps or ASSUMED_FPS)
         self.tick = float(self.time_base)
-        self.painter = Painter(self.codec)
+        self.colours = ColourConverter(self.codec)
         self._display: _Display | None = None
         self._last_duration = 0.0
         self._first_stamp: int | None = None
@@ -158,7 +157,7 @@ class Decoder:
         width, height = resize(display.width, display.height)
         if display.transposed:
             width, height = height, width
-        pixels = self.painter.pixels(frame, width, height, gray)
+        pixels = self.colours.pixels(frame, width, height, gray)
         if display.transposed:
             pixels = pixels.swapaxes(0, 1)
         return np.ascontiguousarray(pixels[:: -1 if display.flip_y else 1, :: -1 if display.flip_x else 1])
@@ -204,7 +203,7 @@ def displayed_size(path: Path) -> Size:
 
 def notes(path: Path) -> tuple[Notice, ...]:
     with open_decoder(path) as decoder:
-        return decoder.painter.notes(next(decoder.frames())[1])
+        return decoder.colours.notes(next(decoder.frames())[1])
 
 
 def probe(path: Path) -> VideoInfo:
@@ -284,7 +283,7 @@ def _needed(packets: list[_Packet], wanted: set[int]) -> list[bool]:
 def _decode_only(
     path: Path, packets: list[_Packet], wanted: set[int], resize: Resize, threads: int
 ) -> dict[int, Pixels]:
-    """Decode the wanted frames and those that they are predicted from. Any that resist are left out."""
+    """Decode the wanted frames and those that they are predicted from. Any that fail are left out."""
     found = {}
     with open_decoder(path, threads) as decoder:
         codec = decoder.codec

@@ -22,7 +22,7 @@ from ...formats.poses.times import checked_times
 from ...geometry.path import CameraPath
 from ...media.video import VIDEO_SUFFIXES
 from ...media.video.folder import FRAME_SUFFIXES
-from ...media.video.kinds import is_animation
+from ...media.video.headers import is_animation
 from ...media.video.memory import are_frames, rgb_frames
 from ...media.video.types import Pixels
 from ...notices import Notice
