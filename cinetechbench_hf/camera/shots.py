@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..media.video import Frame
 from ..media.video.spans import Span, read_from
-from ..media.video.types import ASSUMED_FPS
+from ..media.video.types import ASSUMED_FPS, damage_notes
 from .cuts import mark_shots
 from .estimators.builtin import open_builtin
 from .estimators.builtin.run import WORKING_SIDE, run
@@ -40,6 +40,7 @@ def shots_version() -> str:
 def shots_in(span: Span) -> list[Shot]:
     """The last shot is followed to its end, past the span's if need be. No shot's frames are held."""
     ends: list[Frame] = []  # the latest two frames of the shot in hand
+    damaged: list[tuple[int, float]] = []  # its damaged frames, counted from its start
     after: dict[int, float] = {}  # when each shot begins, by the last frame before it
 
     def owned(frames: Iterator[Frame]) -> Iterator[tuple[tuple[int, float], Frame]]:
@@ -54,15 +55,18 @@ def shots_in(span: Span) -> list[Shot]:
             elif is_past:
                 return
 
-    def noted(frames: Iterator[Frame]) -> Iterator[Frame]:
+    def noted(frames: Iterator[Frame], first: int) -> Iterator[Frame]:
         for frame in frames:
             ends[:] = [*ends[-1:], frame]
+            if frame.is_damaged:
+                damaged.append((frame.index - first, frame.time))
             yield frame
 
     shots = []
     with closing(read_from(span, WORKING_SIDE)) as frames:
         for (first, began), group in groupby(owned(frames), itemgetter(0)):
-            path = run(noted(frame for _, frame in group), 1)
+            damaged.clear()
+            path = run(noted((frame for _, frame in group), first), 1)
             found, last = diagnose(path), ends[-1]
             ended = after.get(last.index, last.time + (last.time - ends[0].time or 1 / ASSUMED_FPS))
             times = round(began, 3), round(ended, 3)
@@ -74,7 +78,7 @@ def shots_in(span: Span) -> list[Shot]:
                     found.label,
                     found.summary,
                     round(path.tracked, 3),
-                    [*map(str, path.notes)],
+                    [str(note) for note in (*damage_notes(damaged), *path.notes)],
                 )
             )
     return shots

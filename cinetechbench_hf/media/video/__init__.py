@@ -1,18 +1,25 @@
-"""The project's one video reader, for files and for folders of frames, and an H.264 writer.
+"""The project's one video reader, and an H.264 writer.
 
+A clip is the path of a video or of a folder of frames, the `{bytes, path}` of a dataset's row, or frames in memory.
 Frames come as a player shows them: upright, with square pixels, in 8 bits and the standard range of light.
 Decoders load on first use.
 """
 
-from collections.abc import Iterable, Iterator
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 
 from ...errors import InputError
-from ...formats.files import file_digest, replacing
+from ...formats.files import file_digest, replacing, write_bytes
 from ...notices import Notice
 from ...records import StrPath
 from .types import Frame, Pixels, Resize, Size, VideoError, VideoInfo
@@ -24,6 +31,7 @@ __all__ = [
     "VideoInfo",
     "content_digest",
     "displayed_size",
+    "on_disk",
     "probe",
     "read_frames",
     "reading_notes",
@@ -34,68 +42,98 @@ __all__ = [
 VIDEO_SUFFIXES = (
     *(".mp4", ".mov", ".m4v", ".webm", ".mkv", ".gif", ".avi", ".mpg", ".mpeg", ".ts", ".ogv", ".wmv"),
     *(".mts", ".m2ts", ".3gp", ".flv", ".mxf", ".y4m", ".ivf", ".apng", ".h264", ".hevc"),
+    *(".vob", ".m2v", ".m2t", ".dv", ".qt", ".f4v", ".asf", ".3g2", ".divx", ".264", ".265", ".h265"),
 )
 
 
-def probe(path: StrPath) -> VideoInfo:
-    """Give a video's size, rate and length. Frames are counted, since headers often lack the count or misstate it."""
-    if _is_folder(path):
-        from . import folder as video_folder
+def is_dataset_cell(clip: object) -> TypeGuard[Mapping[str, Any]]:
+    return isinstance(clip, Mapping) and bool(clip.keys() & {"bytes", "path"})
 
-        return video_folder.probe(Path(path))
-    from . import file as video_file
 
-    return video_file.probe(Path(path))
+def name_of(clip: object) -> str:
+    """Give a clip's own file name, or nothing if it has none."""
+    path = clip.get("path") if is_dataset_cell(clip) else clip
+    return Path(path).absolute().name if isinstance(path, str | os.PathLike) and path else ""
+
+
+def as_path(clip: object, where: str, scratch: Path) -> Path:
+    """Give a clip as a file or a folder of frames. One in memory is written into `scratch`; `where` names it."""
+    if is_dataset_cell(clip):
+        if clip.get("bytes") is not None:
+            return _saved_bytes(clip["bytes"], name_of(clip), where, scratch)
+        if not clip.get("path"):
+            raise InputError(f"{where} has neither bytes nor a path. Build the dataset with --clips DIR.")
+        clip = clip["path"]
+    if isinstance(clip, str | os.PathLike):
+        return Path(clip).expanduser()
+    if clip is None:
+        raise InputError(f"{where} is empty. If it is a dataset's video column, build the dataset with --clips DIR.")
+    return _saved_frames(clip, where, scratch)
+
+
+@contextmanager
+def on_disk(clip: object, where: str = "video") -> Iterator[Path]:
+    """Give `as_path`, and remove afterwards whatever had to be written."""
+    if isinstance(clip, str | os.PathLike):
+        yield Path(clip).expanduser()
+        return
+    with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
+        yield as_path(clip, where, Path(scratch))
+
+
+def _saved_bytes(content: object, name: str, where: str, scratch: Path) -> Path:
+    if not isinstance(content, bytes | bytearray | memoryview):
+        raise InputError(f"{where}: 'bytes' must hold a video file's bytes, not {type(content).__name__}.")
+    plain = re.sub(r"[^\w .&-]", "_", name)[-50:].strip(". ") or "clip"
+    file = scratch / hashlib.sha256(content).hexdigest()[:32] / plain
+    write_bytes(file, bytes(content))
+    return file
+
+
+def _saved_frames(frames: object, where: str, scratch: Path) -> Path:
+    from PIL import Image
+
+    from .memory import rgb_frames
+
+    folder = Path(tempfile.mkdtemp(prefix="frames-", dir=scratch))
+    for index, frame in enumerate(rgb_frames(frames, where)):
+        Image.fromarray(frame).save(folder / f"{index:06d}.png", compress_level=1)
+    return folder
+
+
+def probe(path: object) -> VideoInfo:
+    """Give a clip's size, rate and length. Frames are counted, since headers often lack the count or misstate it."""
+    with on_disk(path) as video:
+        return _reader(video).probe(video)
 
 
 def displayed_size(path: StrPath) -> Size:
     """Give `probe`'s width and height, without counting a file's frames."""
-    if _is_folder(path):
-        info = probe(path)
-        return info.width, info.height
-    from . import file as video_file
-
-    return video_file.displayed_size(Path(path))
+    return _reader(path).displayed_size(Path(path))
 
 
 def reading_notes(path: StrPath) -> tuple[Notice, ...]:
     """Give warnings about how a video is read. Some rest on names, so they are no part of what is cached."""
-    if _is_folder(path):
-        from . import folder as video_folder
-
-        return video_folder.notes(Path(path))
-    from . import file as video_file
-
-    return video_file.notes(Path(path))
+    return _reader(path).notes(Path(path))
 
 
-def read_frames(path: StrPath, *, max_side: int | None = None, gray: bool = False, threads: int = 1) -> Iterator[Frame]:
-    """Stream every frame, shrunk to fit `max_side`. `threads` decode (0: one per core), and change no pixel."""
-    if _is_folder(path):
-        from . import folder as video_folder
-
-        return video_folder.read_frames(Path(path), fitting(max_side), gray)
-    from . import file as video_file
-
-    return video_file.read_frames(Path(path), fitting(max_side), gray, threads)
+def read_frames(path: object, *, max_side: int | None = None, gray: bool = False, threads: int = 1) -> Iterator[Frame]:
+    """Stream a clip's frames, shrunk to fit `max_side`. `threads` decode (0: one per core), and change no pixel."""
+    with on_disk(path) as video:
+        yield from _reader(video).read_frames(video, fitting(max_side), gray, threads)
 
 
 def sample_frames(
-    path: StrPath, count: int, *, max_side: int | None = None, resize: Resize | None = None, threads: int = 1
+    path: object, count: int, *, max_side: int | None = None, resize: Resize | None = None, threads: int = 1
 ) -> list[Frame]:
-    """Give the RGB frames nearest to `count` evenly spaced times, from the first frame's to the last's.
+    """Give a clip's RGB frames nearest to `count` evenly spaced times, from the first frame's to the last's.
 
     A short clip repeats frames. `resize` maps the displayed width and height to the wanted ones.
     """
     if count < 1:
         raise InputError(f"Cannot sample {count} frames. Ask for 1 or more.")
-    if _is_folder(path):
-        from . import folder as video_folder
-
-        return video_folder.sample_frames(Path(path), count, resize or fitting(max_side))
-    from . import file as video_file
-
-    return video_file.sample_frames(Path(path), count, resize or fitting(max_side), threads)
+    with on_disk(path) as video:
+        return _reader(video).sample_frames(video, count, resize or fitting(max_side), threads)
 
 
 def write_video(
@@ -142,6 +180,26 @@ def content_digest(path: StrPath) -> str:
         return video_folder.digest(Path(path))
     except OSError as error:
         raise VideoError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
+
+
+class _Reader(Protocol):
+    """What the modules `file` and `folder` both offer."""
+
+    def probe(self, path: Path, /) -> VideoInfo: ...
+    def displayed_size(self, path: Path, /) -> Size: ...
+    def notes(self, path: Path, /) -> tuple[Notice, ...]: ...
+    def read_frames(self, path: Path, resize: Resize, gray: bool, threads: int, /) -> Iterator[Frame]: ...
+    def sample_frames(self, path: Path, count: int, resize: Resize, threads: int, /) -> list[Frame]: ...
+
+
+def _reader(path: StrPath) -> _Reader:
+    if _is_folder(path):
+        from . import folder
+
+        return folder
+    from . import file
+
+    return file
 
 
 def _is_folder(path: StrPath) -> bool:

@@ -78,7 +78,7 @@ def _rate_and_origin(source: Path) -> tuple[Fraction, int | None]:
     from .file import open_decoder
 
     with open_decoder(source, any_length=True) as decoder:
-        origin = next(decoder.frames())[1].pts
+        origin = next(decoder.frames()).frame.pts
         # The mean rate is blurred by rounded stamps. The nominal one is exact, but may be anything if the rate varies.
         nominal = decoder.nominal_fps
         fps = nominal if nominal and abs(nominal / decoder.fps - 1) < 0.01 else Fraction(decoder.fps)
@@ -97,14 +97,14 @@ def _between(
         timed = _from_the_top(decoder) if origin is None else _from_near(decoder, start, origin, tick)
         time = Fraction(0)
         is_first = True
-        for stated, frame in timed:
+        for stated, frame, is_damaged in timed:
             # Matroska rounds times to milliseconds, which must not move a frame across a cut.
             on_grid = round(stated * fps) / fps
             time = on_grid if abs(on_grid - stated) <= Fraction(1, 1000) else stated
             if time >= end:
                 return
             if time >= start:
-                if frame.is_corrupt:
+                if is_damaged:
                     raise VideoError(f"{source} is damaged at {float(time):.2f} s. Download it again.")
                 for note in decoder.colours.notes(frame) if is_first else ():
                     log.warning("%s: %s", source, note)
@@ -117,17 +117,17 @@ def _between(
             )
 
 
-def _from_the_top(decoder: "Decoder") -> Iterator[tuple[Fraction, "av.VideoFrame"]]:
-    return ((Fraction(time), frame) for time, frame in decoder.frames())
+def _from_the_top(decoder: "Decoder") -> Iterator[tuple[Fraction, "av.VideoFrame", bool]]:
+    return ((Fraction(time), frame, is_damaged) for time, frame, is_damaged in decoder.frames())
 
 
 def _from_near(
     decoder: "Decoder", start: Fraction, origin: int, tick: Fraction
-) -> Iterator[tuple[Fraction, "av.VideoFrame"]]:
+) -> Iterator[tuple[Fraction, "av.VideoFrame", bool]]:
     if start > _RUN_UP:
         decoder.container.seek(origin + int((start - _RUN_UP) / tick), stream=decoder.stream, backward=True)
     packets = chain(decoder.packets(), [None])
     for number, frame in enumerate(frame for packet in packets for frame in decoder.codec.decode(packet)):
         if frame.pts is None or (number == 0 and (frame.pts - origin) * tick > start):
             raise VideoError(f"{decoder.path} has a faulty index, so it cannot be cut exactly. Convert it to MP4.")
-        yield (frame.pts - origin) * tick, frame
+        yield (frame.pts - origin) * tick, frame, frame.is_corrupt

@@ -1,12 +1,13 @@
 """Decoding a video file with PyAV."""
 
+import math
 import struct
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, dropwhile, pairwise
+from itertools import chain, dropwhile, islice, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple, cast
@@ -16,6 +17,7 @@ import numpy as np
 from av.container import InputContainer
 
 from ... import limits
+from ...feedback import log
 from ...notices import Notice
 from .colours import PYAV_MAJOR, ColourConverter
 from .headers import is_truncated, why_not_a_video
@@ -29,16 +31,20 @@ from .types import (
     VideoInfo,
     check_frame_count,
     check_pixels,
+    damage_notes,
     nearest_to_even_times,
 )
 
 # Only containers that hold their own frames: FFmpeg would follow a playlist to other files and hosts,
 # and would play a text file as terminal art.
 _OPTIONS = {
-    "format_whitelist": "mov,matroska,gif,apng,avi,mpegts,mpeg,flv,ogg,asf,mxf,ivf,yuv4mpegpipe,h264,hevc",
+    "format_whitelist": "mov,matroska,gif,apng,avi,mpegts,mpeg,mpegvideo,dv,flv,ogg,asf,mxf,ivf,yuv4mpegpipe,h264,hevc",
     "protocol_whitelist": "file",
+    "merge_pmt_versions": "1",  # joined parts of a transport stream are one track, even if their stream ids differ
 }
 _TIMED_CONTAINERS = {"mov", "matroska"}  # each packet is one frame, and carries its time of display
+_STREAMS = {"mpegts", "mpeg"}  # broadcast and disc formats, which are made to survive lost packets and joins
+_CLOCK_RESET = 10  # seconds: FFmpeg too takes a larger jump in a stream's times for a new clock
 _ANIMATIONS = {"gif", "apng"}  # their writers merge equal frames into one long one
 _WEBM_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders drop the transparency
 _LEAST_STILL = 0.5  # seconds for which a lone frame is shown, if it stands for a frozen clip
@@ -49,6 +55,12 @@ class _Packet(NamedTuple):
     pts: int | None
     is_key: bool
     is_shown: bool  # an edit list hides the frames before a cut that was made without re-encoding
+
+
+class Decoded(NamedTuple):
+    time: float
+    frame: av.VideoFrame
+    is_damaged: bool
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,8 @@ class _Display:
 
 
 class Decoder:
+    """Decodes one video track. In streams and in footage of any length it marks damage; elsewhere it refuses it."""
+
     def __init__(self, path: Path, container: InputContainer, threads: int, any_length: bool) -> None:
         films = [each for each in container.streams.video if not each.disposition & each.disposition.attached_pic]
         if not films:
@@ -75,6 +89,8 @@ class Decoder:
             raise VideoError(f"{path} uses a codec that cannot be decoded here. Convert it to H.264.")
         check_pixels(self.codec.width, self.codec.height, path)
         self._any_length = any_length
+        self.is_stream = container.format.name in _STREAMS
+        self._plays_through_damage = any_length or self.is_stream
         if not any_length:
             check_frame_count(self.stream.frames, path)
         if self.codec.name in _WEBM_ALPHA and "alpha_mode" in map(str.lower, self.stream.metadata):
@@ -103,40 +119,67 @@ class Decoder:
         for number, packet in enumerate(packets):
             if not self._any_length:
                 check_frame_count(number + 1, self.path)
-            if packet.is_corrupt:
+            if packet.is_corrupt and not self._plays_through_damage:
                 raise _damaged(self.path, f"near frame {number}")
             yield packet
 
-    def frames(self) -> Iterator[tuple[float, av.VideoFrame]]:
+    def frames(self) -> Iterator[Decoded]:
         """Decode every frame, with times that start at 0 and always rise."""
-        start, times = None, [-1 / self.fps]
-        for stamp, frame in self._decoded():
-            if frame.is_corrupt:
+        start, offset, times = None, 0.0, [-1 / self.fps]
+        is_damaged = False
+        for stamp, frame, has_fault in self._decoded():
+            if has_fault and not self._plays_through_damage:
                 raise _damaged(self.path, f"at frame {len(times) - 1}")
+            # Frames are predicted from earlier ones, so a fault lasts until the next key frame.
+            is_damaged = has_fault or (is_damaged and not frame.key_frame)
             if start is None:
                 start = stamp
-            stated = None if stamp is None or start is None else (stamp - start) * self.tick
-            times.append(stated if stated is not None and stated > times[-1] else times[-1] + 1 / self.fps)
-            yield times[-1], frame
+            time = times[-1] + 1 / self.fps
+            if stamp is not None and start is not None:
+                stated = offset + (stamp - start) * self.tick
+                if self.is_stream and abs(stated - time) > _CLOCK_RESET:
+                    start, offset = stamp, time
+                elif stated > times[-1]:
+                    time = stated
+            times.append(time)
+            yield Decoded(time, frame, is_damaged)
         if len(times) == 1:
             raise VideoError(f"{self.path} has no frames. Export or download it again.")
         if self.container.format.name in _ANIMATIONS:
             # Without the end of a last, long frame, a camera that comes to rest would seem to move throughout.
             step = median(np.diff(times[1:]).tolist() or [_LEAST_STILL / 2])
             if self._last_duration > 1.9 * step:
-                yield times[-1] + self._last_duration - step, frame
+                yield Decoded(times[-1] + self._last_duration - step, frame, is_damaged)
 
-    def _decoded(self) -> Iterator[tuple[int | None, av.VideoFrame]]:
+    def _decoded(self) -> Iterator[tuple[int | None, av.VideoFrame, bool]]:
+        """Give each frame with its time stamp, and whether it has a fault."""
         # AVI times its packets in the order of storage, so the nth frame shown has the nth packet's time.
         slots: deque[int | None] = deque()
         is_avi = self.container.format.name == "avi"
+        faults: list[int] = []  # the stamps of bad packets, until the decoder's output reaches them
+        frame = previous = None
         for packet in chain(self.packets(), [None]):
             if packet is not None:
                 self._last_duration = (packet.duration or 0) * self.tick
                 if is_avi:
                     slots.append(packet.dts)
-            for frame in self.codec.decode(packet):
-                yield slots.popleft() if slots else None if is_avi else frame.pts, frame
+                if packet.is_corrupt or (self.is_stream and previous is not None and _follows_loss(packet, previous)):
+                    faults.append(packet.pts or 0)
+                previous = packet
+            try:
+                frames = self.codec.decode(packet)
+            except av.FFmpegError:
+                if not self._plays_through_damage:
+                    raise
+                if packet is not None:
+                    faults.append(packet.pts or 0)
+                if frame is not None:  # a player holds the last picture, and later frames keep their numbers
+                    yield slots.popleft() if slots else None, frame, True
+                continue
+            for frame in frames:
+                ahead = [stamp for stamp in faults if frame.pts is not None and stamp > frame.pts]
+                has_fault, faults = frame.is_corrupt or ahead != faults, ahead
+                yield slots.popleft() if slots else None if is_avi else frame.pts, frame, has_fault
 
     def display(self, frame: av.VideoFrame) -> _Display:
         """The first frame settles the size, so that all frames have one shape."""
@@ -161,6 +204,11 @@ class Decoder:
         if display.transposed:
             pixels = pixels.swapaxes(0, 1)
         return np.ascontiguousarray(pixels[:: -1 if display.flip_y else 1, :: -1 if display.flip_x else 1])
+
+
+def _follows_loss(packet: "av.Packet[Any]", previous: "av.Packet[Any]") -> bool:
+    """FFmpeg flags the packet before a stream's loss, and may give a joined part's last packet after the next part."""
+    return previous.is_corrupt or (packet.pos or math.inf) < (previous.pos or 0)
 
 
 def _fraction(ratio: Fraction | None) -> Fraction:
@@ -195,20 +243,35 @@ def _damaged(path: Path, where: str) -> VideoError:
     return VideoError(f"{path} is damaged or truncated {where}. Export or download it again.")
 
 
+def is_video(path: Path) -> bool:
+    """Say whether a file decodes to more than one frame, whatever its name."""
+    try:
+        with open_decoder(path, any_length=True) as decoder:
+            return len(list(islice(decoder.frames(), 2))) == 2
+    except VideoError:
+        return False
+
+
 def displayed_size(path: Path) -> Size:
     with open_decoder(path) as decoder:
-        display = decoder.display(next(decoder.frames())[1])
+        display = decoder.display(next(decoder.frames()).frame)
     return display.width, display.height
 
 
 def notes(path: Path) -> tuple[Notice, ...]:
     with open_decoder(path) as decoder:
-        return decoder.colours.notes(next(decoder.frames())[1])
+        frames = decoder.frames()
+        first = next(frames)
+        found = decoder.colours.notes(first.frame)
+        if not decoder.is_stream:
+            return found
+        damaged = [(index, each.time) for index, each in enumerate(chain([first], frames)) if each.is_damaged]
+        return (*found, *damage_notes(damaged))
 
 
 def probe(path: Path) -> VideoInfo:
     with open_decoder(path) as decoder:
-        display = decoder.display(next(decoder.frames())[1])
+        display = decoder.display(next(decoder.frames()).frame)
         fps = decoder.fps
     times = _shown_times(*index_packets(path)) or _decoded_times(path, 1)
     if len(times) > 1:
@@ -222,8 +285,13 @@ def read_frames(path: Path, resize: Resize, gray: bool, threads: int) -> Iterato
     with open_decoder(path, threads) as decoder:
         if not decoder.stream.frames:
             index_packets(path)  # counts the frames, so that too many are refused before any is decoded
-        for index, (time, frame) in enumerate(decoder.frames()):
-            yield Frame(index, time, decoder.pixels(frame, resize, gray))
+        damaged = []
+        for index, (time, frame, is_damaged) in enumerate(decoder.frames()):
+            if is_damaged:
+                damaged.append((index, time))
+            yield Frame(index, time, decoder.pixels(frame, resize, gray), is_damaged)
+    for note in damage_notes(damaged):
+        log.warning("%s: %s", path, note)
 
 
 def sample_frames(path: Path, count: int, resize: Resize, threads: int) -> list[Frame]:
@@ -238,8 +306,12 @@ def sample_frames(path: Path, count: int, resize: Resize, threads: int) -> list[
     times = _decoded_times(path, threads)
     chosen = nearest_to_even_times(times, count)
     with open_decoder(path, threads) as decoder:
-        frames = enumerate(frame for _, frame in decoder.frames())
-        found = {index: decoder.pixels(frame, resize, False) for index, frame in frames if index in chosen}
+        found = {}
+        for index, (_, frame, is_damaged) in enumerate(decoder.frames()):
+            if is_damaged:  # samples stand for the whole clip in a score, and carry no warning
+                raise _damaged(path, f"at frame {index}")
+            if index in chosen:
+                found[index] = decoder.pixels(frame, resize, False)
     return [Frame(index, times[index], found[index]) for index in chosen]
 
 
@@ -264,7 +336,7 @@ def _shown_times(packets: list[_Packet], tick: float) -> list[float]:
 
 def _decoded_times(path: Path, threads: int) -> list[float]:
     with open_decoder(path, threads) as decoder:
-        return [time for time, _ in decoder.frames()]
+        return [each.time for each in decoder.frames()]
 
 
 def _needed(packets: list[_Packet], wanted: set[int]) -> list[bool]:

@@ -68,12 +68,16 @@ def probe(folder: Path) -> VideoInfo:
     return VideoInfo(*_open(series.files[0]).size, fps, count / fps, count)
 
 
-def read_frames(folder: Path, resize: Resize, gray: bool) -> Iterator[Frame]:
+def displayed_size(folder: Path) -> Size:
+    return _open(_series(folder).files[0]).size
+
+
+def read_frames(folder: Path, resize: Resize, gray: bool, _threads: int = 1) -> Iterator[Frame]:
     series = _series(folder)
     return _frames(series, list(range(len(series.files))), resize, gray)
 
 
-def sample_frames(folder: Path, count: int, resize: Resize) -> list[Frame]:
+def sample_frames(folder: Path, count: int, resize: Resize, _threads: int) -> list[Frame]:
     series = _series(folder)
     chosen = nearest_to_even_times([place / ASSUMED_FPS for place in series.places], count)
     return list(_frames(series, chosen, resize, False))

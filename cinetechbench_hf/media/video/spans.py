@@ -67,5 +67,5 @@ def read_from(span: Span, max_side: int) -> Generator[Frame, None, None]:
         if span.key:
             decoder.seek(span.key.stamp)
             first, began = span.key.index, span.key.time
-        for index, (time, frame) in islice(enumerate(decoder.frames(), first), span.start - span.lead - first, None):
-            yield Frame(index, began + time, decoder.pixels(frame, resize, True))
+        for index, each in islice(enumerate(decoder.frames(), first), span.start - span.lead - first, None):
+            yield Frame(index, began + each.time, decoder.pixels(each.frame, resize, True), each.is_damaged)

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import limits
-from ...errors import InputError
+from ...errors import InputError, some
+from ...notices import Notice
 
 Pixels = NDArray[np.uint8]
 Size = tuple[int, int]
 Resize = Callable[[int, int], Size]  # the displayed width and height, to the wanted ones
 
 ASSUMED_FPS = 24.0  # for folders of frames, and streams that state no rate
+DAMAGED = "The video is damaged, or joined from parts,"  # how that warning begins
 
 
 class VideoError(InputError):
@@ -37,6 +39,21 @@ class Frame:
     index: int
     time: float  # seconds since the first frame
     pixels: Pixels  # H×W×3 RGB, or H×W gray
+    is_damaged: bool = False  # data was lost, and the decoder patched the picture or repeated the last one
+
+
+def damage_notes(damaged: Sequence[tuple[int, float]]) -> list[Notice]:
+    """Give a warning if there are damaged frames. Each is given by its index and time."""
+    if not damaged:
+        return []
+    runs: list[list[tuple[int, float]]] = []
+    for index, time in damaged:
+        if not runs or runs[-1][-1][0] != index - 1:
+            runs.append([])
+        runs[-1].append((index, time))
+    places = some(f"{run[0][0]} to {run[-1][0]} (at {run[0][1]:.2f} s)" for run in runs)
+    text = f"{DAMAGED} in frames {places}. What could not be decoded was skipped or patched, as a player does."
+    return [Notice("damaged_video", text)]
 
 
 def nearest_to_even_times(times: Sequence[float], count: int) -> list[int]:

@@ -1,9 +1,7 @@
 """Finding the clips in what a user gives: folders, single files, or objects in memory."""
 
-import hashlib
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError, shorten
-from ...formats.files import write_bytes
+from ...errors import InputError, shorten, some
+from ...feedback import log
 from ...formats.names import name_key
 from ...formats.ordering import natural_key
 from ...formats.poses import MONST3R_FILE, POSE_SUFFIXES, holds_numbers, path_from_array
@@ -20,12 +18,12 @@ from ...formats.poses.checks import Rows
 from ...formats.poses.folders import clip_name, is_superseded, poses_in, vipe_files
 from ...formats.poses.times import checked_times
 from ...geometry.path import CameraPath
-from ...media.video import VIDEO_SUFFIXES
+from ...media.video import VIDEO_SUFFIXES, as_path, is_dataset_cell, name_of
 from ...media.video.folder import FRAME_SUFFIXES
 from ...media.video.headers import is_animation
-from ...media.video.memory import are_frames, rgb_frames
-from ...media.video.types import Pixels
+from ...media.video.memory import are_frames
 from ...notices import Notice
+from .run_record import RECORD
 
 _SUFFIX = re.compile(f"({'|'.join(map(re.escape, POSE_SUFFIXES + VIDEO_SUFFIXES))}){{1,2}}$", re.IGNORECASE)
 _MOST_STILLS = 4  # beside a video, so few images are its first and last frames or a poster
@@ -65,7 +63,7 @@ def gather(given: Any, role: str, scratch: Path, pose_format: str | None = None)
     """`role` names the argument in messages. Videos that are only in memory are written into `scratch`."""
     if isinstance(given, str | os.PathLike):
         return _on_disk(Path(given).expanduser(), role)
-    if isinstance(given, Mapping) and "bytes" not in given:
+    if isinstance(given, Mapping) and not is_dataset_cell(given):
         clips = [
             replace(to_clip(value, f"{role}[{shorten(name)!r}]", scratch, pose_format), name=str(name))
             for name, value in given.items()
@@ -85,20 +83,16 @@ def gather(given: Any, role: str, scratch: Path, pose_format: str | None = None)
 
 def to_clip(value: Any, where: str, scratch: Path, pose_format: str | None = None) -> Clip:
     """Take a path, `{bytes, path}`, a CameraPath, N×4×4 or N×3×4 poses, or frames in memory."""
-    if isinstance(value, Mapping) and value.keys() & {"bytes", "path"}:
-        if value.get("bytes") is not None:
-            name = Path(str(value.get("path") or "")).name
-            return Clip(name, video=_spooled(value["bytes"], name, where, scratch))
-        value = value.get("path")
-    if isinstance(value, str | os.PathLike):
-        path = Path(value).expanduser()
+    is_frames = are_frames(value) or getattr(value, "ndim", 0) == 5  # a batch of clips is refused by its shape
+    if is_frames or (is_dataset_cell(value) and value.get("bytes") is not None):
+        return Clip(name_of(value), video=as_path(value, where, scratch))
+    if isinstance(value, str | os.PathLike) or is_dataset_cell(value):
+        path = as_path(value, where, scratch)
         if clip := _as_clip(_existing(path, where), is_named=True):
             return clip
         raise InputError(f"{where}: {path} is not one clip. Give a video, a pose file or a folder of frames.")
     if isinstance(value, CameraPath):
         return Clip("", poses=_checked(value, where, pose_format))
-    if are_frames(value) or getattr(value, "ndim", 0) == 5:  # a batch of clips is refused there, by its shape
-        return Clip("", video=_frame_folder(rgb_frames(value, where), scratch))
     return Clip("", poses=path_from_array(value, where, world_to_camera=pose_format == "w2c"))
 
 
@@ -140,6 +134,7 @@ def _on_disk(path: Path, role: str) -> Side:
         found = {entry: _as_clip(entry) for entry in vipe_files(path) or _entries(path)}
         clips = [clip for clip in found.values() if clip]
         if not all(clip.stray for clip in clips):
+            _name_unread(path, found)
             rest = {clip_key(each.name if each.is_dir() else each.stem): each for each in found if not found[each]}
             return Side(_by_key(clips), False, name, rest)
     if single := _as_clip(path, is_named=True):
@@ -148,6 +143,19 @@ def _on_disk(path: Path, role: str) -> Side:
         f"{path} holds no clips. Give the folder that directly holds the videos, the pose files, or a folder for "
         "each clip, with its frames or an estimator's result."
     )
+
+
+def _name_unread(folder: Path, found: Mapping[Path, Clip | None]) -> None:
+    """Warn of whatever is no clip, unless it is a clip's prompt or poster, or was left by the tool that made them."""
+    read = {clip_key(clip.name) for clip in found.values() if clip and not clip.stray}
+    unread = [
+        entry.name
+        for entry, clip in found.items()
+        if (clip is None or clip.stray)
+        and not (clip_key(entry.stem) in read or entry.name == RECORD or is_superseded(entry))
+    ]
+    if unread:
+        log.warning("In %s, these were not read as videos, frames or poses: %s.", folder, some(unread))
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -208,21 +216,3 @@ def _by_key(clips: Iterable[Clip]) -> dict[str, Clip]:
             raise InputError(f"Both {other} and {clip.origin} could be the clip '{shorten(key)}'. Keep one.")
         joined[key] = replace(first, poses=clip.poses)
     return joined
-
-
-def _spooled(content: object, name: str, where: str, scratch: Path) -> Path:
-    if not isinstance(content, bytes | bytearray | memoryview):
-        raise InputError(f"{where}: 'bytes' must hold a video file's bytes, not {type(content).__name__}.")
-    plain = re.sub(r"[^\w .&-]", "_", name)[-50:].strip(". ") or "clip"
-    file = scratch / hashlib.sha256(content).hexdigest()[:32] / plain
-    write_bytes(file, bytes(content))
-    return file
-
-
-def _frame_folder(frames: Iterable[Pixels], scratch: Path) -> Path:
-    from PIL import Image
-
-    folder = Path(tempfile.mkdtemp(prefix="frames-", dir=scratch))
-    for index, frame in enumerate(frames):
-        Image.fromarray(frame).save(folder / f"{index:06d}.png", compress_level=1)
-    return folder

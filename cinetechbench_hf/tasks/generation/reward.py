@@ -18,7 +18,7 @@ from ...camera.reward import movement_reward
 from ...errors import InputError, OptionError
 from ...formats.poses import POSE_SUFFIXES, path_from_array, read_poses
 from ...geometry.path import CameraPath
-from ...media.video import Frame, read_frames
+from ...media.video import Frame, is_dataset_cell, read_frames
 from ...media.video.memory import gray_frames
 from .targets import read_target
 
@@ -27,10 +27,11 @@ _HALF_LIFE = 0.1  # the change, as a share of the picture's contrast, that earns
 
 
 def camera_reward(frames: Any, target: Any) -> float:
-    """Give 0 to 1 for how well a clip's camera makes the target movement. No file is written.
+    """Give 0 to 1 for how well a clip's camera makes the target movement. Frames in memory are never written to a file.
 
-    `frames` is an array or tensor (T×H×W×3 or T×3×H×W, uint8 or floats from 0 to 1), a list of PIL images, or a video's
-    path. `target` is a label, a sentence, N×4×4 or N×3×4 camera-to-world poses, a CameraPath, or a pose file.
+    `frames` is an array or tensor (T×H×W×3 or T×3×H×W, uint8 or floats from 0 to 1), a list of PIL images, a video's
+    path, or the `{bytes, path}` of a dataset's row. `target` is a label, a sentence, N×4×4 or N×3×4 camera-to-world
+    poses, a CameraPath, or a pose file.
 
     Noise, a cut, a reversed move and a frozen video earn almost nothing. That holds for a Fixed Shot too, in which
     something must move while the camera does not. Threads may call this at once, and take turns.
@@ -45,7 +46,7 @@ def camera_reward(frames: Any, target: Any) -> float:
             thumbnails.append(cv2.resize(frame.pixels, _THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float64))
             yield frame
 
-    if isinstance(frames, str | os.PathLike):
+    if isinstance(frames, str | os.PathLike) or is_dataset_cell(frames):
         path = run(watched(read_frames(frames, max_side=WORKING_SIDE, gray=True)), 1)
     else:
         path = run(watched(gray_frames(frames, "frames", WORKING_SIDE)), 1)

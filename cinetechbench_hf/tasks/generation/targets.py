@@ -9,9 +9,7 @@ from ...camera.motion import CHANNELS
 from ...camera.movements import FIXED
 from ...camera.verdicts import VERDICTS, MovementVerdict, compare_movements
 from ...errors import InputError, shorten
-from ...judges.lexicon.move_terms import SOME_MOVE
-from ...judges.lexicon.order import moves_in_order
-from ...judges.lexicon.sentences import split_sentences
+from ...judges.lexicon import SOME_MOVE, moves_in_order, split_sentences
 from ...taxonomy import movement_steps
 
 _Way = tuple[tuple[str, int], ...]  # channels that move together, each with its sign

@@ -11,7 +11,7 @@ from ...feedback import log
 from ...formats.names import STILL_SUFFIXES
 from ...formats.poses import MONST3R_FILE, write_tum
 from ...geometry.path import CameraPath
-from ...media.video import VIDEO_SUFFIXES, content_digest, reading_notes
+from ...media.video import VIDEO_SUFFIXES, content_digest, name_of, on_disk, reading_notes
 from ...records import StrPath
 
 _OTHER_KINDS = (
@@ -61,23 +61,24 @@ def check_tum_name(file: Path) -> None:
 
 
 def recover_trajectory(
-    video: StrPath,
+    video: object,
     *,
     estimator: str | PoseFunction | None = None,
     monst3r: StrPath | None = None,
     monst3r_python: StrPath | None = None,
     monst3r_args: str | None = None,
 ) -> Trajectory:
-    """Estimate the camera's path through a video file or a folder of frames. The options are the command's.
+    """Estimate the camera's path through a clip: a path, frames, or `{bytes, path}`. The options are the command's.
 
     Cuts, lost tracking and doubts are logged as warnings, and kept in `path.notes`. A second call on the same content
     is answered from the cache.
     """
     chosen = open_estimator(estimator, monst3r=monst3r, monst3r_python=monst3r_python, monst3r_args=monst3r_args)
-    path = cached_path(video, chosen)
-    path = replace(path, notes=(*path.notes, *reading_notes(video)), video_digest=content_digest(video)[:16])
+    with on_disk(video) as file:
+        path = cached_path(file, chosen)
+        path = replace(path, notes=(*path.notes, *reading_notes(file)), video_digest=content_digest(file)[:16])
     for note in path.notes:
-        log.warning("%s: %s", video, note)
+        log.warning("%s: %s", name_of(video) or "clip", note)
     if path.cuts:
         log.warning("Its shots get one label here. `cinetechbench shots` and find_shots give each its own.")
     diagnosis = diagnose(path)

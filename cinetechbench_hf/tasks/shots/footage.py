@@ -1,16 +1,21 @@
 """`find_shots`, and the videos in what a user names."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypedDict, cast
 
-from ...errors import InputError, WorkError
+from ...benchmark.media_folder import walk
+from ...errors import InputError, WorkError, some
+from ...feedback import log
+from ...formats.names import STILL_SUFFIXES
 from ...formats.ordering import natural_key
-from ...media.video import VIDEO_SUFFIXES
+from ...media.video import VIDEO_SUFFIXES, name_of, on_disk
+from ...media.video.file import is_video
 from ...media.video.folder import frame_files
-from ...records import StrPath
+from ...media.video.types import DAMAGED
 from ...workers.measuring import check_workers
 from ...workers.schedule import Failure
 from ...workers.shots import shots_of
@@ -29,13 +34,15 @@ class ShotRow(TypedDict):
     warnings: list[str]  # the frames that they name count from the shot's start
 
 
-def find_shots(video: StrPath, *, workers: int | None = None, ray: str | None = None) -> list[ShotRow]:
+def find_shots(video: object, *, workers: int | None = None, ray: str | None = None) -> list[ShotRow]:
     """Cut a video of any length into shots, and name each one's camera movement: the rows that `shots` writes.
 
-    A folder gives the rows of all its videos. One that cannot be read is an error, once the others are cached.
+    `video` is a path, frames, or `{bytes, path}`. A folder gives the rows of all its videos. One that cannot be read is
+    an error, once the others are cached.
     """
-    names = named_videos([Path(video).expanduser()])
-    outcomes = dict(log_shots(names, workers, ray))
+    with on_disk(video) as path:
+        names = named_videos([path]) if isinstance(video, str | os.PathLike) else {path: name_of(video) or "clip"}
+        outcomes = dict(log_shots(names, workers, ray))
     rows = []
     for outcome in (outcomes[each] for each in names):
         if isinstance(outcome, Failure):
@@ -51,9 +58,14 @@ def log_shots(
     for video, shots in shots_of(list(names), workers, ray):
         if isinstance(shots, Failure):
             yield video, shots
-        else:
-            rows = [{"file_name": names[video], "shot": number, **asdict(shot)} for number, shot in enumerate(shots)]
-            yield video, cast(list[ShotRow], rows)
+            continue
+        rows = []
+        for number, shot in enumerate(shots):
+            rows.append({"file_name": names[video], "shot": number, **asdict(shot)})
+            for warning in shot.warnings:
+                if warning.startswith(DAMAGED):
+                    log.warning("%s, shot %d, from frame %d: %s", names[video], number, shot.start_frame, warning)
+        yield video, cast(list[ShotRow], rows)
 
 
 def named_videos(given: Sequence[Path]) -> dict[Path, str]:
@@ -62,9 +74,7 @@ def named_videos(given: Sequence[Path]) -> dict[Path, str]:
     for path in given:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path.")
-        videos = _videos_under(path)
-        if path.is_dir() and not videos and not frame_files(path):
-            raise InputError(f"{path} holds no videos, nor a video's frames.")
+        videos = _videos_under(path) if path.is_dir() else []
         for video in videos or [path]:
             name = video.relative_to(path).as_posix() if videos else path.absolute().name
             found.setdefault(video.resolve(), (video, name))
@@ -73,11 +83,18 @@ def named_videos(given: Sequence[Path]) -> dict[Path, str]:
 
 
 def _videos_under(folder: Path) -> list[Path]:
-    videos = [
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in VIDEO_SUFFIXES
-        and not file.is_dir()
-        and not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
-    ]
-    return sorted(videos, key=lambda video: natural_key(video.as_posix()))
+    """Give the videos at any depth, or none if the folder is one clip's frames. Every other file is named."""
+    files = sorted(walk(folder), key=lambda file: natural_key(file.as_posix()))
+    videos = [file for file in files if _is_footage(file)]
+    read = set(videos or frame_files(folder))
+    if unread := [file.relative_to(folder).as_posix() for file in files if file not in read]:
+        log.warning("In %s, these were not read as videos: %s.", folder, some(unread))
+    if not read:
+        raise InputError(f"{folder} holds no videos, nor a video's frames.")
+    return videos
+
+
+def _is_footage(file: Path) -> bool:
+    """A file with a video's extension counts even if it is broken, so that it fails by name."""
+    suffix = file.suffix.lower()
+    return suffix in VIDEO_SUFFIXES or (suffix not in STILL_SUFFIXES and is_video(file))

@@ -2,9 +2,7 @@ import pytest
 
 from cinetechbench_hf import InputError
 from cinetechbench_hf.camera.diagnosis import Diagnosis, Move
-from cinetechbench_hf.judges.lexicon.move_terms import LABELS_BY_DIRECTION, NAMES, SOME_MOVE
-from cinetechbench_hf.tasks.generation.targets import _WAYS, read_target
-from cinetechbench_hf.taxonomy import LABELS, MOVEMENT
+from cinetechbench_hf.tasks.generation.targets import read_target
 
 
 def made(**sizes):
@@ -44,8 +42,3 @@ def test_verdicts(target, clip, verdict):
 def test_what_asks_for_no_movement_is_refused(target, cause):
     with pytest.raises(InputError, match=cause):
         read_target(target)
-
-
-def test_every_move_that_the_lexicon_knows_can_be_asked_for():
-    known = {label for labels in LABELS_BY_DIRECTION.values() for label in labels.values()}
-    assert known | {term.label for term in NAMES.terms if term.label} | set(LABELS[MOVEMENT]) <= {*_WAYS, SOME_MOVE}

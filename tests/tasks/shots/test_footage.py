@@ -134,3 +134,10 @@ def test_a_slide_that_fits_a_very_long_lens_is_a_pan_also_once_saved(tmp_path):
 def test_trajectory_points_to_shots(reel, caplog):
     recover_trajectory(reel)
     assert "cinetechbench shots" in caplog.text
+
+
+def test_a_video_is_known_by_its_content_and_other_files_are_named(reel, tmp_path, caplog):
+    shutil.copy(reel, tmp_path / "take.dat")
+    (tmp_path / "take.braw").write_bytes(bytes(range(256)))
+    assert list(named_videos([tmp_path]).values()) == ["take.dat"]
+    assert "not read as videos: take.braw." in caplog.text
