@@ -1,7 +1,7 @@
 """The options that `run` and `eval` share."""
 
 import argparse
-from dataclasses import astuple, fields
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from ..errors import inert
@@ -11,7 +11,7 @@ from .common import add_data, add_media_folders, positive_int
 from .judge_options import add_judge_options, add_reader_options, key_and_value, temperature
 
 if TYPE_CHECKING:
-    from ..tasks.run.estimate import Estimate
+    from ..tasks.run.estimate import Estimate, Load, Price
 
 
 def model_help() -> str:
@@ -37,7 +37,11 @@ def add_run_options(parser: argparse.ArgumentParser, *, limit: str) -> None:
     videos.add_argument("--no-clip", dest="clip", action="store_false", help="leave CLIP-IS out")
     videos.add_argument("--clip-model", metavar="NAME", help="for CLIP-IS, as in `score generation`")
     dry = parser.add_argument_group("an estimate")
-    dry.add_argument("--dry-run", action="store_true", help="send nothing; count the requests, pictures and tokens")
+    dry.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="send nothing; count the requests, and estimate the tokens from a trial (--limit) if there is one",
+    )
     dry.add_argument("--price", metavar="IN,OUT", type=_price, help="of a million tokens, as in 2.5,10; adds the cost")
     _add_backends(parser)
     add_reader_options(parser)
@@ -86,7 +90,12 @@ def _add_backends(parser: argparse.ArgumentParser) -> None:
         "--api-key-env", metavar="NAME", help="the variable that holds the key (default: OPENAI_API_KEY)"
     )
     endpoint.add_argument("--concurrency", metavar="N", type=positive_int, help="requests at a time (default: 8)")
-    endpoint.add_argument("--timeout", metavar="SECONDS", type=float, help="for each request (default: 300)")
+    endpoint.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        help="for each reply; a slower one fails, and is not asked for again in this run (default: 900)",
+    )
     endpoint.add_argument("--retries", metavar="N", type=int, help="further tries after a passing fault (default: 5)")
     local = parser.add_argument_group("hf: models")
     local.add_argument("--batch-size", metavar="N", type=positive_int, help="items at a time (default: 4)")
@@ -110,18 +119,22 @@ def deliver_estimate(estimate: "Estimate", arguments: argparse.Namespace) -> int
     if videos := estimate.parts.get("generation"):
         print(f"Nothing was sent. {videos.requests:,} videos are left to generate, and {estimate.saved:,} are saved.")
         return 0
-    price = estimate.price
     print_table(
-        ["Part", "Requests", "Pictures", "Videos", "Tokens in", "Tokens out", *["Cost"] * bool(price)],
-        (
-            [name, *(f"{count:,}" for count in astuple(load)), *([f"{load.cost(price):,.4f}"] if price else [])]
-            for name, load in {**estimate.parts, "all": estimate.total}.items()
-        ),
+        ["Part", "Requests", "Pictures", "Videos", "Tokens in", "Tokens out", *(["Cost"] if estimate.price else [])],
+        ([name, *_cells(load, estimate.price)] for name, load in {**estimate.parts, "all": estimate.total}.items()),
     )
-    print("Nothing was sent. The tokens are rough: models count pictures differently, and reasoning adds more.")
+    print("Nothing was sent.")
+    if estimate.measured:
+        counts = ", ".join(f"{count:,} for {config}" for config, count in estimate.measured.items())
+        print(f"Tokens are estimated from the mean of the saved replies, thoughts included: {counts}.")
+    if any(load.requests and config not in estimate.measured for config, load in estimate.parts.items()):
+        print(
+            "The ranges are wide because models count pictures differently, and some think at length. To measure "
+            "this model, run with --limit 4 in place of --dry-run and --price, and then repeat this command."
+        )
     uncounted = {
         f"the {estimate.saved:,} replies that are saved already": estimate.saved,
-        "asking again after unreadable answers": arguments.reask,
+        "asking again after unreadable answers": arguments.reask and not estimate.measured,
         "the reader's requests": arguments.reader,
         "the judge's requests": arguments.judge != "lexicon",
     }
@@ -130,3 +143,16 @@ def deliver_estimate(estimate: "Estimate", arguments: argparse.Namespace) -> int
     for config, reason in estimate.omitted.items():
         print(inert(f"Left out, {config}: {reason}"))
     return 0
+
+
+def _cells(load: "Load", price: "Price | None") -> list[str]:
+    return [
+        *(f"{count:,}" for count in (load.requests, load.pictures, load.videos)),
+        _range(load.least_input_tokens, load.input_tokens, ","),
+        _range(load.least_output_tokens, load.output_tokens, ","),
+        *([_range(load.least_cost(price), load.cost(price), ",.4f")] if price else []),
+    ]
+
+
+def _range(least: float, most: float, form: str) -> str:
+    return f"{most:{form}}" if least == most else f"{least:{form}} to {most:{form}}"

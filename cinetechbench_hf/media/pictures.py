@@ -96,6 +96,16 @@ def _copies(image: Image.Image, media_type: str) -> Iterator[Picture]:
         yield from (_saved(image, kind, quality=quality, optimize=True) for quality in _QUALITIES)
 
 
+def within_bytes(picture: Picture, most: int) -> Picture:
+    """Give the picture if it takes at most so many bytes, and otherwise a JPEG copy, scaled down as far as needed."""
+    if len(picture.content) <= most:
+        return picture
+    image = picture.image()
+    while len((copy := encode(image, "JPEG")).content) > most and min(image.size) > 1:
+        image = ImageOps.scale(image, 0.7, Image.Resampling.LANCZOS)
+    return copy
+
+
 def clip_frames(path: Path, count: int, max_side: int) -> "list[Frame]":
     from .video import sample_frames
 

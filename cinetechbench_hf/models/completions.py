@@ -24,6 +24,31 @@ def chat_messages(request: Request) -> list[dict[str, Any]]:
     return [*system, {"role": "user", "content": content}]
 
 
+def joined_stream(body: str) -> str:
+    """Give the completion that a stream of events adds up to, or its error. Any other body is given as it is."""
+    lines = [line.removeprefix("data:") for line in body.split("\n") if line.startswith("data:")]
+    events = [as_object(parse_json(line)) for line in lines]
+    if not events:
+        return body
+    choices = [as_object(choice) for event in events for choice in _as_list(event.get("choices"))]
+    if failed := next((each for each in (*events, *choices) if each.get("error")), None):
+        return json.dumps(failed)
+    if not any(choice.get("finish_reason") for choice in choices) and lines[-1].strip() != "[DONE]":
+        return "the stream ended before the reply did"
+    deltas = [as_object(choice.get("delta")) for choice in choices]
+    message = {
+        field: "".join(_text(delta.get(field)) or "" for delta in deltas)
+        for field in ("content", "reasoning_content", "reasoning", "refusal")
+    }
+    tokens = [token for choice in choices for token in _as_list(as_object(choice.get("logprobs")).get("content"))]
+    whole = _last_values(choices) | {"message": message, "logprobs": {"content": tokens}}
+    return json.dumps(_last_values(events) | {"choices": [whole]})
+
+
+def _last_values(objects: list[dict[str, Any]]) -> dict[str, Any]:
+    return {key: value for each in objects for key, value in each.items() if value}
+
+
 def read_completion(body: str) -> Reply:
     document = as_object(parse_json(body))
     choices = document.get("choices")
@@ -34,6 +59,8 @@ def read_completion(body: str) -> Reply:
         raise BadCompletion(body)
     usage = as_object(document.get("usage"))
     read, written = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+    if read is not None and (total := _count(usage.get("total_tokens"))):
+        written = max(written or 0, total - read)  # Gemini bills its thoughts, but counts them only in the total
     cut = _fills_a_window(read or 0, written or 0, is_ollama=document.get("system_fingerprint") == "fp_ollama")
     caveats = (*reply.caveats, Caveat.PROMPT_CUT) if cut else reply.caveats
     return replace(reply, input_tokens=read, output_tokens=written, caveats=caveats, tokens=_tokens(choices[0]))
@@ -41,9 +68,7 @@ def read_completion(body: str) -> Reply:
 
 def _tokens(choice: dict[str, Any]) -> tuple[Token, ...]:
     def entries(value: object) -> list[dict[str, Any]]:
-        return (
-            [each for each in value if isinstance(as_object(each).get("token"), str)] if isinstance(value, list) else []
-        )
+        return [each for each in _as_list(value) if isinstance(as_object(each).get("token"), str)]
 
     return tuple(
         Token(
@@ -95,6 +120,10 @@ def parse_json(text: str) -> object:
 
 def as_object(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _count(value: object) -> int | None:

@@ -12,29 +12,47 @@ from urllib.parse import urlsplit
 
 from .. import network, patience
 from ..errors import InputError, shorten
-from ..media.pictures import clip_video
-from .completions import BadCompletion, chat_messages, read_completion
+from ..media.pictures import clip_video, within_bytes
+from .completions import BadCompletion, chat_messages, joined_stream, read_completion
 from .faults import NAMES_A_KEY, Fault, Meaning, fault_in_success, read_fault
-from .messages import LIKELIEST_TOKENS, ChatModel, Reply, Request, Video, failure
+from .messages import LIKELIEST_TOKENS, Caveat, ChatModel, Reply, Request, Video, failure
 from .retrying import OverQuota, Retrier, Throttled, TryAgain, Unreachable
 from .tuning import Tuning
 
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_KEY_ENV = "OPENAI_API_KEY"
 DEFAULT_CONCURRENCY = 8
-DEFAULT_TIMEOUT = 300.0
+DEFAULT_TIMEOUT = 900.0  # a reply that we stop waiting for is billed all the same
 DEFAULT_RETRIES = 5
 MAX_RESPONSE_BYTES = 32 * 2**20
+MAX_PICTURE_BYTES = 5_000_000 * 3 // 4  # Anthropic's 5 MB of base64; applied only after a picture is refused
+TRIES_WITH_EXTRAS = 8  # a router may send each try to another provider, and a rejection is not billed
+SLOW_FAULT = 30.0  # seconds
 
 _OUR_FIELDS = ("model", "messages", "stream", "n", "temperature", "max_tokens", "max_completion_tokens")
-_ABOUT_TOKENS = re.compile(r"log[ _-]?prob", re.I)
-_ABOUT_FORMAT = re.compile(r"response_?format|json_schema|structured|grammar", re.IGNORECASE)
+_ABOUT_EXTRAS = {
+    "top_logprobs": re.compile(r"log[ _-]?prob", re.IGNORECASE),
+    "response_format": re.compile(r"response_?format|json_schema|structured|grammar", re.IGNORECASE),
+}
+_DIALECTS = (Meaning.NEEDS_STREAM, Meaning.NEEDS_COMPLETION_TOKENS)  # these change the form of a request, not its sense
 _PROXY_STATUSES = (403, 407, 502, 503, 504)
 _WORTH_A_RETRY = {Meaning.PASSING: TryAgain, Meaning.WAIT: Throttled, Meaning.OVER_QUOTA: OverQuota}
 
 
 class _Rejected(Exception):
-    """The endpoint will not take this request as it stands."""
+    """The endpoint will not take this request as it stands. Nothing was billed."""
+
+    def __init__(self, said: str, meaning: Meaning = Meaning.REJECTED) -> None:
+        super().__init__(said)
+        self.meaning = meaning
+
+
+def _lost(reason: str, began: float) -> Reply:
+    """Ask again for a lost reply, unless it was slow: then a gateway gave up on the model, and would do so again."""
+    seconds = time.monotonic() - began
+    if seconds < SLOW_FAULT:
+        raise TryAgain(reason)
+    return failure(f"the reply was lost after {seconds:.0f} s ({reason})")
 
 
 def _headers(key: str) -> dict[str, str]:
@@ -56,19 +74,18 @@ class EndpointModel(ChatModel):
     def __init__(self, name: str, tuning: Tuning) -> None:
         self._name, self._flag, self._options = name, tuning.flag, tuning.options
         self._url = self._checked_url(tuning.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL)
+        self._address, _, self._query = self._url.partition("?")
         self._key_env = tuning.api_key_env or DEFAULT_KEY_ENV
         needs_key = tuning.api_key_env is not None or self._url == OPENAI_URL
         self._key = self._read_key(required=needs_key and not tuning.dry_run)
         for field in self._options:
-            if field in _OUR_FIELDS or NAMES_A_KEY.search(field):
+            if field in _OUR_FIELDS or re.search(NAMES_A_KEY, field, re.IGNORECASE):
                 raise InputError(f"{self._flag}option cannot set {shorten(field)}. See --help for its own flag.")
         self._temperature, self._max_tokens = tuning.temperature, tuning.max_tokens
         self._timeout = tuning.timeout or DEFAULT_TIMEOUT
         self._retries = DEFAULT_RETRIES if tuning.retries is None else tuning.retries
-        self._length_field = "max_tokens"
-        self._takes_schema = True
-        self._gives_tokens = True
-        self._has_answered = False
+        self._dialect: frozenset[Meaning] = frozenset()
+        self._has_answered = self._has_taken_extras = self._has_done_without_extras = False
         self.concurrency = tuning.concurrency or DEFAULT_CONCURRENCY
         self.settings = {
             "model": f"openai:{name}",
@@ -86,14 +103,16 @@ class EndpointModel(ChatModel):
         trusted = httpx.create_ssl_context()
         if self._url.startswith("https:"):
             trusted.load_default_certs()  # an institute's own authority is in the system's store
+        is_azure = bool(self._query)
         self._client = httpx.Client(
             proxy=self._proxy.url if self._proxy else None,
             trust_env=False,
             verify=trusted,
-            headers=_headers(self._key),
+            headers=_headers(self._key) | ({"api-key": self._key} if is_azure else {}),
+            params=self._query,
             timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, 20.0)),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
-            follow_redirects=True,
+            follow_redirects=not is_azure,  # httpx would take api-key along to another host
         )
 
     def halt(self) -> None:
@@ -121,70 +140,94 @@ class EndpointModel(ChatModel):
             ) from None
 
     def _negotiate(self, request: Request) -> Reply:
-        """Send a request, adapting to the endpoint's dialect where that leaves its meaning alone."""
-        length_field, with_schema = self._length_field, request.form is not None and self._takes_schema
-        with_tokens = request.with_tokens and self._gives_tokens
+        """Ask with the extras, which are log-probabilities or a schema. One rejection says nothing of the next."""
+        extras = self._extras(request)
+        if extras:
+            seems_to_lack_them = self._has_done_without_extras and not self._has_taken_extras
+            for _ in range(1 if seems_to_lack_them else TRIES_WITH_EXTRAS):
+                try:
+                    reply = self._adapt(request, extras)
+                except _Rejected as rejection:
+                    said = str(rejection)
+                else:
+                    self._has_taken_extras |= reply.status == "ok"
+                    return reply
+            if request.with_tokens and self._has_taken_extras:
+                return failure(said)  # a reply without a score cannot be ranked with the others
+        reply = self._adapt(request, {})
+        self._has_done_without_extras |= bool(extras)
+        return reply
+
+    def _extras(self, request: Request) -> dict[str, Any]:
+        if request.form:
+            schema = {"name": "verdict", "strict": True, "schema": request.form.schema()}
+            return {"response_format": {"type": "json_schema", "json_schema": schema}}
+        if request.with_tokens and self._options.get("logprobs", True):
+            return {"logprobs": True, "top_logprobs": LIKELIEST_TOKENS}
+        return {}
+
+    def _adapt(self, request: Request, extras: Mapping[str, Any]) -> Reply:
+        """Send a request, and change it as its rejections ask. A dialect is kept once it has worked."""
+        dialect, sent = self._dialect, request
         while True:
             try:
-                reply = self._send(self._body(request, length_field, with_schema, with_tokens))
+                reply = self._send({**extras, **self._body(sent, dialect)})
             except _Rejected as rejection:
-                if self._max_tokens and length_field == "max_tokens" and "max_completion_tokens" in str(rejection):
-                    length_field = self._length_field = "max_completion_tokens"
-                elif with_schema:
-                    with_schema = False
-                elif with_tokens:
-                    with_tokens = False
+                too_large = any(len(picture.content) > MAX_PICTURE_BYTES for picture in sent.pictures)
+                if rejection.meaning in _DIALECTS and rejection.meaning not in dialect:
+                    dialect |= {rejection.meaning}
+                elif rejection.meaning is Meaning.PICTURE_TOO_LARGE and too_large:
+                    pictures = tuple(within_bytes(picture, MAX_PICTURE_BYTES) for picture in sent.pictures)
+                    sent = replace(sent, pictures=pictures)
                 else:
                     raise
             else:
-                if request.form is not None and not with_schema:
-                    self._takes_schema = False
-                if request.with_tokens and not with_tokens:
-                    self._gives_tokens = False
-                return reply
+                self._dialect |= dialect
+                return reply if sent is request else replace(reply, caveats=(*reply.caveats, Caveat.PICTURE_SHRUNK))
 
-    def _body(self, request: Request, length_field: str, with_schema: bool, with_tokens: bool) -> dict[str, Any]:
-        tokens = {"logprobs": True, "top_logprobs": LIKELIEST_TOKENS} if with_tokens else {}
-        body = {**tokens, **self._options, "messages": chat_messages(request)}
+    def _body(self, request: Request, dialect: frozenset[Meaning]) -> dict[str, Any]:
+        body = {"model": self._name, **self._options, "messages": chat_messages(request)}
         if self._temperature is not None:
             body["temperature"] = self._temperature
         if self._max_tokens is not None:
-            body[length_field] = self._max_tokens
-        if with_schema and request.form:
-            schema = {"name": "verdict", "strict": True, "schema": request.form.schema()}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+            name = "max_completion_tokens" if Meaning.NEEDS_COMPLETION_TOKENS in dialect else "max_tokens"
+            body[name] = self._max_tokens
+        if Meaning.NEEDS_STREAM in dialect:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
         return body
 
     def _send(self, body: dict[str, Any]) -> Reply:
-        deadline, content = time.monotonic() + self._timeout, bytearray()
-        too_slow = f"no reply within {self._timeout:g} s"
+        """A request that the model was too slow for is billed, and would be too slow again, so it is sent once."""
+        import httpx
+
+        began, content = time.monotonic(), bytearray()
+        too_slow = f"no reply within {self._timeout:g} s" + (". Give a longer --timeout" if self._flag == "--" else "")
         try:
-            sent = json.dumps({"model": self._name, **body})
-            with self._client.stream("POST", f"{self._url}/chat/completions", content=sent) as response:
+            with self._client.stream("POST", f"{self._address}/chat/completions", content=json.dumps(body)) as response:
                 self._has_answered |= response.is_success
-                for chunk in response.iter_bytes():  # the deadline covers a body that trickles
+                for chunk in response.iter_bytes():  # the timeout covers a body that trickles
                     content += chunk
-                    if time.monotonic() > deadline:
-                        raise TryAgain(too_slow)
+                    if time.monotonic() - began > self._timeout:
+                        return failure(too_slow)
                     if len(content) > MAX_RESPONSE_BYTES:
-                        raise _Rejected(f"the response is larger than {MAX_RESPONSE_BYTES // 2**20} MiB")
-        except (TryAgain, _Rejected):
-            raise
+                        return failure(f"the response is larger than {MAX_RESPONSE_BYTES // 2**20} MiB")
+        except httpx.ReadTimeout:
+            return failure(too_slow)
         except Exception as error:  # a proxy's library raises errors of its own
             if network.never_connected(error):
                 raise self._cannot_reach(self._quote(str(error))) from None
-            timed_out = "Timeout" in type(error).__name__
-            raise TryAgain(too_slow if timed_out else f"the connection broke: {self._quote(str(error))}") from None
-        if not response.is_success:
-            said = content.decode("utf-8-sig", "replace")
-            return self._act_on(read_fault(response.status_code, said, patience.retry_after(response.headers)), body)
-        text = self._without_key(content.decode("utf-8-sig", "replace"), shortest=16)
-        try:
-            return read_completion(text)
-        except BadCompletion as error:
-            if hidden := fault_in_success(text, patience.retry_after(response.headers)):
-                return self._act_on(hidden, body)
-            raise TryAgain(f"the response is not a chat completion: {self._quote(str(error))}") from None
+            return _lost(f"the connection broke: {self._quote(str(error))}", began)
+        text, wait = content.decode("utf-8-sig", "replace"), patience.retry_after(response.headers)
+        if response.is_success:
+            text = self._without_key(joined_stream(text), shortest=16)
+            try:
+                return read_completion(text)
+            except BadCompletion as error:
+                if (fault := fault_in_success(text, wait)) is None:
+                    return _lost(f"the response is not a chat completion: {self._quote(str(error))}", began)
+        else:
+            fault = read_fault(response.status_code, text, wait)
+        return self._act_on(fault, body, began)
 
     def _cannot_reach(self, reason: str) -> TryAgain:
         if self._proxy:
@@ -193,21 +236,24 @@ class EndpointModel(ChatModel):
             reason += f". Check {self._flag}base-url, and that the server is up"
         return (TryAgain if self._has_answered else Unreachable)(f"cannot reach {self._url}: {reason}")
 
-    def _act_on(self, fault: Fault, body: Mapping[str, Any]) -> Reply:
-        """A refusal is returned; other faults end the run, fail the item or earn a retry."""
-        said = f"HTTP {fault.status}: {self._quote(fault.message)}"
+    def _act_on(self, fault: Fault, body: Mapping[str, Any], began: float) -> Reply:
+        """Give a refusal or a failure, or raise what ends the run or calls for another try."""
+        said, meaning = f"HTTP {fault.status}: {self._quote(fault.message)}", fault.meaning
         # Without TLS, a proxy answers in the server's place, with a page where the server would send JSON.
         if self._proxy and self._url.startswith("http:") and fault.status in _PROXY_STATUSES and not fault.is_json:
             raise self._cannot_reach(said)
         self._has_answered = True
-        if "top_logprobs" in body and _ABOUT_TOKENS.search(fault.whole):  # some servers say so with a 403 or a 500
-            raise _Rejected(said)
-        meaning = fault.meaning
         if meaning is Meaning.REFUSED:
             return Reply(status="refused", detail=said)
+        if meaning is Meaning.GATEWAY_TIMEOUT:
+            return _lost(said, began)
+        if meaning in (*_DIALECTS, Meaning.PICTURE_TOO_LARGE):
+            raise _Rejected(said, meaning)
+        if any(field in body and words.search(fault.whole) for field, words in _ABOUT_EXTRAS.items()):
+            raise _Rejected(said)  # some servers say so with a 403 or a 500
         if problem := self._why_to_stop(meaning, said) or self._refused_setting(fault, body, said):
             raise InputError(problem)
-        if meaning in _WORTH_A_RETRY and not ("response_format" in body and _ABOUT_FORMAT.search(fault.whole)):
+        if meaning in _WORTH_A_RETRY:
             raise _WORTH_A_RETRY[meaning](said, asked_wait=fault.wait)
         raise _Rejected(said)
 
@@ -252,7 +298,8 @@ class EndpointModel(ChatModel):
         return key
 
     def _checked_url(self, url: str) -> str:
-        url = url.strip().rstrip("/").removesuffix("/chat/completions")
+        address, mark, query = url.strip().partition("?")
+        url = address.rstrip("/").removesuffix("/chat/completions") + mark + query
         try:
             parts = urlsplit(url)
             valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
@@ -261,9 +308,9 @@ class EndpointModel(ChatModel):
         # Neither message repeats the address, which may hold a secret.
         if not valid or not url.isprintable() or " " in url:
             raise InputError(f"{self._flag}base-url must be an http or https address, such as http://localhost:8000/v1")
-        if "@" in parts.netloc or parts.query or parts.fragment:
+        if "@" in parts.netloc or parts.fragment or (mark and not re.fullmatch(r"api-version=[\w.-]+", query)):
             raise InputError(
-                f"{self._flag}base-url is saved with the replies, so it cannot hold a password or a query. "
-                f"Put the key in {DEFAULT_KEY_ENV}."
+                f"{self._flag}base-url is saved with the replies, so it cannot hold a password, or any query but "
+                f"Azure's api-version. Put the key in {DEFAULT_KEY_ENV}."
             )
         return url

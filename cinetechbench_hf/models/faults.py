@@ -2,23 +2,16 @@
 
 import json
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
 from .completions import as_object, parse_json
 
-NAMES_A_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)  # Gemini refuses a key with status 400
+NAMES_A_KEY = r"api[ _-]?key"
 
 _LONGEST_READ = 5000
-_WRONG_MODEL = re.compile(
-    r"model_not_found|(?:invalid|unknown|unexpected|no such) model|not a valid model|pinned to"
-    r"|\bmodel\b[^\n]{0,200}?(?:not found|not exist)",
-    re.IGNORECASE,
-)
-_NO_CREDIT = re.compile(r"billing_hard_limit|credit balance|arrearage", re.IGNORECASE)  # OpenAI, Anthropic, DashScope
-_FILTERED = re.compile(r"content[ _](?:policy|filter|management)|data_inspection_failed|flagged", re.IGNORECASE)
-_ABOUT_TERMS = re.compile(r"terms of (?:service|use)|provider'?s? terms", re.IGNORECASE)
 _RETRY_DELAY = re.compile(r'retryDelay[\\"\s:]+(\d{1,9}(?:\.\d+)?)s')  # Gemini's, perhaps quoted within OpenRouter's
 _BARRED = r"(?:flagged|suspended|suspension|banned|deactivated|disabled|terminated)"
 # A threat to the account, or a word on the input in between, makes it a refusal of one item after all.
@@ -38,8 +31,41 @@ class Meaning(Enum):
     WRONG_MODEL = auto()
     OVER_QUOTA = auto()  # DashScope's limit per minute, or OpenAI's lack of credit: only time tells them apart
     WAIT = auto()
+    GATEWAY_TIMEOUT = auto()
     PASSING = auto()
+    NEEDS_STREAM = auto()
+    NEEDS_COMPLETION_TOKENS = auto()  # the newer name of max_tokens
+    PICTURE_TOO_LARGE = auto()
     REJECTED = auto()  # this request fails as it stands
+
+
+_PASSING = (Meaning.PASSING, Meaning.GATEWAY_TIMEOUT)
+_ANY_STATUS, _SERVER_ERRORS, _ANY_WORDS = range(1000), range(500, 1000), ""
+
+# The first row that has the error's status, and whose pattern is in its text, gives its meaning.
+_CAUSES: tuple[tuple[Meaning, Container[int], str], ...] = (
+    (Meaning.REFUSED, (400, 403), r"content[ _](policy|filter|management)|flagged"),
+    (Meaning.REFUSED, (400, 403), r"data_inspection_failed|SensitiveContentDetected"),  # DashScope, Doubao
+    (Meaning.NO_CREDIT, (402,), _ANY_WORDS),
+    (Meaning.NO_CREDIT, _ANY_STATUS, r"billing_hard_limit|credit balance|arrearage"),  # OpenAI, Anthropic, DashScope
+    (Meaning.NO_CREDIT, (429,), r'code[\\": ]+1113\b'),  # Zhipu
+    (Meaning.OVER_QUOTA, (429, *_SERVER_ERRORS), r"insufficient_quota"),
+    (Meaning.NO_CREDIT, _ANY_STATUS, r"insufficient_quota"),
+    # OpenRouter passes on a provider's terms, or its error under "raw". Neither is about our key.
+    (Meaning.REJECTED, (401, 403), r"terms of (service|use)|provider'?s? terms|\"raw\": (?!null)"),
+    (Meaning.WRONG_KEY, (401, 403), _ANY_WORDS),
+    (Meaning.WRONG_KEY, (400,), NAMES_A_KEY),  # Gemini
+    (Meaning.NEEDS_STREAM, (400,), r"only supports? stream"),  # DashScope's QVQ and QwQ
+    (Meaning.NEEDS_COMPLETION_TOKENS, (400, 422), r"max_completion_tokens"),  # OpenAI's reasoning models
+    (Meaning.PICTURE_TOO_LARGE, (400,), r"\bimage\b.{0,80}(exceeds|too large|larger than|\d ?MB)"),  # Anthropic
+    (Meaning.PICTURE_TOO_LARGE, (413,), _ANY_WORDS),
+    (Meaning.WRONG_MODEL, (404, 405), _ANY_WORDS),
+    (Meaning.WRONG_MODEL, (400, 422), r"model_not_found|(invalid|unknown|unexpected|no such) model|not a valid model"),
+    (Meaning.WRONG_MODEL, (400, 422), r"pinned to|\bmodel\b.{0,200}?(not found|not exist)"),
+    (Meaning.WAIT, (429,), _ANY_WORDS),
+    (Meaning.GATEWAY_TIMEOUT, (408, 502, 504, 524), _ANY_WORDS),
+    (Meaning.PASSING, (409, 425, *_SERVER_ERRORS), _ANY_WORDS),
+)
 
 
 @dataclass(frozen=True)
@@ -49,27 +75,14 @@ class Fault:
     whole: str  # the error as text, with its codes
     wait: float | None  # seconds
     is_json: bool
-    is_relayed: bool  # a router's report of what the provider behind it said
 
     @property
     def meaning(self) -> Meaning:
-        status, whole = self.status, self.whole
-        if status in (400, 401, 403) and speaks_of_barred_account(self.message):
+        if self.status in (400, 401, 403) and speaks_of_barred_account(self.message):
             return Meaning.BARRED
-        if status in (400, 403) and _FILTERED.search(whole):
-            return Meaning.REFUSED
-        if status == 402 or _NO_CREDIT.search(whole):
-            return Meaning.NO_CREDIT
-        if "insufficient_quota" in whole:
-            return Meaning.OVER_QUOTA if status == 429 or status >= 500 else Meaning.NO_CREDIT
-        if status in (401, 403) and (self.is_relayed or _ABOUT_TERMS.search(whole)):
-            return Meaning.REJECTED
-        if status in (401, 403) or (status == 400 and NAMES_A_KEY.search(whole)):
-            return Meaning.WRONG_KEY
-        if status in (404, 405) or (status in (400, 422) and _WRONG_MODEL.search(whole)):
-            return Meaning.WRONG_MODEL
-        if status in (408, 409, 425, 429) or status >= 500:
-            return Meaning.WAIT if status == 429 or self.wait else Meaning.PASSING
+        for meaning, statuses, pattern in _CAUSES:
+            if self.status in statuses and re.search(pattern, self.whole, re.IGNORECASE):
+                return Meaning.WAIT if meaning in _PASSING and self.wait else meaning
         return Meaning.REJECTED
 
 
@@ -95,12 +108,11 @@ def fault_in_success(body: str, retry_after: float | None) -> Fault | None:
 
 def _fault(status: int, error: dict[str, Any], body: str, retry_after: float | None) -> Fault:
     whole = (json.dumps(error, ensure_ascii=False) if error else body)[:_LONGEST_READ]
-    relayed = _relayed(error)
-    said = (each.get("message") or each.get("detail") for each in (error, relayed))
+    said = (each.get("message") or each.get("detail") for each in (error, _relayed(error)))
     message = ": ".join(str(words) for words in said if words) or whole
     delay = _RETRY_DELAY.search(body)
     wait = retry_after or (float(delay[1]) if delay else None)
-    return Fault(status, message[:_LONGEST_READ], whole, wait, is_json=bool(error), is_relayed=bool(relayed))
+    return Fault(status, message[:_LONGEST_READ], whole, wait, is_json=bool(error))
 
 
 def _relayed(error: dict[str, Any]) -> dict[str, Any]:

@@ -81,6 +81,7 @@ class Caveat(StrEnum):
 
     ONLY_REASONING = "only_reasoning"
     PROMPT_CUT = "prompt_cut"
+    PICTURE_SHRUNK = "picture_shrunk"
 
 
 _CAVEAT_WORDS = {
@@ -88,6 +89,7 @@ _CAVEAT_WORDS = {
     "Check the server's reasoning parser.",
     Caveat.PROMPT_CUT: "have token counts that just fill a context window, so the server has probably cut the prompt, "
     "as Ollama does without a word. Raise its OLLAMA_CONTEXT_LENGTH, or send fewer or smaller pictures, and ask anew.",
+    Caveat.PICTURE_SHRUNK: "are about a smaller JPEG copy of their picture, which the endpoint refused as too large.",
 }
 
 

@@ -122,7 +122,7 @@ def test_an_endpoint_that_refuses_them_still_gives_accuracy(data, tmp_path, stat
     with ChatServer(lambda call: call.error(status, words) if "logprobs" in call.body else "No") as server:
         options = {"base_url": server.url, "frames": 1, "concurrency": 1}
         result = run_model("qa", "openai:m", tmp_path / "a.jsonl", data=data, clips=SAMPLE / "clips", **options)
-    assert (list(result.metrics), result.counts["scored"], len(server.bodies)) == (["accuracy"], 6, 7)
+    assert (list(result.metrics), result.counts["scored"], len(server.bodies)) == (["accuracy"], 6, 7 + 2 * 6)
 
 
 def test_labels_are_checked_and_only_the_clips_that_are_asked_about_are_fetched(real_data, tmp_path, empty_cache):

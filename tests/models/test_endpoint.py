@@ -1,5 +1,6 @@
 import json
 import socket
+import time
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -10,20 +11,20 @@ from hypothesis import strategies as st
 
 from cinetechbench_hf import patience
 from cinetechbench_hf.errors import InputError
+from cinetechbench_hf.models import endpoint
 from cinetechbench_hf.models.completions import BadCompletion, read_completion
 from cinetechbench_hf.models.endpoint import EndpointModel
 from cinetechbench_hf.models.messages import Form, Request
 from cinetechbench_hf.models.providers import open_model
 from cinetechbench_hf.models.tuning import Tuning
-from tests.models.chat_server import ChatServer, completion
+from tests.models.chat_server import Call, ChatServer, completion
 
 KEY = "sk-made-up-for-this-test-0123456789"
 FAULTS = {
     "429": lambda call: call.error(429),
     "500": lambda call: call.error(500),
     "gateway page": lambda call: call.send(502, b"<html>Bad gateway</html>"),
-    "hang": lambda call: call.hang(),
-    "trickle": lambda call: call.trickle(),
+    "gateway timeout": lambda call: call.error(504),
     "bad JSON": lambda call: call.send(200, b'{"choices": [{'),
     "no choices": lambda call: {"choices": []},
     "error in a 200": lambda call: {"error": {"message": "overloaded"}},
@@ -56,9 +57,24 @@ def ask(server, request=None, **options):
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_passing_fault_is_retried(fault):
     with ChatServer(lambda call: "B" if call.attempt else FAULTS[fault](call)) as server:
-        reply = ask(server, timeout=1.0 if fault in ("hang", "trickle") else 60)
+        reply = ask(server)
     assert (reply.text, reply.status, reply.input_tokens, reply.output_tokens) == ("B", "ok", 11, 3)
     assert len(server.keys) >= 2
+
+
+@pytest.mark.parametrize("slowly", [Call.hang, Call.trickle])
+def test_a_reply_slower_than_the_timeout_is_bought_once(slowly):
+    with ChatServer(slowly) as server:
+        reply = ask(server, timeout=1.0)
+    assert reply.failed and "longer --timeout" in reply.detail and len(server.keys) == 1
+
+
+@pytest.mark.parametrize("fault", ["gateway page", "gateway timeout", "dropped", "broken off", "error in a 200"])
+def test_a_reply_slower_than_a_gateway_allows_is_bought_once(fault, monkeypatch):
+    monkeypatch.setattr(endpoint, "SLOW_FAULT", 0.1)
+    with ChatServer(lambda call: time.sleep(0.15) or FAULTS[fault](call)) as server:
+        reply = ask(server)
+    assert reply.failed and "lost after" in reply.detail and len(server.keys) == 1
 
 
 def test_a_lasting_fault_fails_the_item_after_its_retries():
@@ -179,7 +195,21 @@ def test_structured_output_is_dropped_where_the_endpoint_lacks_it(status):
     form = Form("labels", ("Red",), many=True)
     with ChatServer(behave) as server, started(server.url) as model:
         assert [reply.text for reply in model.reply([Request("1", form=form), Request("2", form=form)])] == ["{}"] * 2
-    assert ["response_format" in body for body in server.bodies] == [True, False, False]
+    assert ["response_format" in body for body in server.bodies] == [*[True] * 8, False, True, False]
+
+
+def test_one_rejection_does_not_turn_structured_output_off():
+    form = Form("labels", ("Red",), many=True)
+    with ChatServer(lambda call: "{}" if call.number else call.error(400)) as server, started(server.url) as model:
+        model.reply([Request("1", form=form), Request("2", form=form)])
+    assert ["response_format" in body for body in server.bodies] == [True] * 3
+
+
+def test_an_option_wins_over_our_own_field():
+    with ChatServer() as server:
+        ask(server, Request("1", form=Form("a", ("b",), many=False)), options={"response_format": {"type": "text"}})
+        ask(server, Request("2", with_tokens=True), options={"logprobs": False})
+    assert server.bodies[0]["response_format"] == {"type": "text"} and "top_logprobs" not in server.bodies[1]
 
 
 def test_keys_come_from_the_environment(monkeypatch):
@@ -199,6 +229,7 @@ def test_keys_come_from_the_environment(monkeypatch):
     [
         {"base_url": f"http://user:{KEY}@127.0.0.1/v1"},
         {"base_url": f"http://127.0.0.1/v1?key={KEY}"},
+        {"base_url": f"http://127.0.0.1/v1?api-version=1&api-key={KEY}"},
         {"base_url": "127.0.0.1:8000"},
         {"base_url": "http://127.0.0.1:port"},
         {"api_key_env": KEY},

@@ -1,18 +1,25 @@
 """A run of 40 items against a loopback endpoint that answers in each provider's own way."""
 
+import base64
+import io
 import json
+import math
+import random
 import threading
 import time
 from collections import Counter
 
 import pytest
+from PIL import Image
 
 from cinetechbench_hf import patience
+from cinetechbench_hf.benchmark.camerabench import QUESTIONS
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
 from cinetechbench_hf.models import retrying
 from cinetechbench_hf.models.faults import speaks_of_barred_account
+from tests.benchmark.siblings import write_camerabench
 from tests.models.chat_server import ChatServer, completion
 from tests.proxies import FAR, SocksProxy, closed_port, set_proxies
 from tests.tasks.small_benchmark import read_lines, write_benchmark
@@ -45,6 +52,7 @@ STOPS = {
     "OpenAI": (quota, "no credit"),
     "Anthropic": (lambda call: call.error(400, "Your credit balance is too low to access the API."), "no credit"),
     "OpenRouter": (lambda call: call.send(200, {"error": {"code": 402, "message": "Pay."}}), "no credit"),
+    "Zhipu": (lambda call: call.error(429, "余额不足或无可用资源包,请充值。", code="1113"), "no credit"),
     "flagged": (lambda call: call.error(403, FLAGGED), "barred the account"),
     "flagged, relayed": (lambda call: call.send(200, relayed(403, {"error": {"message": FLAGGED}})), "barred"),
 }
@@ -150,6 +158,143 @@ def test_a_filters_refusal_is_asked_for_once(run, server, out):
     server.behave = lambda call: REFUSALS[call.number] if call.number < len(REFUSALS) else "A"
     assert run().status == run().status == 0 and len(server.keys) == ITEMS
     assert statuses(out) == {"refused": len(REFUSALS), "ok": ITEMS - len(REFUSALS)}
+
+
+def test_doubaos_filter_is_a_refusal(run, server, out):
+    words, code = "The input image may contain sensitive information.", "InputImageSensitiveContentDetected"
+    server.behave = lambda call: call.error(400, words, code=code) if call.number == 3 else "A"
+    assert run().status == run().status == 0 and len(server.keys) == ITEMS
+    assert statuses(out) == {"refused": 1, "ok": ITEMS - 1}
+
+
+def events(*documents):
+    return "".join(f"data: {json.dumps(each, ensure_ascii=False)}\r\n\r\n" for each in documents).encode()
+
+
+def delta(finish=None, **fields):
+    return {"choices": [{"delta": fields, "finish_reason": finish}], "usage": None}
+
+
+def only_streams(*documents):
+    def behave(call):
+        if not call.body.get("stream"):
+            return call.error(400, "This model only support stream mode, please enable the stream parameter.")
+        usage = {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 50}}
+        return call.send(200, events(*documents, *([usage] if call.body["stream_options"]["include_usage"] else [])))
+
+    return behave
+
+
+def test_a_model_that_only_streams_is_asked_for_a_stream(run, server, out):
+    thought = delta(content=None, reasoning_content="Perhaps B.")
+    server.behave = only_streams(thought, delta(content="It is\u2028"), delta(content="A."), delta("stop"))
+    assert run("--concurrency", 1).json["metrics"]["accuracy"] == 25
+    assert {(row["prediction"], row["output_tokens"]) for row in read_lines(out)} == {("It is\u2028A.", 50)}
+    assert [bool(body.get("stream")) for body in server.bodies] == [False] + [True] * ITEMS
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ([], "failed"),
+        ([delta("length")], "truncated"),
+        ([{"error": {"code": 400, "type": "content_filter"}}], "refused"),
+    ],
+)
+def test_part_of_a_stream_never_passes_for_a_whole_reply(run, server, out, ending, status):
+    server.behave = only_streams(delta(content="A is wrong, so"), *ending)
+    run("--limit", 1, "--retries", 0)
+    assert statuses(out) == {status: 1}
+
+
+@pytest.mark.parametrize("tail", ["", "/", "/chat/completions"])
+def test_azures_address_keeps_its_version(run, server, out, monkeypatch, tail):
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
+    wanted = ("/v1/deployments/d/chat/completions?api-version=2024-10-21", "made-up-key")
+    server.behave = lambda call: "A" if (call.path, call.headers["api-key"]) == wanted else call.error(404)
+    assert run("--base-url", f"{server.url}/deployments/d{tail}?api-version=2024-10-21").status == 0
+    assert len(server.keys) == ITEMS and "made-up-key" not in out.read_text()
+
+
+def test_only_the_picture_that_anthropic_finds_too_large_is_shrunk(run, server, out, tmp_path):
+    stills, paid = sorted((tmp_path / "data" / "images").iterdir()), []
+    Image.frombytes("RGB", (3000, 2000), random.Random(0).randbytes(18_000_000)).save(stills[5], quality=95)
+
+    def behave(call):
+        encoded = call.body["messages"][0]["content"][0]["image_url"]["url"].partition(",")[2]
+        if len(encoded) > 5 * 2**20:
+            return call.error(
+                400, f"messages.0.content.0.image.source.base64: image exceeds 5 MB maximum: {len(encoded)}"
+            )
+        paid.append(base64.b64decode(encoded))
+        return "A"
+
+    server.behave = behave
+    assert run().status == 0 and "1 replies are about a smaller" in run().err and len(paid) == ITEMS
+    [copy] = set(paid) - {still.read_bytes() for still in stills}
+    assert Image.open(io.BytesIO(copy)).size == (2100, 1400)
+    assert {row["settings"]["image_size"] for row in read_lines(out)} == {None}
+
+
+def test_geminis_thoughts_are_counted(run, server):
+    usage = {"prompt_tokens": 300, "completion_tokens": 1, "total_tokens": 1301}
+    server.behave = lambda call: completion("A") | {"usage": usage}
+    assert run().json["details"]["run"]["output_tokens"] == 1001 * ITEMS
+
+
+def test_a_slow_reply_fails_alone_and_is_bought_once(run, server, out):
+    server.behave = lambda call: call.hang() if call.number == 3 else "A"
+    outcome = run("--timeout", 3)
+    assert outcome.status == 1 and "longer --timeout" in outcome.err
+    assert statuses(out) == {"ok": ITEMS - 1, "failed": 1} and len(server.keys) == ITEMS
+
+
+@pytest.fixture
+def rank(cli, server, out, tmp_path):
+    """Run CameraBench's layout: thirty questions, of which the last six are a Yes."""
+    labels = dict.fromkeys(list(QUESTIONS)[:6], {f"{clip}.mp4": "No" for clip in range(4)} | {"9.mp4": "Yes"})
+    data = write_camerabench(tmp_path / "camerabench", labels)
+    for file in data.iterdir():  # a blind run sends only the question, so that has to give the answer away
+        rows = [row | {"question": f"{row['label']}, {file.stem} {row['image']}?"} for row in read_lines(file)]
+        file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    model = ("--model", "openai:m", "--base-url", server.url, "--concurrency", 1)
+    return lambda: cli("run", "qa", *model, "--data", data, "--out", out, "--blind", "--json")
+
+
+def always_right(call, paid, *, scores=True):
+    paid.append(call.key)
+    word = call.body["messages"][0]["content"].partition(",")[0]
+    document, top = completion(word), [{"token": "Yes", "logprob": math.log(0.9 if word == "Yes" else 0.1)}]
+    if scores and call.body.get("logprobs"):
+        document["choices"][0]["logprobs"] = {"content": [{"token": word, "top_logprobs": top}]}
+    return document
+
+
+@pytest.mark.parametrize("words", ["Bad request.", "This provider does not support logprobs."])
+@pytest.mark.parametrize("rejected", [{0}, {5}, set(range(0, 90, 2))])
+def test_a_rejection_proves_nothing_about_the_next_request(rank, server, words, rejected):
+    paid = []
+    server.behave = lambda call: call.error(400, words) if call.number in rejected else always_right(call, paid)
+    outcome = rank()
+    assert (outcome.status, outcome.json["metrics"]["mean_ap"], len(paid)) == (0, 100, 30)
+
+
+def test_a_model_that_gives_scores_is_never_paid_for_a_reply_without_one(rank, server):
+    paid = []
+
+    def behave(call):
+        is_rejected = 5 <= call.number < 25 and "logprobs" in call.body
+        return call.error(400) if is_rejected else always_right(call, paid)
+
+    server.behave = behave
+    assert rank().status == 1
+    assert rank().json["metrics"]["mean_ap"] == 100 and len(paid) == len(set(paid)) == 30
+
+
+def test_a_model_without_scores_is_paid_once(rank, server):
+    paid = []
+    server.behave = lambda call: always_right(call, paid, scores=False)
+    assert rank().json["metrics"] == rank().json["metrics"] == {"accuracy": 100} and len(paid) == 30
 
 
 def test_a_providers_terms_fail_the_item_and_blame_no_key(run, server, out):

@@ -46,7 +46,7 @@ class Troubled:
             else:
                 first_tries = self.faults.total()
                 kinds = ["429", "500", "bad JSON", "dropped", "broken off", None, None, None]
-                fault = None if call.attempt else "hang" if first_tries == 1 else kinds[first_tries % len(kinds)]
+                fault = None if call.attempt else kinds[first_tries % len(kinds)]
                 self.faults[fault] += not call.attempt
                 self.answered[call.key] += fault is None
         return {
@@ -81,7 +81,7 @@ def test_faults_and_a_stop_change_no_reply_and_repeat_only_calls_in_flight(cli, 
                 process.kill()
         assert second.status == 2 and "Another run is writing" in second.err
         assert process.returncode == (130 if stop == "SIGINT" else -9) and "Traceback" not in said
-        assert len(replies_in(troubled)) == BEFORE_THE_STOP
+        assert sum(map(bool, replies_in(troubled).values())) == BEFORE_THE_STOP
 
         with troubled.open("a") as file:
             file.write('{"id": "037-Scale & more.jpg", "config": "image_qa", "predic')
@@ -91,7 +91,7 @@ def test_faults_and_a_stop_change_no_reply_and_repeat_only_calls_in_flight(cli, 
     assert list(replies_in(troubled).items()) == list(replies_in(calm).items())
     assert len(set(replies_in(calm).values())) == STILLS + CLIPS
     assert list(trouble.answered.values()) == [1] * (STILLS + CLIPS)
-    assert len(+trouble.faults) == 7
+    assert len(+trouble.faults) == 6
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
