@@ -14,7 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--pull-request", metavar="OWNER/MODEL", help="propose the same edit to this model's card on the Hub"
     )
-    parser.add_argument("--name", metavar="MODEL", help="the model in model-index (default: the one that is there)")
+    parser.add_argument(
+        "--name",
+        metavar="MODEL",
+        help="the model in model-index; needed if the results and the card name different ones",
+    )
     parser.add_argument(
         "--dataset",
         metavar="OWNER/NAME",

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,13 +12,11 @@ from ..feedback import log
 from ..formats.text import read_bytes
 from ..reporting.names import benchmark_titles
 from ..reporting.reading import Results, marks
-from .card_entries import CardEntry, eval_results_files
-from .cards import announced_entries, card_text, merged_card
+from .card_entries import CardEntry
+from .cards import README, announced_entries, card_files, card_text
 
 if TYPE_CHECKING:
     from huggingface_hub import HfApi
-
-README = "README.md"
 
 
 def propose_card(results: Results, repo: str, *, name: str | None = None, dataset: str | None = None) -> str | None:
@@ -31,9 +29,8 @@ def propose_card(results: Results, repo: str, *, name: str | None = None, datase
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo):
         raise InputError(f"'{shorten(repo)}' is not the id of a model on the Hub. Write it as owner/name.")
     entries = announced_entries(results)
-    files = eval_results_files(entries, dataset)
     try:
-        return _propose(HfApi(), repo, entries, files, name)
+        return _propose(HfApi(), repo, entries, name, dataset)
     except CineTechBenchError:
         raise
     except Exception as error:  # the client's errors share no base class across its releases
@@ -48,15 +45,16 @@ def propose_card(results: Results, repo: str, *, name: str | None = None, datase
 
 
 def _propose(
-    api: "HfApi", repo: str, entries: Sequence[CardEntry], files: Mapping[str, str], name: str | None
+    api: "HfApi", repo: str, entries: Sequence[CardEntry], name: str | None, dataset: str | None
 ) -> str | None:
     from huggingface_hub import CommitOperationAdd
 
     revision = api.model_info(repo).sha
-    old = {file: _fetch(api, repo, file, revision) for file in (README, *files)}
-    origin = f"{repo}/{README}"
-    card = merged_card(card_text(old[README], origin), entries, origin, name=name, default_name=repo.split("/")[1])
-    new = {file: text.encode() for file, text in {README: card, **files}.items()}
+    origin, old = f"{repo}/{README}", {README: _fetch(api, repo, README, revision)}
+    card = card_text(old[README], origin)
+    files = card_files(card, entries, origin, name=name, dataset=dataset, repo_name=repo.split("/")[1])
+    old |= {file: _fetch(api, repo, file, revision) for file in files if file != README}
+    new = {file: text.encode() for file, text in files.items()}
     changed = {file: content for file, content in new.items() if content != old[file]}
     if not changed:
         return None

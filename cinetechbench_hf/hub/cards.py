@@ -13,9 +13,13 @@ from ..records import StrPath
 from ..reporting.names import benchmark_titles
 from ..reporting.reading import Results, marks, read_results
 from ..results import Result
-from .card_entries import KEY, CardEntry, card_entries, eval_results_files
+from .card_entries import EVAL_RESULTS, KEY, CardEntry, card_entries, eval_results_files
 from .card_table import with_table
 from .front_matter import FrontMatter
+
+README = "README.md"
+
+Model = dict[str, Any]  # an item of `model-index`
 
 
 def update_card(
@@ -23,15 +27,15 @@ def update_card(
 ) -> list[Path]:
     """Merge results into a README's `model-index` and table, and write `.eval_results/`. Give the files that changed.
 
-    `name` is the model's name in `model-index`. The default is the name that is there, or else the first result's.
+    `name` is the model's name in `model-index`. It is needed if the results and the card name different models.
     `dataset` is the Hub id that `.eval_results` names. The default is the benchmark's own, and other data has none.
     """
     path = Path(readme)
     check_outside_hub_cache(path)  # before `.eval_results/` is written beside a link
     entries = announced_entries(results)
     old = read_bytes(path) if path.exists() else b""
-    files = {path.parent / file: text for file, text in eval_results_files(entries, dataset).items()}
-    files[path] = merged_card(card_text(old, str(path)), entries, str(path), name=name)
+    texts = card_files(card_text(old, str(path)), entries, str(path), name=name, dataset=dataset)
+    files = {path if file == README else path.parent / file: text for file, text in texts.items()}
     changed = [file for file, text in files.items() if not file.is_file() or read_bytes(file) != text.encode()]
     for file in changed:
         write_text(file, files[file])
@@ -40,7 +44,8 @@ def update_card(
 
 def card_metadata(results: Sequence[Result]) -> str:
     """Give the front matter that a new card would get."""
-    return _with_entries("", card_entries(results), "The card", None, None)
+    entries = card_entries(results)
+    return _with_entries(FrontMatter("", "The card"), [], entries, _model_name([], entries, "The card"))
 
 
 def announced_entries(results: Results) -> list[CardEntry]:
@@ -51,8 +56,6 @@ def announced_entries(results: Results) -> list[CardEntry]:
             log.warning(
                 "Results marked %s go on the card under that label, not as %s scores.", labels, benchmark_titles(read)
             )
-    if len(models := dict.fromkeys(result.model for result in read)) > 1:
-        log.warning("The results name several models (%s). All go on this one card.", some(models))
     return entries
 
 
@@ -68,27 +71,73 @@ def card_text(content: bytes, origin: str) -> str:
     return text.replace("\n", "\r\n") if b"\r\n" in content.replace(b"\0", b"") else text
 
 
+def card_files(
+    card: str,
+    entries: Sequence[CardEntry],
+    origin: str,
+    *,
+    name: str | None,
+    dataset: str | None,
+    repo_name: str | None = None,
+) -> dict[str, str]:
+    """Give the new README and `.eval_results/`, by their paths in the model's repository."""
+    listed = _names(_models(card, origin))
+    name = name or _model_name([repo_name] if repo_name and not listed else listed, entries, origin)
+    files = eval_results_files(entries, dataset)
+    # These files name no model, so the Hub credits them to the repository's own.
+    if files and listed and name != listed[0]:
+        log.info("%s is left as it is, since it speaks for '%s'.", EVAL_RESULTS, shorten(listed[0]))
+        files = {}
+    return files | {README: merged_card(card, entries, origin, name=name)}
+
+
 def merged_card(
-    card: str, entries: Sequence[CardEntry], origin: str, *, name: str | None = None, default_name: str | None = None
+    card: str, entries: Sequence[CardEntry], origin: str, *, name: str | None = None, sole: bool = False
 ) -> str:
-    merged = _with_entries(card, entries, origin, name, default_name)
-    models = FrontMatter(merged, origin).data["model-index"]
-    ours = [(str(model.get("name")), each) for model in models for each in model.get("results") or () if _key(each)]
+    """With `sole`, the entries take the place of all our earlier ones, and their model takes the results' name."""
+    models = _models(card, origin)
+    name = name or _model_name([] if sole else _names(models), entries, origin)
+    if sole:
+        models = [_emptied_for(entries, model, name) for model in models]
+    merged = _with_entries(FrontMatter(card, origin), models, entries, name)
+    ours = [(str(model.get("name")), each) for model in _models(merged, origin) for each in _ours(model)]
     return with_table(merged, ours, origin)
 
 
-def _with_entries(
-    card: str, entries: Sequence[CardEntry], origin: str, name: str | None, default_name: str | None
-) -> str:
+def _models(card: str, origin: str) -> list[Model]:
     if card.lstrip().startswith("{") and '"format_version"' in card[:200]:
         raise InputError(f"{origin} is a result file, not a model card. Give the README.md to put the results on.")
-    matter = FrontMatter(card, origin)
-    models = matter.data.get("model-index") or []
+    models = FrontMatter(card, origin).data.get("model-index") or []
     if not (isinstance(models, list) and all(map(_is_model, models))):
         raise InputError(f"{origin}: model-index must be a list, each item with a name and a list of results. Mend it.")
-    place = _place(models, name, entries[0].result.model, origin)
+    return models
+
+
+def _is_model(model: object) -> bool:
+    return isinstance(model, dict) and isinstance(model.get("results"), list | None)
+
+
+def _names(models: Sequence[Model]) -> list[str]:
+    return [str(model["name"]) for model in models if "name" in model]
+
+
+def _model_name(listed: Sequence[str], entries: Sequence[CardEntry], origin: str) -> str:
+    """Give the listed name that every result goes by, alone or as the end of a spec such as hf:OWNER/NAME."""
+    scored = list(dict.fromkeys(shorten(entry.result.model, 200) for entry in entries))
+    for name in sorted(listed or scored, key=len, reverse=True):
+        if all(each == name or each.endswith((f":{name}", f"/{name}")) for each in scored):
+            return name
+    about = f"{origin} is about {some(listed)}" if listed else "A card is about one model"
+    raise InputError(
+        f"{about}, but the results are of {some(scored)}. Nothing was changed. If they do belong on this card, "
+        "give --name (name=...) the model to put them under."
+    )
+
+
+def _with_entries(matter: FrontMatter, models: Sequence[Model], entries: Sequence[CardEntry], name: str) -> str:
+    place = next((place for place, model in enumerate(models) if str(model.get("name", name)) == name), len(models))
     model = models[place] if place < len(models) else {}
-    named = {"name": shorten(name or default_name or entries[0].result.model, 200)} if "name" not in model else {}
+    named = {} if "name" in model else {"name": name}
     results = list(model.get("results") or [])
     for entry in entries:
         keys = [_key(each) for each in results]
@@ -100,18 +149,16 @@ def _with_entries(
     return matter.edited(matter.data | {"model-index": models})
 
 
-def _is_model(model: object) -> bool:
-    return isinstance(model, dict) and isinstance(model.get("results"), list | None)
+def _ours(model: Model) -> list[Any]:
+    return [each for each in model.get("results") or () if _key(each)]
 
 
-def _place(models: Sequence[dict[str, Any]], name: str | None, scored: str, origin: str) -> int:
-    """Choose the item of `model-index` that the results belong to; one past the end means a new one."""
-    listed = [str(model.get("name")) for model in models]
-    if (name or scored) in listed:
-        return listed.index(name or scored)
-    if name is not None or len(models) < 2:
-        return len(models) if name is not None else 0
-    raise InputError(f"{origin}: model-index lists several models ({some(listed)}). Choose one with --name.")
+def _emptied_for(entries: Sequence[CardEntry], model: Model, name: str) -> Model:
+    """Rename a model that holds entries of ours, and drop those of them that `entries` will not renew."""
+    if not _ours(model):
+        return model
+    kept = [None, *(entry.key for entry in entries)]
+    return model | {"name": name, "results": [each for each in model["results"] if _key(each) in kept]}
 
 
 def _key(entry: Any) -> object:

@@ -8,7 +8,7 @@ from tests.reporting.made_up_results import answers, clips
 def test_the_table_stays_between_its_markers_and_keeps_earlier_scores(tmp_path):
     readme, before, after = tmp_path / "README.md", f"# Mine\n\nSee `{START}`.\n\n{START}", f"{END}\n\n## Cite\nno end"
     readme.write_text(f"{before}\nan old table\n{after}")
-    for result in (answers([True, False]), clips([30, 30]), answers([True, False, True, True])):
+    for result in (answers([True, False]), clips([30, 30], "model"), answers([True, False, True, True])):
         update_card(result, readme)
     text = readme.read_text()
     assert text.endswith(after)

@@ -7,8 +7,9 @@ from huggingface_hub import ModelCard, parse_eval_result_entries
 
 from cinetechbench_hf import InputError
 from cinetechbench_hf.benchmark.cinetechbench.upstream import HUB_ID
+from cinetechbench_hf.hub.card_entries import card_entries
 from cinetechbench_hf.hub.card_table import START
-from cinetechbench_hf.hub.cards import update_card
+from cinetechbench_hf.hub.cards import merged_card, update_card
 from cinetechbench_hf.reporting.reading import marks
 from tests.hub_stand_in import Hub, Repo
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
@@ -60,7 +61,8 @@ def is_subsequence(part, whole):
 def test_a_card_gains_the_scores_and_loses_nothing(tmp_path, layout, newline):
     readme, before = tmp_path / "README.md", CARDS[layout].replace("\n", newline)
     readme.write_bytes(before.encode())
-    update_card(answers([True, False, False]), readme)
+    name = "A long name, which a writer wrapped" if layout == "wrapped" else "mine"
+    update_card(answers([True, False, False], name), readme)
     after = readme.read_bytes().decode()
     assert read_back(readme)[HUB_ID, "accuracy"] == 100 / 3
     assert is_subsequence(before.replace(" []", ""), after)
@@ -68,19 +70,19 @@ def test_a_card_gains_the_scores_and_loses_nothing(tmp_path, layout, newline):
     assert after.count("\n") == after.count(newline)
 
     written = files_in(tmp_path)
-    assert update_card(answers([True, False, False]), readme) == []
+    assert update_card(answers([True, False, False], name), readme) == []
     assert files_in(tmp_path) == written
 
-    update_card(answers([True, True, False, True]), readme)
+    update_card(answers([True, True, False, True], name), readme)
     assert read_back(readme) == {(HUB_ID, "accuracy"): 75} | ({("squad", "em"): 1.5} if "squad" in before else {})
     assert len(ModelCard.load(readme).data.eval_results) == 1 + ("squad" in before)
 
 
 def test_every_task_is_read_back_exactly_in_both_forms(cli, tmp_path):
-    tiny = clips([30.0001, 30])
+    tiny = clips([30.0001, 30], HOSTILE)
     results = [
         answers([True, True, False, False, True, False], HOSTILE, dimensions=("Scale", "Angle", "Movement")),
-        descriptions(),
+        descriptions(name=HOSTILE),
         tiny,
     ]
     assert 0 < tiny.metrics["rot_err"] < 1e-5  # which Python would write in a form that YAML 1.1 takes for text
@@ -151,7 +153,7 @@ def test_the_owners_notes_inside_our_entry_survive_an_update(tmp_path):
 def test_a_card_in_another_encoding_becomes_one_that_the_hub_reads(tmp_path, encode):
     readme = tmp_path / "README.md"
     readme.write_bytes(encode(CARDS["from the Trainer"]))
-    update_card(answers([True]), readme)
+    update_card(answers([True], "mine"), readme)
     assert (ModelCard.load(readme).data.model_name, own_text(ModelCard.load(readme))) == ("mine", BODY)
 
 
@@ -162,8 +164,8 @@ def test_a_card_in_another_encoding_becomes_one_that_the_hub_reads(tmp_path, enc
         ("---\nlicense: mit\n# Title\n", "never closes"),
         ("---\n- a\n---\n", "must be YAML keys"),
         ("---\nmodel-index: 3\n---\n", "must be a list"),
-        ("---\nmodel-index: [{name: a}, {name: b}]\n---\n", "Choose one with --name"),
-        ("---\nmodel-index:\n- name: a\n  results: &r\n  - 1\ncopy: *r\n---\n", "anchors"),
+        ("---\nmodel-index: [{name: a}, {name: b}]\n---\n", "about a, b, but the results are of model"),
+        ("---\nmodel-index:\n- name: model\n  results: &r\n  - 1\ncopy: *r\n---\n", "anchors"),
         ("---\na: !!python/object/apply:print [1]\n---\n", "not valid YAML"),
         ("---\na: " + "[" * 100 + "]" * 100 + "\n---\n", "nested too deeply"),
         (
@@ -188,13 +190,44 @@ def test_one_model_of_several_is_chosen_by_name(tmp_path):
     assert [len(model["results"]) for model in models] == [1, 0]
 
 
+def test_a_rivals_score_goes_under_this_models_name_only_if_name_says_so(cli, tmp_path):
+    readme = tmp_path / "README.md"
+    mine, rival = saved(tmp_path, answers([True], "my-model"), answers([False], "not-my-model"))
+    cli("card", mine, "--readme", readme)
+    before = files_in(tmp_path)
+    refused = cli("card", rival, "--readme", readme)
+    assert (refused.status, files_in(tmp_path)) == (2, before)
+    assert "about my-model, but the results are of not-my-model" in refused.err
+
+    assert update_card(rival, readme, name="not-my-model") == [readme]  # .eval_results/ stays this model's
+    update_card(rival, readme, name="my-model")
+    models = next(yaml.safe_load_all(readme.read_text()))["model-index"]
+    assert [model["results"][0]["metrics"][0]["value"] for model in models] == [0, 0]
+
+
+def test_two_models_results_on_different_parts_do_not_share_a_new_card(tmp_path):
+    with pytest.raises(InputError, match="the results are of a, b"):
+        update_card([answers([True], "a"), clips([30], "b")], tmp_path / "README.md")
+    assert not files_in(tmp_path)
+
+
+def test_sole_entries_replace_all_of_ours_and_keep_the_rest():
+    trial = merged_card(CARDS["indented"], card_entries([answers([True, None], "mine")]), "card")
+    card = ModelCard(merged_card(trial, card_entries([answers([True], "new")]), "card", sole=True))
+    assert (card.data.model_name, own_text(card), "PARTIAL" in card.content) == ("new", BODY, False)
+    assert [(each.dataset_type, each.metric_value) for each in card.data.eval_results] == [
+        ("squad", 1.5),
+        (HUB_ID, 100),
+    ]
+
+
 def test_two_models_scores_for_one_entry_are_refused(tmp_path):
     with pytest.raises(InputError, match="A card is about one model"):
         update_card([answers([True], "a"), answers([False], "b")], tmp_path / "README.md")
 
 
 def test_a_pull_request_is_opened_once_and_only_when_asked(tmp_path):
-    (result,) = saved(tmp_path, answers([True, False]))
+    result, rival = saved(tmp_path, answers([True, False], "hf:me/mine"), answers([False], "rival"))
     with Hub(tmp_path) as hub:
         repo = hub.repos["model", "me/mine"] = Repo({"README.md": CARDS["no index"].encode()})
         assert hub.command("card", result, "--readme", tmp_path / "local.md").returncode == 0
@@ -210,6 +243,11 @@ def test_a_pull_request_is_opened_once_and_only_when_asked(tmp_path):
 
         repo.files.update(proposed)
         assert "already has" in hub.command("card", result, "--pull-request", "me/mine").stdout
+
+        repo.files["README.md"] = BODY.encode()
+        assert (
+            "about mine, but the results are of rival" in hub.command("card", rival, "--pull-request", "me/mine").stderr
+        )
 
         absent = hub.command("card", result, "--pull-request", "me/typo")
         assert absent.returncode == 2
