@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 
 from ... import limits
 from ...errors import InputError, WorkError, gist
-from ...formats.poses.arrays import path_from_array, to_array
-from ...formats.poses.checks import usable_focal
-from ...formats.poses.frames import placed
+from ...formats.poses.convert import path_from_array, place_by_numbers, to_array, usable_focal
 from ...geometry.path import CameraPath
 from ...media.video import probe, read_frames
 from .estimator import Estimator
@@ -88,4 +86,4 @@ def _to_path(output: object, count: int, origin: str) -> CameraPath:
             raise InputError(f"{origin} must have one positive focal length for each frame, or none at all.")
         path = replace(path, focal=focal)
     numbers = np.arange(float(count))
-    return placed(path, numbers[solved], origin, numbers)
+    return place_by_numbers(path, numbers[solved], origin, numbers)

@@ -9,15 +9,23 @@ from ...geometry.path import CameraPath
 from ...notices import Notice
 from ...records import StrPath
 from ..text import read_text
-from .archives import path_from_cut3r, path_from_npy, path_from_npz
-from .arrays import path_from_array
-from .colmap import binary_model, path_of
-from .direction import formats_of, signed_format
-from .folders import poses_in
-from .json_files import STARTS_LIKE_POSES, parse_json
-from .numpy_files import NPY_MARK, ZIP_MARKS
-from .text import parse_poses
-from .tum import MONST3R_FILE, write_tum
+from .convert import formats_of, path_from_array, signed_format
+from .stored import write_tum
+from .text import MONST3R_FILE, content_lines, path_from_rows
+from .tools import (
+    NPY_MARK,
+    STARTS_LIKE_POSES,
+    ZIP_MARKS,
+    is_colmap,
+    parse_json,
+    path_from_colmap,
+    path_from_cut3r,
+    path_from_npy,
+    path_from_npz,
+    poses_in,
+    read_colmap_binary,
+    read_colmap_text,
+)
 
 __all__ = [
     "ARBITRARY_UNITS",
@@ -40,7 +48,7 @@ ARBITRARY_UNITS = ("colmap", "nerfstudio")  # structure from motion picks a new 
 _MONST3R_DEFAULT_FRAMES = 200
 _ROW_OF_NUMBERS = re.compile(rb'(?i)(?:^|[\r\n])(?:[ \t,;|"\[]*+(?:[-+.\d]|nan|inf)[-+.\denaif]*+(?![a-z])){7}')
 
-# The sources that an option would seem to apply to, but which say otherwise themselves.
+# For each value of the option, the formats that contradict it. Such a file is read by its own convention.
 _CONTRADICTED_BY = {
     "tum": ("monst3r",),
     "monst3r": ("tum",),
@@ -70,6 +78,13 @@ def read_poses(path: StrPath, *, pose_format: str | None = None) -> CameraPath:
         text = f"The pose file's name or content says {found.source}, and it was read so, not as {pose_format}."
         notes.append(Notice("pose_format_overruled", text))
     return replace(found, notes=tuple(notes))
+
+
+def parse_poses(text: str, file: Path, pose_format: str | None) -> CameraPath:
+    lines = content_lines(text, str(file))
+    if is_colmap(lines):
+        return path_from_colmap(read_colmap_text(file, lines))
+    return path_from_rows(lines, file, pose_format)
 
 
 def holds_numbers(file: Path) -> bool:
@@ -103,7 +118,7 @@ def _read_file(file: Path, pose_format: str | None) -> CameraPath:
     if mark is not None and suffix in (".npy", ".npz"):
         raise InputError(f"{file} is not a NumPy file, and pickles are never loaded. Save the poses with numpy.save.")
     if suffix == ".bin":
-        return path_of(binary_model(file))
+        return path_from_colmap(read_colmap_binary(file))
     return (parse_json if suffix == ".json" else parse_poses)(read_text(file), file, pose_format)
 
 

@@ -1,21 +1,31 @@
-"""A path in a result file: enough to plot it, and small enough for thousands of clips."""
+"""The two forms in which this package saves a path: samples in a result file, and TUM rows with comments."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
-from ...geometry.path import CameraPath
+from ... import limits
+from ...errors import InputError, shorten
+from ...geometry.path import CameraPath, Uncertainty
 from ...geometry.resampling import progress_of, resampled
 from ...geometry.rotations import quaternions_of
-from .checks import Rows, from_quaternions, usable_focal
+from ...notices import Notice, code_of
+from ...records import StrPath
+from ..files import write_text
+from .convert import NOMINAL_FPS, Rows, from_quaternions, usable_focal
 
 MOST_SAMPLES = 32
 
+_COMMENT = re.compile(r"#\s*cinetechbench\s+(source|video|unit|tracked|cuts|focal|side|uncertainty|note|codes):(.*)")
+_SCENE_DEPTH = "median scene depth"
+
 
 def to_json(path: CameraPath) -> dict[str, Any]:
-    """Give evenly spaced samples, relative to the first camera. Each is the text `tx ty tz qx qy qz qw [focal]`."""
+    """Give enough even samples to plot, relative to the first camera. Each is `tx ty tz qx qy qz qw [focal]`."""
     count, progress = min(len(path), MOST_SAMPLES), progress_of(path)
     poses, focal = resampled(path, progress, count)
     quaternions = quaternions_of(poses[:, :3, :3]).round(5)
@@ -54,3 +64,82 @@ def from_json(stored: Mapping[str, Any]) -> CameraPath:
         )
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
         raise InputError("A camera path in the result is damaged. Score the clips again to write it anew.") from None
+
+
+# TUM rows. Comments above them keep what the rows cannot hold, such as warnings and focal lengths.
+
+
+def _comments(path: CameraPath) -> list[str]:
+    is_coded, spread = any(map(code_of, path.notes)), path.uncertainty
+    values = [
+        ("source", path.estimator),
+        ("video", path.video_digest),
+        ("unit", _SCENE_DEPTH if path.in_scene_depths else ""),
+        ("tracked", repr(float(path.tracked)) if path.tracked < 1 else ""),
+        ("cuts", " ".join(map(str, path.cuts))),
+        ("focal", "" if path.focal is None else " ".join(f"{focal:.9g}" for focal in path.focal)),
+        ("side", str(path.frame_side or "")),
+        ("uncertainty", " ".join(f"{name} {value!r}" for name, value in vars(spread).items()) if spread else ""),
+        *(("note", note) for note in path.notes),
+        ("codes", " ".join(code_of(note) or "path_note" for note in path.notes) if is_coded else ""),
+    ]
+    return [f"# cinetechbench {key}: {' '.join(value.split())}" for key, value in values if value]
+
+
+def with_comments(path: CameraPath, headings: list[str], origin: str) -> CameraPath:
+    for heading in headings:
+        if remark := _COMMENT.search(heading):
+            try:
+                path = _with_comment(path, remark[1], remark[2].strip().strip(' \t,;"'))
+            except ValueError:
+                raise InputError(
+                    f"{origin}: the comment '{shorten(heading, 50)}' does not fit the file's {len(path)} poses. "
+                    "Remove it if you edited the rows."
+                ) from None
+    is_uncoded = path.source == "builtin-1" and not any(map(code_of, path.notes))
+    return replace(path, notes=_coded(path)) if is_uncoded else path
+
+
+def _coded(path: CameraPath) -> tuple[str, ...]:
+    """The first built-in estimator's saved notes have no codes, but begin with the one on cuts and that on tracking."""
+    tracking = "poorly_tracked" if path.poorly_tracked else "tracking_lost"
+    codes = ["cuts"] * bool(path.cuts) + [tracking] * (path.tracked < 1)
+    return (*map(Notice, codes, path.notes), *path.notes[len(codes) :])
+
+
+def _with_comment(path: CameraPath, key: str, value: str) -> CameraPath:
+    words = re.split(r"[\s,;]+", value, maxsplit=limits.MAX_FRAMES)
+    if key == "source":
+        return replace(path, source=shorten(value, 200), estimated=True)
+    if key == "video":
+        return replace(path, video_digest=value[:64])
+    if key == "unit":
+        return replace(path, in_scene_depths=value == _SCENE_DEPTH)
+    if key == "note":
+        return replace(path, notes=(*path.notes[:20], shorten(value, 500)))
+    if key == "codes":  # they no longer fit if a note was edited out
+        return replace(path, notes=tuple(map(Notice, words, path.notes))) if len(words) == len(path.notes) else path
+    if key == "uncertainty" and words[::2] == [each.name for each in fields(Uncertainty)]:
+        numbers = [float(word) for word in words[1::2]]
+        if 2 * len(numbers) == len(words) and all(0 <= number < 1e6 for number in numbers):
+            return replace(path, uncertainty=Uncertainty(*numbers))
+    if key == "side" and 0 < int(value) <= limits.MAX_PIXELS:
+        return replace(path, frame_side=int(value))
+    if key == "tracked" and 0 <= float(value) <= 1:
+        return replace(path, tracked=float(value))
+    if key == "cuts" and all(0 < int(word) < len(path) for word in words):
+        return replace(path, cuts=tuple(sorted(set(map(int, words)))))
+    focal = usable_focal(np.array(words, dtype=np.float64)) if key == "focal" and len(words) == len(path) else None
+    if focal is None:
+        raise ValueError(key)
+    return replace(path, focal=focal)
+
+
+def write_tum(file: StrPath, path: CameraPath) -> None:
+    """Write `time tx ty tz qx qy qz qw` for each pose. Comments above keep the focal lengths, cuts and tracking."""
+    times = np.arange(len(path)) / NOMINAL_FPS if path.times is None else path.times
+    quaternions = quaternions_of(path.poses[:, :3, :3])
+    quaternions *= np.copysign(1, quaternions[:, 3:])
+    rows = np.column_stack([times, path.poses[:, :3, 3], quaternions]).round(9) + 0.0  # no "-0"
+    lines = [" ".join(f"{number:.9f}" for number in row) for row in rows]
+    write_text(Path(file), "\n".join([*_comments(path), "# time tx ty tz qx qy qz qw", *lines, ""]))

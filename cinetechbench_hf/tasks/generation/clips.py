@@ -14,9 +14,8 @@ from ...feedback import log
 from ...formats.names import name_key
 from ...formats.ordering import natural_key
 from ...formats.poses import MONST3R_FILE, POSE_SUFFIXES, holds_numbers, path_from_array
-from ...formats.poses.checks import Rows
-from ...formats.poses.folders import clip_name, is_superseded, poses_in, vipe_files
-from ...formats.poses.times import checked_times
+from ...formats.poses.convert import Rows, checked_times
+from ...formats.poses.tools import clip_name, is_superseded, poses_in, vipe_files
 from ...geometry.path import CameraPath
 from ...media.video import VIDEO_SUFFIXES, as_path, is_dataset_cell, name_of
 from ...media.video.folder import FRAME_SUFFIXES

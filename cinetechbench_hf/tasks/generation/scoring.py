@@ -10,7 +10,7 @@ from ...camera.estimators import Estimator
 from ...camera.verdicts import undirected_channels
 from ...errors import InputError, OptionError, WorkError, some
 from ...formats.poses import read_poses
-from ...formats.poses.folders import poses_digest
+from ...formats.poses.tools import poses_digest
 from ...geometry.path import CameraPath
 from ...media.video import content_digest
 from ...models.clip_choice import ModelUnavailableError, choose_clip

@@ -1,5 +1,6 @@
 """Recovering one video's camera path, and naming what the camera did."""
 
+import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from ...camera.cache import cached_path
 from ...camera.estimators import PoseFunction, open_estimator
 from ...camera.movements import diagnose
 from ...errors import InputError
-from ...feedback import log
+from ...feedback import each_message_once, log
 from ...formats.names import STILL_SUFFIXES
 from ...formats.poses import MONST3R_FILE, write_tum
 from ...geometry.path import CameraPath
@@ -74,11 +75,11 @@ def recover_trajectory(
     is answered from the cache.
     """
     chosen = open_estimator(estimator, monst3r=monst3r, monst3r_python=monst3r_python, monst3r_args=monst3r_args)
-    with on_disk(video) as file:
+    with on_disk(video) as file, each_message_once():  # the reader warns of damage too
         path = cached_path(file, chosen)
         path = replace(path, notes=(*path.notes, *reading_notes(file)), video_digest=content_digest(file)[:16])
-    for note in path.notes:
-        log.warning("%s: %s", name_of(video) or "clip", note)
+        for note in path.notes:
+            log.warning("%s: %s", file if isinstance(video, str | os.PathLike) else name_of(video) or "clip", note)
     if path.cuts:
         log.warning("Its shots get one label here. `cinetechbench shots` and find_shots give each its own.")
     diagnosis = diagnose(path)
