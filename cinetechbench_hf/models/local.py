@@ -101,7 +101,7 @@ class LocalModel(ChatModel):
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
         if any(request.video for request in requests):
-            check_takes_video(self._processor, self._name)
+            check_takes_video(self._configured, self._name)
             if len(requests) > 1:  # processors cannot batch clips of different sizes, or clips with stills
                 return [reply for request in requests for reply in self.reply([request])]
         try:
@@ -124,11 +124,7 @@ class LocalModel(ChatModel):
             raise ValueError(
                 f"the input has {width} tokens, and the model reads {context}; give fewer or smaller images"
             )
-        choosing: dict[str, Any] = {}
-        if self._temperature is not None:
-            choosing = (
-                {"do_sample": True, "temperature": self._temperature} if self._temperature else {"do_sample": False}
-            )
+        choosing = _sampling(self._temperature, self._model.generation_config)
         if all(request.form for request in requests):
             choosing["prefix_allowed_tokens_fn"] = self._keep_to_forms(requests, width)
         with torch.inference_mode(), recording(self._model, any(each.with_tokens for each in requests)) as steps:
@@ -163,7 +159,7 @@ class LocalModel(ChatModel):
             "add_special_tokens": not (start and texts[0].startswith(start)),
         }
         if video := requests[0].video:
-            inputs = self._processor(text=texts, **how, **video_arguments(video))
+            inputs = self._processor(text=texts, **how, **video_arguments(video, self._configured))
             return inputs.to(self._model.device, self._model.dtype)
         images = [[picture.image() for picture in request.pictures] for request in requests]
         if any(images):
@@ -188,6 +184,16 @@ class LocalModel(ChatModel):
         text = "".join(tag or self._tokenizer.decode(list(run), skip_special_tokens=True) for tag, run in runs).strip()
         written = len(tokens) if end is None else end + 1
         return reply_of(opening + text, truncated=end is None, input_tokens=input_tokens, output_tokens=written)
+
+
+def _sampling(temperature: float | None, checkpoint: Any) -> dict[str, Any]:
+    if temperature is None:
+        return {}
+    if temperature == 0:
+        return {"do_sample": False}
+    # Some checkpoints get greedy decoding from top_k 1 or a tiny top_p, which would cancel any temperature.
+    is_greedy = checkpoint.top_k == 1 or (checkpoint.top_p is not None and checkpoint.top_p <= 0.1)
+    return {"do_sample": True, "temperature": float(temperature)} | ({"top_k": 0, "top_p": 1.0} if is_greedy else {})
 
 
 def _left_open(prompt: str) -> str:

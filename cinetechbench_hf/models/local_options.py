@@ -19,7 +19,13 @@ _GENERATION_TAG = re.compile(r"{%-?\s*(?:end)?generation\s*-?%}")  # transformer
 class Configured:
     processor: Any  # or, for a text model, its tokenizer
     for_template: Mapping[str, object]
-    for_call: Mapping[str, object]  # without these, some processors put their own defaults over the settings
+    for_pictures: Mapping[str, object]
+
+    @property
+    def for_call(self) -> dict[str, object]:
+        """Without these, some processors put their own defaults over the settings."""
+        # An option that is not held by its name has become part of another, as Qwen's max_pixels has of its size.
+        return {key: value for key, value in self.for_pictures.items() if hasattr(self.processor.image_processor, key)}
 
 
 def configure(processor: Any, options: Mapping[str, object], name: str, *, with_pictures: bool) -> Configured:
@@ -49,9 +55,7 @@ def configure(processor: Any, options: Mapping[str, object], name: str, *, with_
         pictures = type(pictures).from_dict(pictures.to_dict() | among(of_pictures))
         arguments = {key: getattr(processor, key) for key in _arguments(processor) if hasattr(processor, key)}
         processor = type(processor)(**arguments | among(of_processor) | {"image_processor": pictures})
-        # An option that is not held by its name has become part of another, as Qwen's max_pixels has of its size.
-        for_call = {key: value for key, value in among(of_pictures).items() if hasattr(pictures, key)}
-        configured = Configured(processor, among(of_template), for_call)
+        configured = Configured(processor, among(of_template), among(of_pictures))
         _try_out(configured)
     except Exception as error:  # each processor checks its settings in its own way
         raise InputError(f"hf:{name} cannot use the options {some(options)}: {gist(error)}") from error

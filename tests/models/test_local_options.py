@@ -1,11 +1,15 @@
+import json
+import shutil
 from functools import cache
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
+from cinetechbench_hf.media.video import write_video
 from cinetechbench_hf.models.messages import Request
 from cinetechbench_hf.models.providers import open_model
 from cinetechbench_hf.models.tuning import Tuning
@@ -120,6 +124,51 @@ def test_clips_go_as_video_in_a_batch_with_stills(model, tmp_path, family):
 
     (still, short), (same_still, long) = (tokens(f"{count}.jsonl", video=True, frames=count) for count in (2, 6))
     assert still == same_still and short < long
+
+
+@pytest.fixture
+def video_tokens(model, tmp_path):
+    """Give the tokens of the prompt about one square clip, which goes as four frames of video."""
+    data, out = write_benchmark(tmp_path / "data", stills=0, clips=1), tmp_path / "replies.jsonl"
+    write_video(next((data / "clips").iterdir()), [np.zeros((448, 448, 3), np.uint8)] * 8, 8)
+
+    def video_tokens(family, **options):
+        out.unlink(missing_ok=True)
+        run_model(
+            "qa", model(family), out, data=data, video=True, frames=4, options=options, max_tokens=1, device="cpu"
+        )
+        return read_lines(out)[0]["input_tokens"]
+
+    return video_tokens
+
+
+@pytest.mark.parametrize(("family", "side"), [("qwen2.5-vl", 28), ("qwen3-vl", 32)])
+def test_max_pixels_holds_for_each_frame_of_a_video(video_tokens, family, side):
+    # A token covers a square of that side in two frames.
+    small, large = (video_tokens(family, max_pixels=(count * side) ** 2) for count in (4, 8))
+    assert large - small == 2 * (8 * 8 - 4 * 4)
+    assert video_tokens(family, size={"shortest_edge": 1, "longest_edge": (4 * side) ** 2}) == small
+
+
+def test_an_option_that_cannot_reach_video_is_refused(video_tokens):
+    with pytest.raises(InputError, match="cannot apply max_patches to video"):
+        video_tokens("internvl", max_patches=2)
+
+
+@pytest.mark.parametrize("shipped", [{"top_k": 1}, {"top_p": 0.001}])
+def test_a_temperature_takes_effect_where_a_checkpoint_ships_greedy_settings(model, tmp_path, shipped):
+    import torch
+
+    folder = shutil.copytree(model("gemma3")[3:], tmp_path / "model")
+    (folder / "generation_config.json").write_text(json.dumps({"do_sample": True, **shipped}))
+
+    def distinct_replies(temperature):
+        chat = open_model(f"hf:{folder}", Tuning(max_tokens=6, device="cpu", temperature=temperature))
+        chat.start()
+        torch.manual_seed(0)
+        return len({reply.text for reply in chat.reply([Request("Which?")] * 4)})
+
+    assert [distinct_replies(temperature) for temperature in (None, 0, 1)] == [1, 1, 4]
 
 
 def test_a_model_without_video_is_named(model, tmp_path):
