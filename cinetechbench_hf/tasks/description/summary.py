@@ -1,6 +1,7 @@
 """From the rows of descriptions to a result's metrics, intervals and baselines."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,26 @@ NGRAM_METRICS = ("bleu4", "meteor", "rouge_l")
 
 
 def summarise(rows: list[Row], matched: Matched, signature: Signature, warnings: list[str]) -> Result:
+    return summarised(
+        Result(
+            task="description",
+            model=matched.model,
+            signature=str(signature),
+            data_kind=matched.data_kind,
+            metrics={},
+            warnings=warnings,
+            items=rows,
+        )
+    )
+
+
+def summarised(result: Result) -> Result:
+    rows: list[Row] = result.items
     parts = by_prefix(rows)
     marks = {prefix: marks_of(part) for prefix, part in parts.items() if capability.tally(marks_of(part)).ids}
     groups = {name: group for each in marks.values() for name, group in capability.by_group(each).items()}
     group_tallies = {name: capability.tally(group) for name, group in groups.items()}
-    all_tallies = _tallies(parts, signature.protocol)
+    all_tallies = _tallies(parts, result.signed.protocol)
     metrics = {key: value for tally in all_tallies for key, value in tally.values().items()}
     counts = status_counts(row["status"] for row in rows)
     details: dict[str, Any] = {
@@ -33,11 +49,8 @@ def summarise(rows: list[Row], matched: Matched, signature: Signature, warnings:
         dimension: label for each in marks.values() for dimension, label in capability.commonest_labels(each).items()
     }
     details["failed_judge_calls"] = len(judge_failures(rows))
-    return Result(
-        task="description",
-        model=matched.model,
-        signature=str(signature),
-        data_kind=matched.data_kind,
+    return replace(
+        result,
         partial=bool(counts["missing"] or counts["failed"]),
         metrics=metrics,
         intervals=intervals_of(all_tallies),
@@ -47,10 +60,8 @@ def summarise(rows: list[Row], matched: Matched, signature: Signature, warnings:
         group_sizes={name: len(group) for name, group in groups.items()},
         baselines=_baselines(marks, metrics),
         confusions={name: table for each in marks.values() for name, table in capability.confusions(each).items()},
-        omitted=_omitted(parts, metrics, signature.protocol),
-        warnings=warnings,
+        omitted=_omitted(parts, metrics, result.signed.protocol),
         details=details,
-        items=rows,
     )
 
 

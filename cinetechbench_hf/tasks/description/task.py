@@ -8,7 +8,7 @@ from ..task import Asking, Printout, Task
 from ..views import ABSENT, BAD, GOOD, RULINGS, Finding, ItemView, errors_of, marked_spans
 from .rows import Row, marks_of
 from .score import score_description
-from .summary import BASELINE, tallies
+from .summary import BASELINE, summarised, tallies
 
 
 def _group_tallies(result: Result) -> dict[str, Tally]:
@@ -57,6 +57,7 @@ def _view(item: Row, result: Result) -> ItemView:
 TASK = Task(
     title="Descriptions",
     score=score_description,
+    summarised=summarised,
     tallies=tallies,
     group_tallies=_group_tallies,
     group_baselines=_group_baselines,

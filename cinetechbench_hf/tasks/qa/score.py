@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ...benchmark import benchmark_named
 from ...benchmark.sources import Data, open_source
+from ...benchmark.spec import Benchmark
 from ...errors import some
 from ...formats.predictions.reading import Predictions
 from ...models.tuning import Tuning
@@ -20,7 +23,7 @@ from ..other_task import DESCRIPTIONS
 from ..summaries import by_prefix, finished, status_counts
 from .controls import circular_tallies, mark_trials, with_controls
 from .harness import with_harness_readings
-from .headlines import headline_tallies, with_headline
+from .headlines import headline_tallies, with_headline, with_headline_figures
 from .unread import Ceiling, ceiling_warnings, ceilings, read_again, resolve_reader
 
 if TYPE_CHECKING:
@@ -55,22 +58,47 @@ def score_matched(matched: Matched, protocol: str, reader: "ModelReader | None" 
     marked = [accuracy.mark(item, reply, protocol) for item, reply in matched.pairs]
     second_readings = read_again([item for item, _ in matched.pairs], marked, reader) if reader else {}
     second_readings |= mark_trials(marked, matched, protocol, reader)
-    parts, counted = by_prefix(marked), accuracy.counted(marked, protocol)
-    in_denominator = {prefix: accuracy.counted(part, protocol) for prefix, part in parts.items()}
-    groups = accuracy.by_group(counted, matched.benchmark)
-    counts = status_counts(each["status"] for each in marked) | second_readings
-    best = ceilings(marked, protocol)
+    in_denominator = {prefix: accuracy.counted(part, protocol) for prefix, part in by_prefix(marked).items()}
     rules = READER_VERSION if protocol == "standard" else None
-    baselines: dict[str, dict[str, float]] = {}
-    for prefix, part in parts.items():
-        if all(each["options"] for each in part):
-            for baseline, value in accuracy.baselines(part).items():
-                baselines.setdefault(baseline, {})[f"{prefix}accuracy"] = value
     result = Result(
         task="qa",
         model=matched.model,
         signature=str(matched.signature("qa", protocol, reader=rules, model_reader=reader and reader.name)),
         data_kind=matched.data_kind,
+        metrics={},
+        counts=second_readings,
+        warnings=[
+            *matched.warnings,
+            *reply_warnings(matched.pairs),
+            *_warnings(marked, protocol, in_denominator),
+            *ceiling_warnings(ceilings(marked, protocol), suggest_reader=protocol == "standard" and not reader),
+        ],
+        items=marked,
+    )
+    result = with_harness_readings(_with_accuracy(result, matched.benchmark), marked, matched.pairs)
+    return finished(with_headline(result, matched), matched.odd_rows)
+
+
+def summarised(result: Result) -> Result:
+    benchmark = benchmark_named(result.signed.fields.get("benchmark"))
+    return with_headline_figures(_with_accuracy(result, benchmark), benchmark.headline)
+
+
+def _with_accuracy(result: Result, benchmark: Benchmark) -> Result:
+    marked: list[Marked] = result.items
+    protocol = result.signed.protocol
+    parts, counted = by_prefix(marked), accuracy.counted(marked, protocol)
+    in_denominator = {prefix: accuracy.counted(part, protocol) for prefix, part in parts.items()}
+    groups = accuracy.by_group(counted, benchmark)
+    counts = status_counts(each["status"] for each in marked) | result.counts
+    baselines: dict[str, dict[str, float]] = {}
+    for prefix, part in parts.items():
+        if all(each["options"] for each in part):
+            for baseline, value in accuracy.baselines(part).items():
+                baselines.setdefault(baseline, {})[f"{prefix}accuracy"] = value
+    unread = _unread_details(marked, ceilings(marked, protocol))
+    result = replace(
+        result,
         partial=bool(counts["missing"] or counts["failed"]),
         metrics={key: value for tally in _tallies(parts, protocol) for key, value in tally.values().items()},
         intervals={
@@ -81,18 +109,10 @@ def score_matched(matched: Matched, protocol: str, reader: "ModelReader | None" 
         group_intervals={name: {"accuracy": accuracy.interval(members, protocol)} for name, members in groups.items()},
         group_sizes={name: len(members) for name, members in groups.items()},
         baselines=baselines,
-        confusions=accuracy.confusions((each for each in counted if each["dimension"]), matched.benchmark.labels),
-        warnings=[
-            *matched.warnings,
-            *reply_warnings(matched.pairs),
-            *_warnings(marked, protocol, in_denominator),
-            *ceiling_warnings(best, suggest_reader=protocol == "standard" and not reader),
-        ],
-        details={"correct": sum(each["correct"] for each in marked)} | _unread_details(marked, best),
-        items=marked,
+        confusions=accuracy.confusions((each for each in counted if each["dimension"]), benchmark.labels),
+        details={"correct": sum(each["correct"] for each in marked)} | unread,
     )
-    result = with_harness_readings(result, marked, matched.pairs)
-    return finished(with_headline(with_controls(result, groups), matched), matched.odd_rows)
+    return with_controls(result, groups)
 
 
 def tallies(result: Result) -> list[Statistic]:

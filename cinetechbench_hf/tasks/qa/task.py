@@ -12,7 +12,7 @@ from ..task import Asking, Printout, Task
 from ..views import ABSENT, BAD, RULINGS, Finding, ItemView, errors_of, marked_spans
 from .controls import control_figures
 from .headlines import mean_precision, share_of_yes
-from .score import score_qa, tallies
+from .score import score_qa, summarised, tallies
 from .unread import ceilings
 
 _NO_REPLY = {"missing": "no reply", "unparsed": "no clear choice", "failed": "failed"}
@@ -78,6 +78,7 @@ def _caveats(result: Result) -> dict[str, str]:
 TASK = Task(
     title="Answers",
     score=score_qa,
+    summarised=summarised,
     tallies=tallies,
     group_tallies=_group_tallies,
     group_baselines=_group_baselines,
