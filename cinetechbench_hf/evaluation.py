@@ -1,6 +1,6 @@
 """From a model's name to one folder: its replies, a scorecard, a report and the model card's text."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -10,9 +10,10 @@ from typing import Any, Literal, overload
 
 from .benchmark.sources import Data, Source, open_source
 from .errors import InputError, WorkError, shorten
-from .feedback import each_message_once
+from .feedback import each_message_once, log
 from .formats.files import write_text
-from .formats.journal import read_rows
+from .formats.journal import RunRow, read_rows
+from .formats.text import read_bytes
 from .judges.lexicon import LexiconJudge
 from .judges.resolve import JudgeFunction, resolve_judge
 from .judges.verdicts import Judge
@@ -20,7 +21,7 @@ from .locations import REPLIES
 from .metric_specs import spec_of
 from .models.tuning import Tuning
 from .records import CONFIG_SPECS, CONFIGS, TASK_CONFIGS, StrPath
-from .reporting.scorecard import FILE_NAME, Scorecard
+from .reporting.scorecard import FILE_NAME, Scorecard, results_in
 from .results import Result
 from .tasks.generation.run_record import RECORD
 from .tasks.qa.model_reader import ModelReader
@@ -30,7 +31,7 @@ from .tasks.run.estimate import Estimate, Price, check_price, estimate
 from .tasks.run.generator_choice import is_generator
 from .tasks.run.options import Candidate, RunOptions, open_candidate
 from .tasks.run.plan import GATHER_MEDIA, Plan, asking_of, plan_run, select
-from .tasks.run.running import Ran, carry_out, score_run
+from .tasks.run.running import carry_out, score_run
 
 Model = str | Callable[..., Any]
 
@@ -87,6 +88,7 @@ def evaluate_model(
     if dry_run:
         return estimate(plans.values(), price, omitted)
 
+    earlier = _earlier_parts(folder, omitted, source)
     parts: dict[str, Result] = {}
     with each_message_once(), _loading_meanwhile(candidate.chat.is_remote):
         runs = dict(zip(plans, carry_out(candidate.chat, list(plans.values())), strict=True))
@@ -95,11 +97,21 @@ def evaluate_model(
                 parts[config] = score_run(ran, judging, reading)
             except WorkError as error:
                 omitted[config] = str(error)
-        overall = _overall([runs[config] for config in parts], source, options, reading)
+        rows = {config: runs[config].scored_rows for config in parts}
+        rows |= {config: list(read_rows(_replies(folder, config))[0].values()) for config in earlier}
+        overall = _overall(rows, source, options, reading)
     if not parts:
         raise WorkError(f"No part has a score.{_listed({config: omitted[config] for config in plans})}")
-    scorecard = Scorecard(next(iter(parts.values())).model, parts, omitted, len(parts) < len(plans), overall)
-    write_folder(scorecard, folder)
+    name = next(iter(parts.values())).model
+    every = parts | {config: replace(part, model=name) for config, part in earlier.items()}
+    scorecard = Scorecard(
+        name,
+        {config: every[config] for config in CONFIGS if config in every},
+        {config: reason for config, reason in omitted.items() if config not in every},
+        len(parts) < len(plans),
+        overall,
+    )
+    write_folder(scorecard, folder, options.name)
     return scorecard
 
 
@@ -120,13 +132,30 @@ def _loading_meanwhile(is_waiting: bool) -> Iterator[None]:
         timer.cancel()
 
 
-def _overall(runs: Sequence[Ran], source: Source, options: RunOptions, reader: ModelReader | None) -> Result | None:
+def _earlier_parts(folder: Path, omitted: Collection[str], source: Source) -> dict[str, Result]:
+    """Give the scorecard's parts that are not run this time. They stay as they were scored, with their own judge."""
+    answered = [config for config in omitted if _replies(folder, config).exists()]
+    stored = results_in(folder, by_part=True) if answered and (folder / FILE_NAME).exists() else []
+    parts = {config: part for part in stored for config in part.signed.configs if config in answered}
+    for config, part in parts.items():
+        if config in source.configs and part.signed.fields["data"] != source.stamp([config]):
+            log.warning("%s keeps its score from before the data changed. Add --config %s to renew it.", config, config)
+    return parts
+
+
+def _overall(
+    rows: Mapping[str, Sequence[RunRow]], source: Source, options: RunOptions, reader: ModelReader | None
+) -> Result | None:
     """Score the questions on stills and on clips as one, where the benchmark's headline is over both."""
-    headline, asked = source.benchmark.headline, [ran for ran in runs if ran.plan.config in TASK_CONFIGS["qa"]]
-    if not (headline and spec_of(headline).spans_configs and len(asked) > 1):
+    headline, configs = source.benchmark.headline, TASK_CONFIGS["qa"]
+    if not (headline and spec_of(headline).spans_configs and rows.keys() >= set(configs)):
         return None
-    rows = [row for ran in asked for row in ran.rows.values()]
-    return score_qa(rows, source, protocol=options.protocol, name=options.name, reader=reader)
+    both = [row for config in configs for row in rows[config]]
+    try:
+        return score_qa(both, source, protocol=options.protocol, name=options.name, reader=reader)
+    except InputError as error:  # a part that was kept may have had other controls, or other questions
+        log.warning("The stills and the clips have no score together: %s", error)
+        return None
 
 
 def _evaluate_generator(
@@ -143,19 +172,22 @@ def _evaluate_generator(
         return estimate_videos(plan, price, omitted)
     result = run_videos(plan)
     scorecard = Scorecard(result.model, {CONFIG: result}, omitted)
-    write_folder(scorecard, folder)
+    write_folder(scorecard, folder, options.name)
     return scorecard
 
 
-def write_folder(scorecard: Scorecard, folder: Path) -> None:
+def write_folder(scorecard: Scorecard, folder: Path, name: str | None) -> None:
+    """Of the card, only our own entries and table are renewed."""
     from .hub.card_entries import card_entries
-    from .hub.cards import merged_card
+    from .hub.cards import card_text, merged_card
     from .reporting.report import write_report
 
     results = scorecard.results()
     write_text(folder / FILE_NAME, scorecard.to_json() + "\n")
     write_report(results, folder / REPORT)
-    write_text(folder / CARD, merged_card("", card_entries(results), CARD))
+    path = folder / CARD
+    card = card_text(read_bytes(path), str(path)) if path.exists() else ""
+    write_text(path, merged_card(card, card_entries(results), str(path), name=name, sole=True))
 
 
 def _why_not(config: str, chosen: Sequence[str], candidate: Candidate, source: Source, options: RunOptions) -> str:
@@ -184,11 +216,15 @@ def _plan(config: str, candidate: Candidate, folder: Path, source: Source, optio
     task = CONFIG_SPECS[config].task
     if not asking_of(task).is_unreadable:  # these are for questions
         options = replace(options, reask=0, circular=False, repeats=1)
-    return plan_run(task, candidate, folder / REPLIES / f"{config}.jsonl", source, config, options)
+    return plan_run(task, candidate, _replies(folder, config), source, config, options)
+
+
+def _replies(folder: Path, config: str) -> Path:
+    return folder / REPLIES / f"{config}.jsonl"
 
 
 def _has_replies(folder: Path) -> bool:
-    return any((folder / REPLIES / f"{config}.jsonl").exists() for config in CONFIGS)
+    return any(_replies(folder, config).exists() for config in CONFIGS)
 
 
 def _check_folder(folder: Path) -> None:
@@ -201,7 +237,7 @@ def _check_folder(folder: Path) -> None:
 
 def _check_other_replies(folder: Path, omitted: Mapping[str, str], candidate: Candidate) -> None:
     """Two models that share no part would otherwise take turns at one scorecard."""
-    for file in filter(Path.is_file, (folder / REPLIES / f"{config}.jsonl" for config in omitted)):
+    for file in filter(Path.is_file, (_replies(folder, config) for config in omitted)):
         for row in read_rows(file)[0].values():
             if (model := row["settings"].get("model")) != candidate.chat.settings["model"]:
                 raise InputError(f"{folder} holds the replies of {shorten(model)}. Give each model its own --out.")

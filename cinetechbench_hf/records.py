@@ -100,4 +100,6 @@ class Prediction:
     rotation: int = 0
     score: float | None = None  # for Yes: the higher, the surer
     harness: HarnessReading | None = None
-    stated_answer: str = ""  # the right letter, where the file repeats each question beside its reply
+    prompt: str = ""  # these three are there where the file repeats each question beside its reply
+    options: tuple[str, ...] = ()  # in the order of their letters
+    stated_answer: str = ""  # the right letter

@@ -8,6 +8,7 @@ import pytest
 
 from cinetechbench_hf import InputError, Result, evaluate_model
 from cinetechbench_hf.benchmark.sources import open_source
+from tests.benchmark.siblings import write_shotbench
 from tests.models.chat_server import ChatServer
 from tests.tasks.small_benchmark import read_lines, write_benchmark
 
@@ -123,3 +124,26 @@ def test_a_folder_inside_the_data_is_not_taken_for_annotations(evaluate, server)
     asked = len(server.keys)
     assert evaluate("--blind", "--json", out="data/results").json == first
     assert len(server.keys) == asked
+
+
+def test_one_part_run_again_leaves_the_others_and_an_edited_card(evaluate, server, tmp_path):
+    card = tmp_path / "out" / "model_card.md"
+    evaluate("--limit", 1)
+    card.write_text(card.read_text().replace("---\n", "---\nlicense: mit\n", 1) + "\nMy own words.\n")
+    whole, asked = evaluate("--json").json, len(server.keys)
+    edited = card.read_text()
+    assert "license: mit" in edited and "My own words." in edited and "PARTIAL" not in edited
+    assert evaluate("--config", "video_qa", "--json").json == whole
+    assert card.read_text() == edited and len(server.keys) == asked
+
+
+def test_parts_run_one_by_one_add_up_to_the_headline(tmp_path):
+    def evaluate(out, *configs):
+        return evaluate_model(lambda prompt, images: "A", tmp_path / out, data=data, configs=configs, blind=True)
+
+    data = write_shotbench(tmp_path / "data")
+    evaluate("apart", "video_qa")
+    scorecard = evaluate("apart", "image_qa")
+    assert scorecard.overall.metrics["overall_accuracy"] == 50
+    together = evaluate("together")
+    assert (scorecard.parts, scorecard.overall) == (together.parts, together.overall)

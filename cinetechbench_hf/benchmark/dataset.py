@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import CineTechBenchError, InputError, gist, some
 from ..feedback import log, progress
-from ..formats.files import file_digest, write_bytes, write_text
+from ..formats.files import check_outside_hub_cache, file_digest, write_bytes, write_text
 from ..locations import bundled
 from ..records import StrPath
 from . import stored_name
@@ -75,6 +75,7 @@ def build(out: StrPath, data: Data = None, *, images: StrPath | None = None, cli
 
 
 def _check_destination(folder: Path) -> None:
+    check_outside_hub_cache(folder / MANIFEST)
     if folder.exists() and not (folder / MANIFEST).is_file():
         if not folder.is_dir():
             raise InputError(f"{folder} is a file. Give --out a new folder.")

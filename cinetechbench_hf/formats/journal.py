@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError, shorten
 from ..feedback import log
-from .files import write_text
+from .files import check_outside_hub_cache, write_text
 from .text import decode, json_values, read_bytes
 
 _ROW_START = '{"id"'
@@ -23,6 +23,7 @@ class Extras(TypedDict, total=False):
     rotation: int
     caveats: list[str]
     earlier_replies: list[str]  # unreadable ones, under --reask
+    superseded: list["RunRow"]  # replies to earlier forms of the question, which count again if it changes back
     score: float  # for Yes
     input_tokens: int | None
     output_tokens: int | None
@@ -44,7 +45,7 @@ def row_key(name: str, repeat: int, rotation: int) -> str:
     return f"{name}\0{repeat}\0{rotation}" if repeat or rotation else name
 
 
-def _key(row: RunRow) -> str:
+def key_of_row(row: RunRow) -> str:
     return row_key(row["id"], row.get("repeat", 0), row.get("rotation", 0))
 
 
@@ -61,7 +62,7 @@ class Journal:
     def accept(self, rows: Sequence[RunRow]) -> None:
         """Take the file as this run's own, with these rows in place of those that it holds."""
         self._untidy |= list(rows) != list(self.rows.values())
-        self.rows = {_key(row): row for row in rows}
+        self.rows = {key_of_row(row): row for row in rows}
         self._accepted = True
 
     def add(self, row: RunRow) -> None:
@@ -82,7 +83,7 @@ class Journal:
                     f"Cannot write {self.path}: {error.strerror}. The replies so far are safe: mend that, and run the "
                     "same command again."
                 ) from error
-            self.rows[_key(row)] = row
+            self.rows[key_of_row(row)] = row
 
     def close(self, order: Sequence[str]) -> None:
         """Leave one row per key, in the benchmark's order."""
@@ -116,6 +117,7 @@ def open_journal(path: Path, order: Sequence[str]) -> Iterator[Journal]:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keep other runs off a path. The system frees the lock of a killed process."""
+    check_outside_hub_cache(path)
     target = path.resolve()
     lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=0)
     try:
@@ -144,10 +146,10 @@ def read_rows(path: Path) -> tuple[dict[str, RunRow], bool]:
                 f"{path}, line {line}: `cinetechbench run` did not write this, so the file is left as it is. "
                 "Give another --out."
             )
-        earlier = rows.get(_key(row))
+        earlier = rows.get(key_of_row(row))
         if earlier is not None and not earlier.get("error") and earlier != row:
             raise InputError(f"{path}, line {line}: '{shorten(row['id'])}' has a second reply. Remove one of the two.")
-        rows[_key(row)] = row
+        rows[key_of_row(row)] = row
     if torn:
         log.warning("%s ends in a torn row, which is dropped: %s", path, shorten(last, 60))
     return rows, torn or len(rows) < len(values)
@@ -174,6 +176,8 @@ def _is_run_row(row: object) -> TypeGuard[RunRow]:
         isinstance(row, dict)
         and all(isinstance(row.get(key), kind) for key, kind in kinds.items())
         and all(isinstance(row.get(key, 0), int) for key in ("repeat", "rotation"))
+        and isinstance(superseded := row.get("superseded", []), list)
+        and all(map(_is_run_row, superseded))
     )
 
 

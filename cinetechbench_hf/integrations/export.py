@@ -21,6 +21,8 @@ from .questions import ASKED_CONFIGS, Question, questions
 Tasks = Mapping[str, Sequence[Question]]  # by the name that the harness will know each by
 
 _MARK = ".cinetechbench-export"
+# A model's thoughts count against this. lmms-eval's own default is 1,024, and many endpoints refuse more than 8,192.
+_MOST_TOKENS = 8192
 _UTILS = f'''"""The tasks' functions come from the wheel beside this file, unless cinetechbench_hf is installed."""
 
 import sys
@@ -96,8 +98,8 @@ def _write_lmms_eval(tasks: Tasks, folder: Path) -> str:
             "output_type": "generate_until",
             "doc_to_text": "prompt",
             "doc_to_target": "target",
-            # lmms-eval would otherwise end a reply at its first empty line.
-            "generation_kwargs": {"max_new_tokens": 1024, "temperature": 0, "do_sample": False, "until": []},
+            # Without "until", lmms-eval would end a reply at its first empty line.
+            "generation_kwargs": {"max_new_tokens": _MOST_TOKENS, "temperature": 0, "do_sample": False, "until": []},
         }
         metric, utils, module = _SCORING[CONFIG_SPECS[asked[0].item.config].truth]
         write_text(folder / f"{name}.yaml", to_yaml(settings) + _FUNCTIONS.format(metric=metric, utils=utils))

@@ -11,13 +11,14 @@ from ..benchmark.sources import Source, open_source
 from ..benchmark.spec import Benchmark
 from ..errors import InputError, OptionError, shorten, some
 from ..formats.names import CLIP_SUFFIXES, STILL_SUFFIXES, file_key, name_key
-from ..formats.predictions.columns import Hints
+from ..formats.predictions.columns import Hints, refuse_numbering_from_zero
 from ..formats.predictions.reading import Predictions, read_predictions
 from ..formats.predictions.replies import reply_of
 from ..notices import Notice
 from ..records import CONFIG_SPECS, TASK_CONFIGS, Item, Prediction
 from ..signature import Signature
 from .asked import signed_together
+from .options_shown import Askings, Place, as_asked
 from .other_task import Likeness, refuse_other_task
 
 SAMPLE_WARNING = Notice(
@@ -26,7 +27,6 @@ SAMPLE_WARNING = Notice(
 )
 _NEAREST_SHOWN = 5
 
-Place = tuple[str, str, int, int]  # config, id, repeat and rotation
 Pairs = Sequence[tuple[Item, Prediction | None]]
 
 
@@ -43,7 +43,7 @@ class Matched:
     odd_rows: Sequence[OddRow] = ()
     other_configs: Sequence[str] = ()  # of the same task, which the data has but the pairs lack
     asked: Mapping[str, str] = field(default_factory=dict)  # how, as far as the replies record it
-    replies: Mapping[Place, Prediction] = field(default_factory=dict)  # with those of repeats and rotations
+    askings: Askings = field(default_factory=dict)  # with those of repeats and rotations
 
     def signature(self, task: str, protocol: str, **settings: object) -> Signature:
         present = {item.config for item, _ in self.pairs}
@@ -129,6 +129,7 @@ def match(
     refuse_other_task(read, task, unlike)
     if not configs:
         raise InputError(f"The data '{source.name}' has nothing for this task. It has: {', '.join(source.configs)}.")
+    refuse_numbering_from_zero([each.id.strip() for each in read], read[0].origin, index.knows)
     left_out = {index.key(row.id) for row in source.odd_rows(configs) if row.left_out}
 
     replies: dict[Place, Prediction] = {}
@@ -163,26 +164,16 @@ def match(
         warnings.append(Notice("unknown_ids", message))
     if vague:
         warnings.append(Notice("vague_ids", _vague_ids(vague, index)))
-    pairs = [(item, replies.get((each, item.id, 0, 0))) for each in touched for item in source.items(each)]
-    if other := [item.id for item, reply in pairs if reply and _states_another_answer(reply, item)]:
-        message = (
-            f"In {len(other)} rows, the file's own `answer` is not the data's right answer: {some(other)}. The replies "
-            "may be to another version of the questions; if so, give --data that version."
-        )
-        warnings.append(Notice("other_answers", message))
-    if changed := [item.id for item, reply in pairs if reply and _was_asked_otherwise(reply, item)]:
-        message = (
-            f"{len(changed)} replies were given to another wording of their question, so their letters may mean other "
-            f"options and the score may be wrong: {some(changed)}. Give --data as it was then, or ask again."
-        )
-        warnings.append(Notice("other_questions", message))
+    items = [item for each in touched for item in source.items(each)]
+    askings, of_options = as_asked(items, replies)
+    pairs = [askings.get((item.config, item.id, 0, 0), (item, None)) for item in items]
     if cut := [each.id for each in replies.values() if each.cut_short]:
         warnings.append(Notice("cut_short", f"{len(cut)} replies were cut short by the token limit: {some(cut)}."))
     asked, of_settings = signed_together((CONFIG_SPECS[key[0]].is_clip, each.settings) for key, each in replies.items())
     models = sorted({each.model for each in replies.values() if each.model})
     return Matched(
         pairs,
-        warnings + of_settings,
+        warnings + of_options + of_settings,
         source.stamp(touched),
         data_kind,
         name or some(models, 3) or "model",
@@ -190,7 +181,7 @@ def match(
         source.odd_rows(touched),
         [each for each in TASK_CONFIGS[task] if each in source.configs and each not in touched],
         asked,
-        replies,
+        askings,
     )
 
 
@@ -199,14 +190,6 @@ def _vague_ids(names: Sequence[str], index: _Index) -> str:
         f"{len(names)} replies name a file that has several questions, and were not scored: {some(names, 3)}. "
         f"Give each its question's id: for the first, {' or '.join(index.ids(names[0])[:3])}."
     )
-
-
-def _was_asked_otherwise(reply: Prediction, item: Item) -> bool:
-    return bool(item.options) and reply.prompt_digest not in ("", item.prompt_digest)
-
-
-def _states_another_answer(reply: Prediction, item: Item) -> bool:
-    return reply.stated_answer in item.options and reply.stated_answer != item.answer
 
 
 def reply_warnings(pairs: Pairs) -> list[str]:
@@ -268,7 +251,7 @@ def _one_of(first: Prediction, second: Prediction) -> Prediction:
     """Settle two rows for one item: a reply replaces a failure, and two replies must agree."""
     if first.error or second.error:
         return second if first.error else first
-    if len({(each.text.strip(), each.recorded_choice, each.score) for each in (first, second)}) > 1:
+    if len({(each.text.strip(), each.recorded_choice, each.score, each.options) for each in (first, second)}) > 1:
         raise InputError(
             f"'{shorten(first.id)}' has two different replies, at {first.origin} and at {second.origin}. Keep one; "
             "score each model's file on its own."

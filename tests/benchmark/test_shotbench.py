@@ -56,12 +56,30 @@ def test_paths_match_only_where_they_are_unique(data):
     assert score_qa(rows, data).metrics["overall_accuracy"] == 100
     assert score_qa(rows, data, config="video_qa").metrics == {"accuracy": 100}
     with pytest.raises(InputError, match="could both be the id"):
-        score_qa([row | {"index": row["index"] - 1} for row in rows], data)
+        score_qa([row | {"index": row["index"] + 1} for row in rows], data)
 
 
-def test_replies_to_another_version_of_the_questions_are_noticed(data):
+@pytest.mark.parametrize("config", [None, "image_qa"])
+@pytest.mark.parametrize("with_paths", [False, True])
+def test_replies_numbered_from_zero_are_told_so(data, config, with_paths):
+    rows = [
+        {"index": index - 1, "prediction": answer} | ({"path": path} if with_paths else {})
+        for index, path, *_, answer in SHOTS
+    ]
+    with pytest.raises(InputError, match="numbered from 0"):
+        score_qa(rows, data, config=config)
+
+
+def test_a_part_of_the_replies_numbered_from_zero_is_known_by_its_options(data):
+    rows = [{"index": 3, "options": ["Push in", "Pan left"], "prediction": "A"}]
+    with pytest.raises(InputError, match="numbered from 0"):
+        score_qa(rows, data)
+
+
+def test_replies_to_another_version_of_the_questions_are_refused(data):
     row = {"index": 1, "question": "?", "options": "{}", "answer": "B", "prediction": "A"}
-    assert "other_answers" in score_qa([row], data).warning_codes
+    with pytest.raises(InputError, match="other questions"):
+        score_qa([row], data)
 
 
 def test_odd_rows_are_named_and_left_out(tmp_path):

@@ -17,6 +17,7 @@ def test_the_lmms_eval_task_marks_as_we_do_and_its_log_names_the_items(cli, tmp_
     command = shlex.split(cli("export", "lmms-eval", "--data", data, "--out", out).out)
     assert command[command.index("--include_path") + 1] == str(out)
     assert "cinetechbench_custom_video_qa" in command[command.index("--tasks") + 1].split(",")
+    assert "max_new_tokens: 8192" in (out / "cinetechbench_custom_image_qa.yaml").read_text()
     monkeypatch.setattr(sys, "path", list(sys.path))
     utils = runpy.run_path(str(out / "utils.py"))
     stills, clips = (

@@ -1,4 +1,4 @@
-"""Multiple-choice questions, made from labels. The same labels give the same questions, in any order of rows."""
+"""Multiple-choice questions, made from labels. A question depends only on its own file's name and labels."""
 
 import hashlib
 from collections import Counter
@@ -18,21 +18,19 @@ CLIP_OPTIONS = 4  # as in the benchmark
 
 def questions(config: str, files: Mapping[str, Mapping[str, Sequence[str]]]) -> tuple[Item, ...]:
     """Ask about each label of each file. `files` gives a file's labels by dimension."""
-    items = [item for name, labels in files.items() for item in _unasked(config, name, labels)]
-    wrong = {item.id: _wrong_options(item, files[item.file_name][item.dimension]) for item in items}
-    # The right letters are dealt in turn, so they are even within each label and dimension as well as overall.
-    dealt: Counter[int] = Counter()
-    asked = {}
-    for item in sorted(items, key=lambda item: (item.dimension, item.label, _lot(file_key(item.id)))):
-        count = len(wrong[item.id]) + 1
-        answer = _shuffled(ascii_uppercase[:count], config)[dealt[count] % count]
-        dealt[count] += 1
-        texts = list(wrong[item.id])
-        texts.insert(ascii_uppercase.index(answer), item.label)
-        options = dict(zip(ascii_uppercase, texts, strict=False))
-        prompt = prompts.question_prompt(item.dimension, item.label, texts)
-        asked[item.id] = replace(item, prompt=prompt, options=options, answer=answer)
-    return tuple(asked[item.id] for item in items)
+    asked = []
+    for name, labels in files.items():
+        for item in _unasked(config, name, labels):
+            texts = [item.label, *_wrong_options(item, labels[item.dimension])]
+            # The order ignores which option is right, so correcting a still's label leaves its prompt as it was.
+            asked.append(_asking(item, _shuffled(texts, f"{file_key(name)}/{item.dimension}")))
+    return tuple(asked)
+
+
+def _asking(item: Item, texts: Sequence[str]) -> Item:
+    options = dict(zip(ascii_uppercase, texts, strict=False))
+    prompt = prompts.question_prompt(item.dimension, item.label, texts)
+    return replace(item, prompt=prompt, options=options, answer=ascii_uppercase[texts.index(item.label)])
 
 
 def rivals(dimension: str, label: str, true: Sequence[str]) -> list[str]:
@@ -59,7 +57,7 @@ def _wrong_options(item: Item, true: Sequence[str]) -> list[str]:
     if item.dimension != MOVEMENT:
         return wrong
     steps = movement_steps(item.label) or []
-    return _shuffled(_altered(steps, wrong), key) if len(steps) > 1 else wrong[: CLIP_OPTIONS - 1]
+    return _altered(steps, wrong) if len(steps) > 1 else wrong[: CLIP_OPTIONS - 1]
 
 
 def _altered(steps: Sequence[tuple[str, str]], wrong: Sequence[str]) -> list[str]:
@@ -75,6 +73,36 @@ def _altered(steps: Sequence[tuple[str, str]], wrong: Sequence[str]) -> list[str
     (_, first), *between, (joiner, last) = steps
     ends = list(product((first, others[0]), (last, others[1])))[1:]
     return [join_steps([("", start), *between, (joiner, end)]) for start, end in ends]
+
+
+def former_orders(item: Item, saved_id: str) -> Iterator[Item]:
+    """Give each order that releases which dealt the right letters in turn could have shown, whatever the label was."""
+    if _is_from_labels(item):
+        for label, place in product(item.options.values(), range(len(item.options))):
+            yield _dealt(item, saved_id, label, place)
+
+
+def former_questions(items: Iterable[Item]) -> Iterator[Item]:
+    """Give the questions as those releases made them from the same labels."""
+    turns: Counter[tuple[str, int]] = Counter()
+    own = filter(_is_from_labels, items)
+    for item in sorted(own, key=lambda item: (item.dimension, item.label, _lot(file_key(item.id)))):
+        count = len(item.options)
+        answer = _shuffled(ascii_uppercase[:count], item.config)[turns[item.config, count] % count]
+        turns[item.config, count] += 1
+        yield _dealt(item, item.id, item.label, ascii_uppercase.index(answer))
+
+
+def _dealt(item: Item, name: str, label: str, place: int) -> Item:
+    texts = _shuffled(set(item.options.values()) - {label}, file_key(name))
+    texts.insert(place, label)
+    return _asking(item, texts)
+
+
+def _is_from_labels(item: Item) -> bool:
+    texts = list(item.options.values())
+    is_labelled = item.label in texts and (item.dimension == MOVEMENT or item.label in LABELS.get(item.dimension, ()))
+    return bool(item.file_name) and is_labelled and item == _asking(item, texts)
 
 
 def _lot(*parts: str) -> bytes:

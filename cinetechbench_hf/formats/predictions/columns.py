@@ -83,6 +83,8 @@ def id_column(rows: Sequence[Row], origin: str, hints: Hints) -> str:
     fitting = [name for name in candidates if any(text and fits(text) for text in names[name])] or candidates[:1]
     fitting.sort(key=lambda name: sum(len(hints.items_named(text)) > 1 for text in names[name]))
     for other in fitting[1:]:
+        for name in (fitting[0], other):
+            refuse_numbering_from_zero(names[name], origin, fits)
         for row, first, second in zip(rows, names[fitting[0]], names[other], strict=True):
             if _disagree(first, second, hints):
                 raise InputError(
@@ -90,6 +92,15 @@ def id_column(rows: Sequence[Row], origin: str, hints: Hints) -> str:
                     "could both be the id, and they differ. Remove or rename one."
                 )
     return fitting[0]
+
+
+def refuse_numbering_from_zero(ids: Collection[str], origin: str, is_known: Callable[[str], bool]) -> None:
+    numbers = {name.removesuffix(".0") for name in ids if name.removesuffix(".0").isdecimal()}
+    if "0" in numbers and not is_known("0") and any(map(is_known, numbers)):
+        raise InputError(
+            f"{origin}: the replies are numbered from 0, but the questions from 1, so each would be scored against "
+            "the wrong question. Give each reply its question's own id, or add 1 to every number."
+        )
 
 
 def _disagree(first: str, second: str, hints: Hints) -> bool:

@@ -15,7 +15,7 @@ from ..names import column_key
 from ..rows import Row
 from ..text import check_size
 from .columns import IDS, Hints
-from .replies import reply_of
+from .replies import options_in, prompt_in, reply_of
 
 _MOST_LOG_BYTES = 16 * limits.MAX_FILE_BYTES  # once unpacked; each sample holds its pictures
 _INSPECT_START = "_journal/start.json"
@@ -45,7 +45,22 @@ def sample_prediction(row: Row, hints: Hints) -> Prediction:
         raise InputError(f"{row.origin} holds a likelihood for each option, and no reply. Run a generate_until task.")
     reply = reply_of(_id_of_sample(row, hints), filtered if raw is None else raw, row.origin)
     choice = filtered[0] if isinstance(filtered, list) and filtered else filtered
-    return replace(reply, harness=reading_in(row, choice), stated_answer=str(row.get("target") or "").strip())
+    doc = Row.of(row.origin, fields.items() if isinstance(fields := row.get("doc"), Mapping) else ())
+    return replace(
+        reply,
+        harness=reading_in(row, choice),
+        prompt=_first_text(row.get("arguments")) or prompt_in(row) or prompt_in(doc),
+        options=options_in(doc),
+        stated_answer=str(row.get("target") or "").strip(),
+    )
+
+
+def _first_text(arguments: object) -> str:
+    """The prompt is the first argument of the first request, which releases save as lists or as mappings."""
+    while arguments and isinstance(arguments, list | Mapping):
+        arguments = next(iter(arguments.values() if isinstance(arguments, Mapping) else arguments))
+    # A chat is saved as JSON, in which line breaks are escaped.
+    return arguments[-limits.MAX_TEXT_CHARS :].replace("\\n", "\n") if isinstance(arguments, str) else ""
 
 
 def _id_of_sample(row: Row, hints: Hints) -> str:
@@ -114,13 +129,18 @@ def _inspect_sample(sample: Mapping[str, Any], origin: str) -> Prediction:
     else:
         reply = reply_of(str(sample["id"]), "\n".join(_texts(first["message"]["content"])), where)
     score: Mapping[str, object] = next(iter((sample.get("scores") or {}).values()), {})
-    config, target = (sample.get("metadata") or {}).get("config"), sample.get("target")
+    metadata, target = Row.of(where, (sample.get("metadata") or {}).items()), sample.get("target")
+    config, fields = metadata.get("config"), Row.of(where, sample.items())
+    contents = [each["content"] for each in sample.get("messages") or () if each["role"] == "user"]
+    asked = [text for content in contents for text in _texts(content)]
     return replace(
         reply,
         config=config if config in CONFIGS else None,
         cut_short=first is not None and first.get("stop_reason") in ("max_tokens", "model_length"),
         repeat=min(max(sample.get("epoch", 1) - 1, 0), limits.MAX_REPEATS),
         harness=_reading(score.get("answer"), score.get("value")),
+        prompt="\n".join(asked)[-limits.MAX_TEXT_CHARS :] or prompt_in(fields),
+        options=options_in(fields) or options_in(metadata),
         stated_answer=target if isinstance(target, str) else "",
     )
 

@@ -18,7 +18,7 @@ from . import columns, harness_logs
 from .camerabench import camerabench_rows
 from .columns import NO_HINTS, Hints
 from .openai_batch import batch_prediction, is_batch_row
-from .replies import failure_of, reply_of, score_of, unscorable
+from .replies import failure_of, options_in, prompt_in, reply_of, score_of, unscorable
 
 Predictions = StrPath | Mapping[Any, Any] | Iterable[Any]
 
@@ -201,12 +201,14 @@ def _in_known_layout(row: Row, hints: Hints) -> Prediction | None:
             recorded = letter if re.fullmatch("[A-Z]", letter) else ""
             if letter == "ERROR" or reply.text.startswith("ERROR:"):
                 reply = replace(reply, text="", error=reply.text or "ERROR")
-            return replace(reply, recorded_choice=recorded if letter_column in row.values else None)
+            return replace(
+                reply, recorded_choice=recorded if letter_column in row.values else None, prompt=prompt_in(row)
+            )
     return None
 
 
 def _stated_answer(row: Row, reply_column: str) -> str:
-    repeats_the_question = reply_column != "answer" and {"question", "options"} <= row.values.keys()
+    repeats_the_question = reply_column != "answer" and "question" in row.values and row.get("options", "A")
     return str(row.get("answer")).strip() if repeats_the_question else ""
 
 
@@ -239,5 +241,7 @@ def _prediction(row: Row, id_column: str, reply_column: str, hints: Hints) -> Pr
         cut_short=row.get("status") in ("truncated", "cut_short"),
         score=score_of(row.get("score"), row.origin) if hints.with_scores else None,
         harness=harness_logs.reading_in(row),
+        prompt=prompt_in(row),
+        options=options_in(row),
         stated_answer=_stated_answer(row, reply_column),
     )

@@ -1,18 +1,23 @@
-"""Which cells of a predictions file stand for a failed call, and which replies cannot be scored."""
+"""Which cells of a predictions file stand for a failed call, which replies cannot be scored, and what was asked."""
 
+import ast
 import math
 import re
 import sys
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
+from string import ascii_lowercase
 
 from ... import limits
 from ...errors import InputError, shorten
 from ...records import Prediction
-from ..rows import as_text, is_blank
+from ..rows import Row, as_text, is_blank
 
-_HARNESS_FAILURES = ("Failed to obtain answer via API", "[LMMS_EVAL_REQUEST_FAILED")  # VLMEvalKit's, and lmms-eval's
+_HARNESS_FAILURES = ("Failed to obtain answer via API", "[LMMS_EVAL_")  # VLMEvalKit's, and all of lmms-eval's
+_WORD = re.compile(r"(?!nan|true|false)\b[^\W\d]{2}", re.I)
 _DECIMAL_COMMA = re.compile(r"(?!-?[1-9]\d{0,2},\d{3}$)-?\d+,\d+(?:[eE][+-]?\d+)?")  # 1,234 could be either
 # How tables say that nothing went wrong: a zero, a dash, empty brackets, or a word. Excel translates FALSE.
 _NO_ERROR = re.compile(
@@ -35,6 +40,28 @@ def reply_of(name: str, value: object, origin: str) -> Prediction:
 
 def unscorable(prediction: Prediction, reason: str) -> Prediction:
     return replace(prediction, text="", error=reason, recorded_choice=None, unscorable=True)
+
+
+def prompt_in(row: Row) -> str:
+    texts = (row.values.get(key) for key in ("input", "prompt", "question"))
+    return next((text[-limits.MAX_TEXT_CHARS :] for text in texts if isinstance(text, str) and text), "")
+
+
+def options_in(row: Row) -> tuple[str, ...]:
+    """Give the texts in the columns A, B and so on, or in one cell that holds a list or a mapping by letter."""
+    cell = row.get("options", "choices") or row.values
+    if isinstance(cell, str):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            cell = ast.literal_eval(cell[: limits.MAX_TEXT_CHARS])  # JSON of texts is a Python literal too
+    if isinstance(cell, Mapping):
+        lettered = {str(key).lower(): text for key, text in cell.items() if not is_blank(text)}
+        letters = takewhile(lambda letter: letter in lettered or letter in "abcd", ascii_lowercase)
+        cell = [lettered[letter] for letter in letters if letter in lettered]
+    if not isinstance(cell, list | tuple) or not all(isinstance(each, str | int | float) for each in cell):
+        return ()
+    texts = tuple(str(each).strip() for each in cell)
+    # Such columns may also hold each option's probability, or only its letter.
+    return texts if len(texts) > 1 and any(map(_WORD.search, texts)) else ()
 
 
 def score_of(cell: object, origin: str) -> float | None:

@@ -54,7 +54,7 @@ def score_matched(
 
     With `meanwhile`, a judge that has no other effect starts first, on a second core, and that is called as it works.
     """
-    if any(reply.repeat for reply in matched.replies.values()):
+    if any(reply.repeat for _, reply in matched.askings.values()):
         raise InputError("The log holds several epochs, but a score takes one description of each item. Run one epoch.")
     if protocol == "paper":
         _require_every_description(matched.pairs)

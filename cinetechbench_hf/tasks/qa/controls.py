@@ -37,12 +37,12 @@ def mark_trials(
     circular = "circular" in matched.asked and protocol == "standard"
     if not circular and repeats == "1":
         return {}
-    further = [
-        (first, trial, accuracy.mark(trial.item, matched.replies.get((item.config, item.id, *place)), protocol))
-        for first, (item, _) in zip(marked, matched.pairs, strict=True)
-        for trial in trials_of(item, circular, int(repeats))[1:]
-        for place in [(trial.repeat, trial.rotation)]
-    ]
+    further = []
+    for first, (item, _) in zip(marked, matched.pairs, strict=True):
+        for trial in trials_of(item, circular, int(repeats))[1:]:
+            place = (item.config, item.id, trial.repeat, trial.rotation)
+            shown, reply = matched.askings.get(place, (trial.item, None))
+            further.append((first, replace(trial, item=shown), accuracy.mark(shown, reply, protocol)))
     items, askings = [trial.item for _, trial, _ in further], [each for _, _, each in further]
     second_readings = read_again(items, askings, reader) if reader else {}
     for first in marked:

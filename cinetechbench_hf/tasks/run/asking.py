@@ -41,7 +41,8 @@ def _ask_batch(model: ChatModel, batch: Sequence[Job]) -> list[Reply]:
         try:
             waiting.append((job, _request(job, model), digests(job.trial.item, job.media)))
         except InputError as error:  # damaged media says nothing of the model, so the caller does not hear of it
-            job.journal.add(make_row(job.trial, failure(str(error)), job.settings, digests(job.trial.item, None), None))
+            sent, before = digests(job.trial.item, None), job.journal.rows.get(key_of(job.trial))
+            job.journal.add(make_row(job.trial, failure(str(error)), job.settings, sent, before))
     finished = []
     while waiting:
         asked, waiting = waiting, []

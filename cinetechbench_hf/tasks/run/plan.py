@@ -1,11 +1,11 @@
 """What a run would ask, worked out before anything is sent."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from ...benchmark.rotation import Trial, trials_of
+from ...benchmark.rotation import Trial, rotated, trials_of
 from ...benchmark.sources import Source
 from ...errors import InputError, shorten, some
 from ...formats.journal import RunRow
@@ -13,7 +13,7 @@ from ...records import TASK_CONFIGS, Item
 from .. import TASKS, task_named
 from ..task import Asking
 from .options import Candidate, RunOptions
-from .rows import RunSettings, is_done, key_of
+from .rows import RunSettings, as_saved, is_done, key_of
 
 GATHER_MEDIA = "Gather it with `cinetechbench media --out media`, then give --images media/images --clips media/clips."
 
@@ -48,7 +48,12 @@ class Plan:
     wanted: Sequence[Trial]  # fewer, under a limit
 
     def pending(self, rows: Mapping[str, RunRow]) -> Pending:
-        waiting = [trial for trial in self.wanted if not is_done(rows.get(key_of(trial)))]
+        answered = {row["id"]: row for row in rows.values() if is_done(row)}
+        waiting = [
+            _in_saved_order(trial, answered.get(trial.item.id))
+            for trial in self.wanted
+            if not is_done(rows.get(key_of(trial)))
+        ]
         items = {} if self.settings.blind else {trial.item.id: trial.item for trial in waiting}
         if not self.options.dry_run:
             self.source.gather_media(list(items.values()))
@@ -69,6 +74,12 @@ class Plan:
                 f"{len(absent)} of {wanted} items have no media: {some(absent)}. Nothing was asked. "
                 f"{GATHER_MEDIA}{skipping}"
             )
+
+
+def _in_saved_order(trial: Trial, other: RunRow | None) -> Trial:
+    """A question's rotations and repeats all start from one order of its options: that of any saved reply."""
+    saved = other and as_saved(rotated(trial.item, -trial.rotation), other)
+    return replace(trial, item=rotated(saved, trial.rotation)) if saved else trial
 
 
 def plan_run(

@@ -1,16 +1,20 @@
 """The rows that a run saves, and the check that a file's old rows belong with the new ones."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import chain, filterfalse
 from pathlib import Path
-from typing import Final
+from typing import Final, cast
 
-from ...benchmark.rotation import Trial, rotated
+from ...benchmark.rotation import Trial
+from ...benchmark.shown import with_digest
 from ...benchmark.sources import Source
 from ...errors import InputError, shorten
 from ...formats.files import file_digest
-from ...formats.journal import Extras, RunRow, row_key
+from ...formats.journal import Extras, RunRow, key_of_row, row_key
+from ...media.pictures import still_picture
 from ...models.faults import speaks_of_barred_account
 from ...models.messages import Reply
 from ...records import TASK_CONFIGS, Item
@@ -100,6 +104,8 @@ def make_row(
         extras["score"] = score
     if earlier.get("earlier_replies"):
         extras["earlier_replies"] = earlier["earlier_replies"]
+    if earlier.get("superseded"):
+        extras["superseded"] = earlier["superseded"]
     for field in TOKEN_FIELDS:
         counts = [count for count in (getattr(reply, field), earlier.get(field)) if isinstance(count, int)]
         extras[field] = sum(counts) if counts else None
@@ -133,23 +139,104 @@ def is_done(row: RunRow | None) -> bool:
 
 
 def adopted(rows: Mapping[str, RunRow], path: Path, source: Source, settings: RunSettings) -> dict[str, RunRow]:
-    """Refuse a file whose replies came from other settings or inputs. Failed rows hold no reply, and just go."""
-    touched = [row.get("config") for row in rows.values()]
-    configs = [config for config in TASK_CONFIGS[settings.task] if config in touched and config in source.configs]
-    by_id = {item.id: item for config in configs for item in source.items(config)}
+    """Give each saved reply to the question that has its prompt and its media, and refuse other settings.
+
+    A reply that fits no question any more is kept under `superseded`. Failed rows hold no reply, and just go.
+    """
+    latest = [_without_false_refusal(row.copy()) for row in rows.values()]
+    superseded = [each for row in latest for each in row.pop("superseded", ())]
+    replies, failures = list(filter(is_done, latest)), list(filterfalse(is_done, latest))
+    questions = _Questions(source, settings.task, latest)
+    if replies and not any(map(questions.on_file_of, latest)):
+        raise _another_run(path, _stranger(replies[0], source, settings))
+
     keep: dict[str, RunRow] = {}
-    for key, saved in rows.items():
-        row = _with_further(_without_false_refusal(saved), settings)
-        item = by_id.get(row["id"])
-        change = _change(row, item, source, settings) if item else _stranger(row, source, settings)
-        if change is None:
-            keep[key] = row
-        elif is_done(row):
-            raise InputError(
-                f"{path} holds replies from another run, which must not mix with this one's: {change}. "
-                "Go back to that run's settings, give another --out, or delete the file to start again."
-            )
-    return keep
+    unplaced = []
+    for group in (replies, superseded, failures):
+        for saved in group:
+            if item := questions.asked_in(saved):
+                row = _with_size(_with_further(saved, settings), source.media(item), settings) | {"id": item.id}
+                change = changed_settings(row["settings"], settings.of(item))
+                if change and group is replies:
+                    raise _another_run(path, change)
+                if not change and key_of_row(row) not in keep:
+                    keep[key_of_row(row)] = row
+                    continue
+            if is_done(saved):
+                unplaced.append(saved)
+    for saved in unplaced:
+        holder = keep.setdefault(key_of_row(saved), _to_be_replaced(_with_further(saved, settings)))
+        holder["superseded"] = [*holder.get("superseded", ()), saved]
+    return _unscored_as_failed(keep)
+
+
+class _Questions:
+    """The items of the configs that some rows touch, by id and by file."""
+
+    def __init__(self, source: Source, task: str, rows: Collection[RunRow]) -> None:
+        touched = [row.get("config") for row in rows]
+        configs = [config for config in TASK_CONFIGS[task] if config in touched and config in source.configs]
+        self._source = source
+        self._items: dict[str, list[Item]] = {}
+        for item in chain.from_iterable(map(source.items, configs)):
+            for name in {item.id, item.media_name}:
+                self._items.setdefault(name, []).append(item)
+
+    def on_file_of(self, row: RunRow) -> list[Item]:
+        """A file's questions get other ids, such as a.jpg#Scale, as it gains or loses labels."""
+        found = self._items.get(row["id"].rpartition("#")[0]) or self._items.get(row["id"], [])
+        return sorted(found, key=lambda item: item.id != row["id"])
+
+    def asked_in(self, row: RunRow) -> Item | None:
+        """Media that is not here cannot be compared, and is taken to be the same."""
+        item = next((each for each in self.on_file_of(row) if as_saved(each, row)), None)
+        sent = _sent(row).get("media")
+        media = self._source.media(item) if item and sent else None
+        return None if item and media and digests(item, media)["media"] != sent else item
+
+
+def as_saved(item: Item, row: RunRow) -> Item | None:
+    """Give the item with its options in the order that a row was asked in, or None if its prompt has changed."""
+    return with_digest(item, _sent(row).get("prompt"), row["id"], row.get("rotation", 0))
+
+
+def _sent(row: RunRow) -> Mapping[str, str]:
+    return row["sha256"] if isinstance(row.get("sha256"), dict) else {}
+
+
+def _another_run(path: Path, change: str) -> InputError:
+    return InputError(
+        f"{path} holds replies from another run, which must not mix with this one's: {change}. "
+        "Go back to that run's settings, give another --out, or delete the file to start again."
+    )
+
+
+def _with_size(row: RunRow, still: Path | None, settings: RunSettings) -> RunRow:
+    """Another limit on the size of stills changes nothing for one that is within both."""
+    before, now = row["settings"].get("image_size", settings.image_size), settings.image_size
+    if before != now and still and is_done(row) and isinstance(before, int | None):
+        is_same = still_picture(still, before) == still_picture(still, now)
+        return row | {"settings": {**row["settings"], "image_size": now}} if is_same else row
+    return row
+
+
+def _unscored_as_failed(rows: dict[str, RunRow]) -> dict[str, RunRow]:
+    """Where some replies have a score for Yes, the model can give one, so a Yes or No without it is asked again."""
+    if not any("score" in row for row in rows.values()):
+        return rows
+    error = "the reply came without log-probabilities"
+    return {key: row | {"status": "failed", "error": error} if _lacks_score(row) else row for key, row in rows.items()}
+
+
+def _lacks_score(row: RunRow) -> bool:
+    answers = re.search(r"\b(yes|no)\b", without_thoughts(row["prediction"]), re.IGNORECASE)
+    return row["status"] == "ok" and "score" not in row and bool(answers)
+
+
+def _to_be_replaced(row: RunRow) -> RunRow:
+    place = {key: value for key, value in row.items() if key in ("id", "config", "repeat", "rotation", "settings")}
+    error = "the question has changed since it was answered"
+    return cast("RunRow", place | {"prediction": "", "status": "failed", "error": error})
 
 
 def _with_further(row: RunRow, settings: RunSettings) -> RunRow:
@@ -183,17 +270,6 @@ def _stranger(row: RunRow, source: Source, settings: RunSettings) -> str:
     if row["settings"].get("task") != settings.task:
         return f"its task was {shorten(row['settings'].get('task'))}, and this one is {settings.task}"
     return f"'{shorten(row['id'])}' is not an item of {source.name}"
-
-
-def _change(row: RunRow, item: Item, source: Source, settings: RunSettings) -> str | None:
-    if change := changed_settings(row["settings"], settings.of(item)):
-        return change
-    sent = row["sha256"] if isinstance(row.get("sha256"), dict) else {}
-    asked = rotated(item, by) if (by := row.get("rotation")) else item
-    for part, digest in digests(asked, None if settings.blind else source.media(item)).items():
-        if sent.get(part) != digest:
-            return f"the {part} of '{shorten(item.id)}' has changed"
-    return None
 
 
 def changed_settings(old: Mapping[str, object], new: Mapping[str, object]) -> str:

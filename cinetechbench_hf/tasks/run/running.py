@@ -39,6 +39,11 @@ class Ran:
     rows: Mapping[str, RunRow]
     notes: Sequence[str]
 
+    @property
+    def scored_rows(self) -> list[RunRow]:
+        """The file may also hold another config's rows, and those of questions that have been removed."""
+        return [self.rows[key] for key in map(key_of, self.plan.whole) if key in self.rows]
+
 
 def run_model(
     task: str,
@@ -145,7 +150,7 @@ def carry_out(model: ChatModel, plans: Sequence[Plan]) -> list[Ran]:
         jobs: list[Job] = []
         for plan, journal, rows, pending in zip(plans, journals, kept, lacking, strict=True):
             journal.accept(list(rows.values()))
-            _announce(plan, pending)
+            _announce(plan, pending, rows)
             jobs += [Job(each, pending.media.get(each.item.id), journal, plan.settings) for each in pending.trials]
         stopped = _ask(model, jobs, journals)
         for journal in journals:
@@ -160,13 +165,15 @@ def carry_out(model: ChatModel, plans: Sequence[Plan]) -> list[Ran]:
     ]
 
 
-def _announce(plan: Plan, pending: Pending) -> None:
+def _announce(plan: Plan, pending: Pending, rows: Mapping[str, RunRow]) -> None:
     if pending.saved:
         log.info("%s has %d of the %d replies already.", plan.out, pending.saved, len(plan.wanted))
         if "code" in plan.settings.model:
             log.warning(
                 "%s already holds replies of this function, which are kept. Give each model its own file.", plan.out
             )
+    if changed := dict.fromkeys(each.item.id for each in pending.trials if "superseded" in rows.get(key_of(each), {})):
+        log.info("%d questions have changed, and are asked again: %s.", len(changed), some(changed))
     if absent := pending.without_media:
         log.info("%d items have no media: %s. They are skipped.", len(absent), some(absent))
 
@@ -193,7 +200,7 @@ def _without_media(pending: Pending) -> list[str]:
 def score_run(ran: Ran, judge: Judge | None, reader: ModelReader | None) -> Result:
     plan, notes = ran.plan, list(ran.notes)
     task, options = plan.settings.task, plan.options
-    rows = [row for row in ran.rows.values() if plan.config in (None, row.get("config"))]
+    rows = ran.scored_rows
     if not rows:
         raise WorkError(" ".join(["Nothing was asked.", *notes, "The same command carries on."]))
     summary = _summarise(rows, plan.out, notes)

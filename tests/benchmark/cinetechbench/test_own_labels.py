@@ -5,6 +5,8 @@ from collections import Counter
 import pytest
 
 from cinetechbench_hf import build, prepare_media, run_model, score_qa
+from cinetechbench_hf.benchmark.built import fingerprint
+from cinetechbench_hf.benchmark.cinetechbench.own_questions import former_questions
 from cinetechbench_hf.benchmark.options import parse_options
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.errors import InputError
@@ -68,17 +70,28 @@ def test_no_clip_is_offered_its_other_movement(tmp_path):
         assert len(set(item.options.values()) - {"Pan Left Shot", "Zoom In Shot"}) == 3
 
 
-def test_right_letters_are_even_within_each_label_whatever_the_order_of_rows(tmp_path):
-    rows = [f"{label}{number}.jpg,Colors,{label}" for label in ("Red", "Green") for number in range(12)]
+def test_right_letters_are_spread_whatever_the_order_of_rows(tmp_path):
+    rows = [f"{number}.jpg,Colors,Red" for number in range(1200)]
+    rows += [f"{number}.mp4,Movement,Pan Left" for number in range(800)]
     items = asked(labelled(tmp_path / "one", rows))
-    assert Counter((item.label, item.answer) for item in items.values()) == {
-        (label, letter): 2 for label in ("Red", "Green") for letter in "ABCDEF"
-    }
+    letters = Counter((item.config, item.answer) for item in items.values())
+    assert len(letters) == 6 + 4 and all(150 < count < 250 for count in letters.values())
     assert asked(labelled(tmp_path / "other", rows[::-1])) == items
 
 
+def test_an_edited_or_added_row_changes_no_other_prompt(tmp_path):
+    rows = [f"{number}.jpg,Scale,{LABELS['Scale'][number % 7]}" for number in range(50)]
+    before = asked(labelled(tmp_path, rows))
+    after = asked(labelled(tmp_path, ["new.jpg,Scale,Close-Up", f"0.jpg,Scale,{LABELS['Scale'][3]}", *rows[1:]]))
+    assert all(after[name].prompt == item.prompt for name, item in before.items())
+    assert [name for name, item in before.items() if after[name] != item] == ["0.jpg"]
+
+
 def test_questions_stay_as_saved_replies_knew_them(tmp_path):
-    assert open_source(labelled(tmp_path)).stamp(["image_qa", "video_qa"]) == "custom@29aa360c"
+    source = open_source(labelled(tmp_path))
+    assert source.stamp(["image_qa", "video_qa"]) == "custom@2a7530ef"
+    former = list(former_questions([*source.items("image_qa"), *source.items("video_qa")]))
+    assert fingerprint(former) == "38dd977fab1fd06d"  # as 765c68a made them
 
 
 def test_descriptions_and_generation_take_one_label_a_dimension(tmp_path):
@@ -143,15 +156,6 @@ def test_a_run_and_a_built_folder_keep_the_questions_of_one_file_apart(tmp_path)
 
     gathered = prepare_media(tmp_path / "gathered", data=own, images=media, clips=media)
     assert [file.id for file in gathered.files if file.path] == ["a.jpg", "b.jpg", "c.mp4", "d.mp4"]
-
-
-def test_replies_from_before_an_edit_of_the_labels_are_not_scored_quietly(tmp_path):
-    own, out = add_media(labelled(tmp_path / "own", ROWS[:5])), tmp_path / "replies.jsonl"
-    assert (
-        "other_questions" not in run_model("qa", lambda prompt, images: "A", out, data=own, circular=True).warning_codes
-    )
-    labelled(own, [row.replace("Blue", "Green") for row in ROWS[:5]])
-    assert "other_questions" in score_qa(out, own).warning_codes
 
 
 def test_upstreams_spellings_on_the_real_stills(real_data):

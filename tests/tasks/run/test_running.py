@@ -185,17 +185,10 @@ def test_changed_settings_never_mix_with_old_rows(run, server, out, change, name
     assert out.read_bytes() == before and len(server.keys) == 2
 
 
-def test_changed_inputs_never_mix_with_old_rows(run, data):
+def test_another_task_or_other_data_never_mixes_with_old_rows(run):
     run("--limit", 1)
     assert "its task was qa" in run(task="description").err
-    still = sorted((data / "images").iterdir())[0]
-    original = still.read_bytes()
-    Image.new("RGB", (9, 9)).save(still)
-    assert "the media of '000" in run().err
-    still.write_bytes(original)
-    questions = data / "image_annotation.json"
-    questions.write_text(questions.read_text().replace("Which is it", "Pick one"))
-    assert "the prompt of '000" in run().err
+    assert "is not an item of sample" in run("--data", "sample").err
 
 
 def test_settings_may_change_where_nothing_was_answered_under_them(run, server, out):
