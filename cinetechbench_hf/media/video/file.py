@@ -157,6 +157,8 @@ class Decoder:
         slots: deque[int | None] = deque()
         is_avi = self.container.format.name == "avi"
         faults: list[int] = []  # the stamps of bad packets, until the decoder's output reaches them
+        if self.is_stream and self._starts_damaged():
+            faults.append(0)
         frame = previous = None
         for packet in chain(self.packets(), [None]):
             if packet is not None:
@@ -180,6 +182,12 @@ class Decoder:
                 ahead = [stamp for stamp in faults if frame.pts is not None and stamp > frame.pts]
                 has_fault, faults = frame.is_corrupt or ahead != faults, ahead
                 yield slots.popleft() if slots else None if is_avi else frame.pts, frame, has_fault
+
+    def _starts_damaged(self) -> bool:
+        """FFmpeg's parser drops the flag of a stream's first packet, so read that packet unparsed."""
+        with av.open(str(self.path.absolute()), options=_OPTIONS | {"fflags": "+noparse"}, **_ANY_TITLE) as container:
+            packets = (each for each in container.demux() if each.stream.id == self.stream.id)
+            return any(each.is_corrupt for each in islice(packets, 1))
 
     def display(self, frame: av.VideoFrame) -> _Display:
         """The first frame settles the size, so that all frames have one shape."""

@@ -96,6 +96,13 @@ def test_a_damaged_stream_is_never_scored_as_a_whole_one(tmp_path, caplog):
         sample_frames(video, 4)
 
 
+def test_a_loss_in_the_first_frame_is_found_where_the_decoder_sees_none(tmp_path):
+    video = encode(tmp_path / "a.ts", drifting(0, 10), "libx265")
+    content, at = video.read_bytes(), place_of(video, 0) + 20 * PACKET
+    video.write_bytes(content[:at] + content[at + PACKET :])
+    assert list(map(code_of, reading_notes(video))) == ["damaged_video"]
+
+
 def test_a_clip_is_cut_beside_damage_but_not_through_it(tmp_path):
     source = write_numbered(tmp_path / "a.ts", 120, options={"g": "40", "crf": "0"})
     content, at = source.read_bytes(), place_of(source, 50)
