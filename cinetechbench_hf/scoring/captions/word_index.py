@@ -1,19 +1,28 @@
 """METEOR's word lists, read from the installed pycocoevalcap and indexed once into the cache.
 
-Words and phrases are stored as 64-bit hashes, so the index is a few arrays that are mapped, not parsed.
+Words and phrases are stored as 64-bit hashes, so the index is a few arrays that are memory-mapped, not parsed.
 """
 
+import gzip
 import mmap
-from collections.abc import Iterator
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...errors import InputError
+from ...errors import InputError, MissingExtraError
+from ...feedback import log, progress
+from ...formats.files import replacing
 from ...locations import cache_dir
-from .arrays import Hashes, Ints, checksum, find, spread
+from .arrays import HASH_PADDING, Hashes, Ints, checksum, concat_ranges, find_sorted, hash_spans, hash_words
 
 FILE_NAME = "meteor-1.5-en.v1.index"
 TABLES = ("paraphrases", "synsets", "irregular_bases", "function_words")
@@ -22,7 +31,7 @@ ARRAYS_PER_TABLE = 4
 
 @dataclass(frozen=True)
 class Table:
-    """Maps sorted keys to runs of values."""
+    """A multimap: the values of `keys[i]` are the `counts[i]` values from `firsts[i]`. The keys are sorted."""
 
     values: Hashes
     keys: Hashes
@@ -31,13 +40,13 @@ class Table:
 
     def has(self, keys: Hashes) -> np.ndarray:
         present = np.zeros(len(keys), bool)
-        present[find(self.keys, keys)[0]] = True
+        present[find_sorted(self.keys, keys)[0]] = True
         return present
 
     def get(self, keys: Hashes) -> tuple[Ints, Hashes]:
-        """Give every value of every key, beside its key's place in `keys`."""
-        found, rows = find(self.keys, keys)
-        owners, places = spread(self.firsts[rows].astype(np.int64), self.counts[rows].astype(np.int64))
+        """Give (indices into `keys`, values), with a row for each value of each key."""
+        found, rows = find_sorted(self.keys, keys)
+        owners, places = concat_ranges(self.firsts[rows].astype(np.int64), self.counts[rows].astype(np.int64))
         return found[owners], self.values[places]
 
 
@@ -57,8 +66,6 @@ def load_index() -> WordIndex:
         return index
 
     from filelock import FileLock
-
-    from .word_lists import meteor_folder, write_index
 
     try:
         with FileLock(path.with_suffix(".lock")):
@@ -92,3 +99,116 @@ def _arrays(numbers: Hashes, lengths: list[int]) -> Iterator[Hashes]:
     for length in lengths:
         yield numbers[start : start + length]
         start += length
+
+
+# Building the index
+
+Entries = tuple[Hashes, Hashes]  # keys and their values, a row each, with equal keys together
+
+_REINSTALL = "Run pip install --force-reinstall --no-deps pycocoevalcap==1.2"
+_BLOCK_BYTES = 2**20
+_DAMAGE = (OSError, EOFError, KeyError, ValueError, zlib.error, zipfile.BadZipFile)
+
+
+def meteor_folder() -> Path:
+    spec = find_spec("pycocoevalcap")
+    for folder in (spec.submodule_search_locations or ()) if spec else ():
+        if Path(folder, "meteor").is_dir():
+            return Path(folder, "meteor")
+    raise MissingExtraError(f"METEOR needs the word lists in the pycocoevalcap package. {_REINSTALL}")
+
+
+def write_index(folder: Path, path: Path) -> None:
+    """Write the index atomically. The caller holds the lock."""
+    log.info("Indexing METEOR's word lists into %s. This happens once.", path.parent)
+    for abandoned in path.parent.glob(".*.partial*"):  # left by a build that was killed
+        with suppress(OSError):
+            abandoned.unlink()
+    small_tables = _jar_tables(folder / "meteor-1.5.jar")
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        lengths = _write_table(file, _paraphrases(folder / "data" / "paraphrase-en.gz"))
+        for entries in small_tables:
+            lengths += _write_table(file, [entries])
+        _write(file, np.array(lengths, np.uint64))
+        file.flush()
+        _write(file, np.array([checksum(np.memmap(scratch, "<u8", "r"))], np.uint64))
+
+
+def _write(file: BinaryIO, numbers: NDArray[np.integer]) -> None:
+    file.write(numbers.astype("<u8").tobytes())
+
+
+def _write_table(file: BinaryIO, blocks: Iterable[Entries]) -> list[int]:
+    """Write a Table's four arrays and give their lengths. Values go straight to the file, to save memory."""
+    keys, firsts, written, previous = [], [], 0, None
+    for block_keys, values in blocks:
+        _write(file, values)
+        starts = np.flatnonzero(np.concatenate([[block_keys[0] != previous], block_keys[1:] != block_keys[:-1]]))
+        keys.append(block_keys[starts])
+        firsts.append(starts + written)
+        written, previous = written + len(values), block_keys[-1]
+    all_keys, all_firsts = np.concatenate(keys), np.concatenate(firsts)
+    order = np.argsort(all_keys)
+    for column in (all_keys, all_firsts, np.diff(all_firsts, append=written)):
+        _write(file, column[order])
+    return [written, *[len(order)] * 3]
+
+
+def _paraphrases(path: Path) -> Iterator[Entries]:
+    """Read entries of three lines: a probability, which METEOR ignores, a phrase and its paraphrase."""
+    try:
+        with (
+            path.open("rb") as packed,
+            gzip.open(packed) as text,
+            progress("Indexing METEOR's paraphrases", path.stat().st_size, "B", unit_scale=True) as bar,
+            ThreadPoolExecutor(1) as unpacker,  # unpacks the next block while this one is hashed
+        ):
+            rest, coming = b"", unpacker.submit(text.read, _BLOCK_BYTES)
+            while block := coming.result():
+                bar.update(packed.tell() - bar.n)
+                coming = unpacker.submit(text.read, _BLOCK_BYTES)
+                content = b"".join([rest, block, HASH_PADDING])
+                ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+                first, second, third = ends[: len(ends) // 3 * 3].reshape(-1, 3).T
+                rest = content[third[-1] + 1 if len(third) else 0 : -len(HASH_PADDING)]
+                if len(third):
+                    yield (
+                        hash_spans(content, first + 1, second - first - 1),
+                        hash_spans(content, second + 1, third - second - 1),
+                    )
+            if rest or not text.tell():
+                raise EOFError("it is cut short")
+    except _DAMAGE as error:
+        raise _unreadable(path, error) from error
+
+
+def _jar_tables(path: Path) -> list[Entries]:
+    try:
+        with zipfile.ZipFile(path) as jar:
+            synsets, exceptions, function_words = (
+                jar.read(name).decode().splitlines()
+                for name in ("synonym/english.synsets", "synonym/english.exceptions", "function/english.words")
+            )
+        words, numbers = _pairs(synsets)
+        bases, forms = _pairs(exceptions)
+        by_form = np.argsort(hash_words(forms), kind="stable")
+        functions = np.unique(hash_words(function_words))
+        return [
+            (hash_words(words), np.array(list(map(int, numbers)), np.uint64)),
+            (hash_words(forms)[by_form], hash_words(bases)[by_form]),
+            (functions, functions),
+        ]
+    except _DAMAGE as error:
+        raise _unreadable(path, error) from error
+
+
+def _pairs(lines: list[str]) -> tuple[list[str], list[str]]:
+    """Flatten pairs of lines, a word and then its values, into two columns."""
+    words = [word for word, values in zip(lines[::2], lines[1::2], strict=True) for _ in values.split()]
+    return words, " ".join(lines[1::2]).split()
+
+
+def _unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(
+        f"Cannot read METEOR's word list {path}: {getattr(error, 'strerror', None) or error}. {_REINSTALL}"
+    )

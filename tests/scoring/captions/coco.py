@@ -22,9 +22,12 @@ def coco_scores(predictions, references):
     """Give each metric's corpus score and its scores for each item, in percent."""
     predicted, expected = coco_tokens([[text] for text in predictions]), coco_tokens(references)
     bleu, item_bleu = Bleu(4).compute_score(expected, predicted, verbose=0)
+    meteor = Meteor()
+    with meteor.meteor_p.stdout, meteor.meteor_p.stderr:  # pycocoevalcap leaves these pipes open
+        meteor_scores = meteor.compute_score(expected, predicted)
     scores = {
         "bleu4": (bleu[3], item_bleu[3]),
-        "meteor": Meteor().compute_score(expected, predicted),
+        "meteor": meteor_scores,
         "rouge_l": Rouge().compute_score(expected, predicted),
     }
     return {name: (100 * float(total), [100 * each for each in items]) for name, (total, items) in scores.items()}

@@ -9,8 +9,8 @@ from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.scoring.captions import (
     COLUMNS,
     aggregate,
+    alignment,
     bleu4,
-    candidates,
     caption_counts,
     caption_scores,
     meteor,
@@ -74,7 +74,7 @@ def test_rows_do_not_depend_on_how_the_work_is_split(monkeypatch):
     predictions, references = corpus(seed=4, items_per_kind=1)
     expected = caption_counts(predictions, references)
     monkeypatch.setattr(scores, "_CHUNK_TOKENS", 800)
-    monkeypatch.setattr(candidates, "_BATCH_MATCHES", 1_000)
+    monkeypatch.setattr(alignment, "_BATCH_MATCHES", 1_000)
     assert (caption_counts(predictions[::-1], references[::-1])[::-1] == expected).all()
 
 

@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.scoring.captions import tokenize
-from cinetechbench_hf.scoring.captions.normalizer import Normalizer
-from cinetechbench_hf.scoring.captions.stemmer import stem
+from cinetechbench_hf.scoring.captions.meteor_words import Normalizer, stem
 from cinetechbench_hf.scoring.captions.tokenizer import Tokenizer
 from tests.scoring.captions.odd_texts import EVERY_ODDITY
 

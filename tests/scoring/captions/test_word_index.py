@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from cinetechbench_hf.errors import InputError, MissingExtraError
-from cinetechbench_hf.scoring.captions import bleu4, meteor, rouge_l, word_index, word_lists
+from cinetechbench_hf.scoring.captions import bleu4, meteor, rouge_l, word_index
 
 PARAPHRASES = [(f"filler {number}", "padding") for number in range(2_000)] + [("zip zap", "zop zup"), ("zip zap", "z")]
 ITEM = (["zip zap"], ["zop zup"])
@@ -28,7 +28,7 @@ def lists(tmp_path, monkeypatch):
         jar.writestr("synonym/english.synsets", "goose\n01 02\ngander\n02\n")
         jar.writestr("synonym/english.exceptions", "goose\ngeese\n")
         jar.writestr("function/english.words", "the\n")
-    monkeypatch.setattr(word_lists, "meteor_folder", lambda: folder)
+    monkeypatch.setattr(word_index, "meteor_folder", lambda: folder)
     return folder
 
 
@@ -48,7 +48,7 @@ def test_entries_may_straddle_blocks(lists, index_file, monkeypatch, block_bytes
     meteor(*ITEM)
     whole = index_file.read_bytes()
     index_file.unlink()
-    monkeypatch.setattr(word_lists, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(word_index, "_BLOCK_BYTES", block_bytes)
     meteor(*ITEM)
     assert index_file.read_bytes() == whole
 
@@ -103,7 +103,7 @@ def test_a_failed_build_leaves_nothing_behind(lists, index_file, monkeypatch, fa
         raise failure
 
     with monkeypatch.context() as patch, pytest.raises(raised):
-        patch.setattr(word_lists, "checksum", fail)
+        patch.setattr(word_index, "checksum", fail)
         meteor(*ITEM)
     assert {path.suffix for path in index_file.parent.iterdir()} <= {".lock"}
     assert meteor(*ITEM) == SCORE
@@ -127,7 +127,7 @@ def test_damaged_word_lists_are_named(lists, index_file, name, kept):
 
 
 def test_only_meteor_needs_the_word_lists(index_file, monkeypatch):
-    monkeypatch.setattr(word_lists, "find_spec", lambda name: None)
+    monkeypatch.setattr(word_index, "find_spec", lambda name: None)
     item = (["a slow pan left"], ["a slow pan left"])
     assert bleu4(*item) == pytest.approx(rouge_l(*item))
     with pytest.raises(MissingExtraError, match="pycocoevalcap"):

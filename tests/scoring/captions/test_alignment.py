@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cinetechbench_hf.scoring.captions import beam_search
-from cinetechbench_hf.scoring.captions.candidates import EXACT, Batch, find_candidates
+from cinetechbench_hf.scoring.captions import alignment
+from cinetechbench_hf.scoring.captions.alignment import EXACT, Batch, find_candidates
 from cinetechbench_hf.scoring.captions.word_index import load_index
 
 PHRASES = ["the", "a", "of", "to", "many", "shot", "shots", "image", "picture", "zq"]
@@ -50,7 +50,7 @@ def plain_search(candidates, reference_positions, prediction_start):
                     distance += abs(start - prediction_start - position + reference_positions[0])
             if not forced:
                 children.append(((lack, chunks + (end is not None), distance), None, used, taken))
-        beam = sorted(children, key=lambda child: child[0])[: beam_search.BEAM]
+        beam = sorted(children, key=lambda child: child[0])[: alignment.BEAM]
     return min(beam, key=lambda path: (path[0][0], path[0][1] + (path[1] is not None), path[0][2]))[3]
 
 
@@ -62,7 +62,7 @@ def check(pairs, index):
         positions = range(batch.starts[pair], batch.starts[pair] + batch.lengths[pair])
         own = [match for match in rows(candidates) if match[0] in positions]
         expected += plain_search(own, positions, batch.starts[batch.size + pair])
-    assert rows(beam_search.best_alignments(batch, candidates)) == expected
+    assert rows(alignment.best_alignments(batch, candidates)) == expected
 
 
 def texts(least):
@@ -78,6 +78,6 @@ def test_search_equals_the_plain_one(index, pairs):
 @pytest.mark.parametrize("integers", ["machine", "python"])
 def test_search_equals_the_plain_one_on_long_predictions(index, integers, monkeypatch):
     if integers == "python":
-        monkeypatch.setattr(beam_search, "_RANK_LIMIT", 0)
+        monkeypatch.setattr(alignment, "_RANK_LIMIT", 0)
     rng = random.Random(5)
     check([[" ".join(rng.choices(PHRASES, k=count)).split() for count in (45, 25)] for _ in range(3)], index)
