@@ -1,28 +1,24 @@
-"""The option that a reply chooses, read as a person would read it. Where a person would be unsure, there is none.
+"""Reading which option a reply chooses. Where a person would be unsure, the reader gives no choice.
 
-A reply names options for many reasons: to choose one, but also to define, compare and deny the others. So the reader
-looks for the statement that commits to a choice, in five steps with a module each:
+A reply mentions options for many reasons: to choose one, but also to define, compare and reject the others. So the
+reader looks for the sentence that commits to a choice:
 
-1. `narrowing` finds the passage where the answer stands: outside the thoughts, and in any answer tag or JSON field.
-2. `statements` cuts that passage into sentences, and clears each of markup.
-3. `mentions` finds where a sentence names options: by their `letters`, by their `wording`, or as camera `moves`.
-   It leaves an outline with a `§` for each mention, such as "the answer is §, not §."
-4. `claims` reads from the outline what is said of each mention, from "declared" down to "denied". The words that show
-   it are in `cues`, for every language.
-5. `decision` weighs the claims of the whole `passage`, in which a list of the options chooses nothing. It gives a
-   `Reading`: a choice with the sentence that it rests on, or the reason why there is none.
+1. `text` finds the passage that holds the answer (outside the thoughts, and inside any answer tag or JSON field),
+   splits it into sentences and removes markup.
+2. `mentions` finds where a sentence names options, by letter or by text. `moves` adds reworded camera movements.
+3. `claims` gives each mention a stance, from "declared" down to "denied", using the phrases in `cues`.
+4. `decision` weighs the claims. It gives a `Reading`: a choice with its evidence, or the reason why there is none.
 
-`paper` is upstream's rule, which shares nothing with these.
+`paper` is the rule of the benchmark's own scripts, and shares no code with these.
 """
 
 from collections.abc import Iterable, Mapping
 
 from ...errors import InputError
-from .decision import decide
-from .narrowing import answer_passages, ends_in_thought
-from .options import Options
-from .passage import Passage
-from .reading import Reading, Unread
+from .claims import Passage
+from .decision import Reading, Unread, decide
+from .mentions import parse_options
+from .text import answer_passages, ends_in_thought
 
 __all__ = ["READER_VERSION", "Reading", "Unread", "read_choice", "read_reply"]
 
@@ -50,7 +46,7 @@ def read_reply(reply: str, options: Mapping[str, str] | Iterable[str]) -> Readin
         raise InputError("A reply is read from text, with its options as a list or a mapping from letters.")
     if not reply.strip():
         return Reading(reason=Unread.EMPTY)
-    offered = Options.given(options)
+    offered = parse_options(options)
     if (letter := reply.strip().upper()) in offered.texts:
         return Reading(letter, reply.strip())
     for passage in answer_passages(reply):

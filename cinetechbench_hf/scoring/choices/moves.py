@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from .wording import NOT_OFFERED, Mention
-
 _VERBS = {
     "pan": "pan(?:s|ning|ned)?",
     "tilt": "tilt(?:s|ing|ed)?",
@@ -63,12 +61,12 @@ class MoveFinder:
             if (chain.start, chain.end) == (0, len(text))
         }
 
-    def find(self, sentence: str) -> Iterator[Mention]:
-        """Yield each described movement. One move of a combined option, alone, is a movement that is not on offer."""
+    def find(self, sentence: str) -> Iterator[tuple[int, int, list[str]]]:
+        """Yield each movement's start, end and matching options. One move of a combined option does not match it."""
         for chain in _chains(sentence) if self._offered else ():
             letters = [letter for letter, offered in self._offered.items() if _describes(chain, offered)]
             if letters or any(move.way for move in chain.moves):
-                yield Mention(chain.start, chain.end, frozenset(letters) or NOT_OFFERED, worded=True)
+                yield chain.start, chain.end, letters
 
 
 def _describes(said: _Chain, offered: _Chain) -> bool:

@@ -87,12 +87,13 @@ print(meteor(*{ITEM}))
     environment = os.environ | {"PYTHONPATH": str(lists.parent.parent)}
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     processes = [subprocess.Popen([sys.executable, "-c", script], env=environment, text=True, **pipes) for _ in "ab"]
-    assert [process.stdout.readline() for process in processes] == ["ready\n"] * 2
-    for process in processes:
-        process.stdin.close()
-    assert [float(process.stdout.read()) for process in processes] == [SCORE] * 2
-    assert sum(process.stderr.read().count("Indexing METEOR") for process in processes) == 1
-    assert [process.wait() for process in processes] == [0, 0]
+    with processes[0], processes[1]:
+        assert [process.stdout.readline() for process in processes] == ["ready\n"] * 2
+        for process in processes:
+            process.stdin.close()
+        assert [float(process.stdout.read()) for process in processes] == [SCORE] * 2
+        assert sum(process.stderr.read().count("Indexing METEOR") for process in processes) == 1
+        assert [process.wait() for process in processes] == [0, 0]
 
 
 @pytest.mark.parametrize(
