@@ -2,10 +2,7 @@
 
 import math
 import random
-import threading
-import time
 from collections.abc import Mapping
-from concurrent.futures import CancelledError
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
@@ -33,31 +30,3 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 def backoff(attempt: int) -> float:
     """Double with each attempt from 0, with jitter so that threads do not return together."""
     return min(FIRST_DELAY * 2.0 ** min(attempt, 20), LONGEST_DELAY) * random.uniform(0.75, 1.0)
-
-
-class Gate:
-    """A pause that several threads share: a server that asks one of them to wait means them all."""
-
-    def __init__(self) -> None:
-        self._opens = 0.0
-        self._lock = threading.Lock()
-        self._abandoned = threading.Event()
-
-    def hold(self, seconds: float) -> None:
-        with self._lock:
-            self._opens = max(self._opens, time.monotonic() + seconds)
-
-    def wait(self, at_least: float = 0.0) -> None:
-        """Sleep until the gate is open."""
-        earliest = time.monotonic() + at_least
-        while (left := max(self._opens, earliest) - time.monotonic()) > 0:
-            if self._abandoned.wait(left):
-                break
-        self.check()
-
-    def check(self) -> None:
-        if self._abandoned.is_set():
-            raise CancelledError
-
-    def abandon(self) -> None:
-        self._abandoned.set()

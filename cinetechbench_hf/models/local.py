@@ -16,11 +16,9 @@ from ..media.pictures import clip_frames
 from ..network import proxy_for
 from ..signature import CROPPING, CROPPING_HEEDED
 from .function import describe_exception
-from .local_options import configure
-from .local_tokens import recording, tokens_of
-from .local_video import check_takes_video, video_arguments
+from .local_decoding import FormGuide, recording, sampling, tokens_of
+from .local_inputs import check_takes_video, configure, video_arguments
 from .messages import ChatModel, Reply, Request, Video, failure, reply_of
-from .structured import FormGuide
 from .tuning import Tuning
 
 DEFAULT_BATCH_SIZE = 4
@@ -124,7 +122,7 @@ class LocalModel(ChatModel):
             raise ValueError(
                 f"the input has {width} tokens, and the model reads {context}; give fewer or smaller images"
             )
-        choosing = _sampling(self._temperature, self._model.generation_config)
+        choosing = sampling(self._temperature, self._model.generation_config)
         if all(request.form for request in requests):
             choosing["prefix_allowed_tokens_fn"] = self._keep_to_forms(requests, width)
         with torch.inference_mode(), recording(self._model, any(each.with_tokens for each in requests)) as steps:
@@ -184,16 +182,6 @@ class LocalModel(ChatModel):
         text = "".join(tag or self._tokenizer.decode(list(run), skip_special_tokens=True) for tag, run in runs).strip()
         written = len(tokens) if end is None else end + 1
         return reply_of(opening + text, truncated=end is None, input_tokens=input_tokens, output_tokens=written)
-
-
-def _sampling(temperature: float | None, checkpoint: Any) -> dict[str, Any]:
-    if temperature is None:
-        return {}
-    if temperature == 0:
-        return {"do_sample": False}
-    # Some checkpoints get greedy decoding from top_k 1 or a tiny top_p, which would cancel any temperature.
-    is_greedy = checkpoint.top_k == 1 or (checkpoint.top_p is not None and checkpoint.top_p <= 0.1)
-    return {"do_sample": True, "temperature": float(temperature)} | ({"top_k": 0, "top_p": 1.0} if is_greedy else {})
 
 
 def _left_open(prompt: str) -> str:

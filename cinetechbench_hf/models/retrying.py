@@ -1,8 +1,9 @@
 """When to send a request again, and when to give it up."""
 
+import threading
 import time
 from collections.abc import Callable
-from typing import cast
+from concurrent.futures import CancelledError
 
 import tenacity
 
@@ -32,30 +33,51 @@ class OverQuota(Throttled):
 
 
 class Retrier:
-    """Shared by a model's threads."""
+    """Shared by a model's threads: a server that asks one of them to wait means them all."""
 
     def __init__(self, retries: int) -> None:
-        self._retries, self._gate, self._last_reply = retries, patience.Gate(), 0.0
+        self._retries = retries
+        self._last_reply = self._paused_until = 0.0
+        self._lock, self._abandoned = threading.Lock(), threading.Event()
 
     def abandon(self) -> None:
-        self._gate.abandon()
+        self._abandoned.set()
 
     def call(self, send: Callable[[], Reply]) -> Reply:
         faults: list[TryAgain] = []
+
+        def attempt() -> Reply:
+            try:
+                return send()
+            except TryAgain as fault:
+                faults.append(fault)
+                raise
+
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(TryAgain),
-            after=lambda state: faults.append(cast(TryAgain, state.outcome and state.outcome.exception())),
             stop=lambda _: self._is_spent(faults),
             wait=lambda _: _own_delay(faults),
-            before_sleep=lambda _: self._hold_all(faults[-1].asked_wait),
-            sleep=self._gate.wait,
-            retry_error_callback=lambda _: self._give_up(faults),
+            before_sleep=lambda _: self._pause_all(faults[-1].asked_wait),
+            sleep=self._sleep,
         )
-        self._gate.wait()
-        reply = retrying(send)
+        self._sleep(0)
+        try:
+            reply = retrying(attempt)
+        except tenacity.RetryError:
+            return self._give_up(faults)
         if not reply.failed:
             self._last_reply = time.monotonic()
         return reply
+
+    def _sleep(self, seconds: float) -> None:
+        """Sleep so long, and until the shared pause is over."""
+        earliest = time.monotonic() + seconds
+        while not self._abandoned.is_set():
+            left = max(self._paused_until, earliest) - time.monotonic()
+            if left <= 0:
+                return
+            self._abandoned.wait(left)
+        raise CancelledError
 
     def _is_spent(self, faults: list[TryAgain]) -> bool:
         last = faults[-1]
@@ -67,13 +89,15 @@ class Retrier:
         allowed = min(2, self._retries) if isinstance(last, Unreachable) else self._retries
         return sum(not isinstance(each, Throttled) for each in faults) > allowed
 
-    def _hold_all(self, seconds: float) -> None:
-        self._gate.hold(seconds)
+    def _pause_all(self, seconds: float) -> None:
+        with self._lock:
+            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
         if seconds >= 10:
             log.info("The endpoint asks for a wait of %.0f s.", seconds)
 
     def _give_up(self, faults: list[TryAgain]) -> Reply:
-        self._gate.check()  # a connection that we closed ourselves is no failure of the item
+        if self._abandoned.is_set():  # a connection that we closed ourselves is no failure of the item
+            raise CancelledError
         last = faults[-1]
         if last.asked_wait > patience.LONGEST_RETRY_AFTER:
             return failure(f"{last}. It asks for a wait of {last.asked_wait / 60:.0f} minutes", hopeless=True)

@@ -1,4 +1,4 @@
-"""Putting each option of an hf: model where it takes effect. transformers ignores one that is given anywhere else."""
+"""Setting up an hf: model's processor for stills and video. transformers ignores an option in the wrong place."""
 
 import inspect
 import re
@@ -6,13 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from jinja2 import Environment, meta
 from PIL import Image
 
 from ..errors import InputError, gist, shorten, some
+from .messages import Video
 
 _OURS = {"messages", "add_generation_prompt", "return_tensors", "data_format", "input_data_format", "device"}
 _GENERATION_TAG = re.compile(r"{%-?\s*(?:end)?generation\s*-?%}")  # transformers' own, which plain Jinja lacks
+_TICKS = 1000  # a second; a processor works out each frame's time as its index over the rate
+_SIZES = {"min_pixels", "max_pixels", "size"}
 
 
 @dataclass(frozen=True)
@@ -82,3 +86,43 @@ def _template_variables(template: object) -> set[str]:
     source = template.get("default") if isinstance(template, dict) else template
     parsed = Environment(extensions=["jinja2.ext.loopcontrols"]).parse(_GENERATION_TAG.sub("", str(source)))
     return meta.find_undeclared_variables(parsed) - {"raise_exception", "strftime_now"}
+
+
+def check_takes_video(configured: Configured, name: str) -> None:
+    videos = getattr(configured.processor, "video_processor", None)
+    if videos is None:
+        raise InputError(f"hf:{name} takes no video. Leave out --video, and it is given frames.")
+    heeded = {*videos.valid_kwargs.__annotations__, *_grid_sizes(configured)}
+    # What an option turns off for stills, such as splitting them into tiles, is not done to video either.
+    if idle := [key for key, value in configured.for_pictures.items() if key not in heeded and value is not False]:
+        raise InputError(
+            f"hf:{name} cannot apply {some(idle)} to video. Leave out --video or the option, or ask about stills and "
+            "clips in separate runs with --config."
+        )
+
+
+def video_arguments(video: Video, configured: Configured) -> dict[str, Any]:
+    """We choose the frames, so that they are those that other models see, and tell the processor their true times."""
+    from transformers.video_utils import VideoMetadata
+
+    ticks = [round(frame.time * _TICKS) for frame in video.sampled]
+    metadata = VideoMetadata(ticks[-1] + 1, fps=_TICKS, duration=video.sampled[-1].time, frames_indices=ticks)
+    frames = [Image.fromarray(frame.pixels) for frame in video.sampled]
+    known, sizes = configured.processor.video_processor.valid_kwargs.__annotations__, _grid_sizes(configured)
+    options = {key: value for key, value in configured.for_pictures.items() if key in known and key not in sizes}
+    if sizes:
+        frames = _sized_as_stills(frames, configured.processor.image_processor)
+        options["do_resize"] = False
+    return {"videos": [[np.stack(frames)]], "video_metadata": [metadata], "do_sample_frames": False, **options}
+
+
+def _grid_sizes(configured: Configured) -> set[str]:
+    """Qwen's video processors have their own limits on pixels, some for a frame and some for the whole clip."""
+    has_grid = "image_grid_thw" in configured.processor.image_processor.model_input_names
+    return _SIZES & set(configured.for_pictures) if has_grid else set()
+
+
+def _sized_as_stills(frames: list[Image.Image], pictures: Any) -> list[Image.Image]:
+    _, rows, columns = map(int, pictures(images=frames[:1])["image_grid_thw"][0])
+    size = (columns * pictures.patch_size, rows * pictures.patch_size)
+    return [frame.resize(size, Image.Resampling.BICUBIC) for frame in frames]
