@@ -1,17 +1,54 @@
 """The errors that the command prints without a traceback."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 
 # Control characters, bar tabs and line ends; marks that reorder text; and halves of a surrogate pair.
 _UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]|\r(?!\n)")
+_OPTION = re.compile(r"\{([a-z0-9_]+)(?:=([^{}]+))?\}")
+
+
+def as_keyword(option: str, value: str | None = None) -> str:
+    """Spell an option for Python: `out`, `pose_format="c2w"`, `clip=False`."""
+    if value is None:
+        return f"`{option}`"
+    return f"`{option}={value}`" if value in ("True", "False") or value.isdigit() else f'`{option}="{value}"`'
+
+
+def as_flag(option: str, value: str | None = None) -> str:
+    """Spell an option for the command: --out, --pose-format c2w, --no-clip."""
+    # A flag that may be repeated is singular, where Python takes a collection.
+    name = re.sub(r"(option|config)s$", r"\1", option).replace("_", "-")
+    if value == "False":
+        return f"--no-{name}"
+    return f"--{name}" if value in (None, "True") else f"--{name} {value}"
 
 
 class CineTechBenchError(Exception):
-    """A failure whose message is written for the user."""
+    """A failure whose message is written for the user.
+
+    `finding` says what is wrong, and `remedy` what to do about it. The remedy writes each option by its Python
+    keyword, as `{out}` or `{pose_format=c2w}`, so that the command, Python and the app can each spell it their way.
+    """
 
     exit_status = 2
+
+    def __init__(self, finding: str, remedy: str = "") -> None:
+        super().__init__(finding, remedy)
+        self.finding, self.remedy = finding, remedy
+
+    def __str__(self) -> str:
+        return self.message(as_keyword)
+
+    @property
+    def options(self) -> list[str]:
+        """The options that the remedy names."""
+        return [found[1] for found in _OPTION.finditer(self.remedy)]
+
+    def message(self, spell: Callable[[str, str | None], str] = as_flag) -> str:
+        remedy = _OPTION.sub(lambda found: spell(found[1], found[2]), self.remedy)
+        return " ".join(filter(None, (self.finding, remedy)))
 
 
 class InputError(CineTechBenchError, ValueError):
@@ -22,22 +59,16 @@ class OptionError(InputError):
     """An option of the command would settle it. The app has other means, so the remedy is kept apart."""
 
     def __init__(self, finding: str, option: str, remedy: str) -> None:
-        super().__init__(finding, option, remedy)
-        self.finding, self.option, self.remedy = finding, option, remedy
-
-    def __str__(self) -> str:
-        return f"{self.finding} {self.remedy}".rstrip()
+        super().__init__(finding, remedy)
+        self.option, self.args = option, (finding, option, remedy)
 
 
 class WrongTaskError(InputError):
     """The file belongs to another task, which `task` names."""
 
     def __init__(self, finding: str, task: str) -> None:
-        super().__init__(finding, task)
-        self.finding, self.task = finding, task
-
-    def __str__(self) -> str:
-        return f"{self.finding} Use `cinetechbench score {self.task}`."
+        super().__init__(finding, f"Use `cinetechbench score {task}`.")
+        self.task, self.args = task, (finding, task)  # pickle calls the class with `args`
 
 
 class TextLimitError(InputError):

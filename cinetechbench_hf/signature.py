@@ -41,5 +41,6 @@ class Signature:
     @property
     def conditions(self) -> dict[str, str]:
         """What comparable results share. Rules carry their own versions, and the data counts by its hash alone."""
-        shared = {key: value for key, value in self.fields.items() if key != "version"}
+        # `pose_format` only says how one model's files were laid out.
+        shared = {key: value for key, value in self.fields.items() if key not in ("version", "pose_format")}
         return shared | {"data": self.fields.get("data", "").rpartition("@")[2]}

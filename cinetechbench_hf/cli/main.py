@@ -79,7 +79,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except CineTechBenchError as error:
-        print(inert(f"error: {error}"), file=sys.stderr)
+        print(inert(f"error: {error.message()}"), file=sys.stderr)
         return error.exit_status
     except BrokenPipeError:  # as in `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
