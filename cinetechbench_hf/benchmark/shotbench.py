@@ -1,14 +1,12 @@
 """ShotBench (arXiv:2506.21356): multiple-choice questions on film stills and clips."""
 
-import ast
-import json
 import string
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError, shorten
 from ..formats.names import CLIP_SUFFIXES, column_key, file_key, unlisted
-from ..formats.rows import Row
+from ..formats.rows import Row, literal_of
 from ..formats.tables import NoHeaderError, delimited_rows
 from ..formats.text import read_text
 from ..groups import Group
@@ -82,14 +80,10 @@ def _item(row: Row) -> Item:
 def _options(row: Row) -> dict[str, str]:
     """Its authors' script takes JSON or a Python literal."""
     text = row.require("options").strip()
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            options = dict(sorted(parse(text).items()))
-        except (ValueError, SyntaxError, TypeError, AttributeError, RecursionError, MemoryError):
-            continue
-        lettered = list(options) == list(string.ascii_uppercase[: len(options)])
-        if len(options) > 1 and lettered and all(isinstance(each, str) and each for each in options.values()):
-            return options
+    options = literal if isinstance(literal := literal_of(text), dict) else {}
+    lettered = set(options) == set(string.ascii_uppercase[: len(options)])
+    if len(options) > 1 and lettered and all(isinstance(each, str) and each for each in options.values()):
+        return dict(sorted(options.items()))
     raise InputError(f'{row.origin}: \'options\' must be like {{"A": "Wide", "B": "Close Up"}}, not {shorten(text)}.')
 
 

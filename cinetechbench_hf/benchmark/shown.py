@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from .. import limits
 from ..records import Item, Prediction
 from .cinetechbench.own_questions import former_orders
 from .options import option_label, parse_options
@@ -35,7 +36,8 @@ def _options_shown(item: Item, reply: Prediction) -> Sequence[str]:
     """The prompt counts first, since a harness may shuffle a document's options as it writes the prompt."""
     if item.prompt and item.prompt in reply.prompt:
         return list(item.options.values())
-    marked = parse_options(_TEMPLATE_TOKEN.sub("\n", reply.prompt)) or parse_options("\n".join(reply.options))
+    marked = parse_options(_TEMPLATE_TOKEN.sub("\n", reply.prompt[-limits.MAX_TEXT_CHARS :]))
+    marked = marked or parse_options("\n".join(reply.options))
     return list(marked.values()) or reply.options
 
 

@@ -246,6 +246,6 @@ def _open(data: StrPath | None) -> Source:
         if not isinstance(data, str) or not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
             known = ", ".join(f"'{each}'" for each in ("sample", *filter(None, map(stored_name, BENCHMARKS))))
             raise InputError(f"The data '{name}' is not a folder, {known} or a Hub id such as owner/name.")
-        patterns = ["*.json", "*.jsonl", "labels.csv", "test.tsv", "README.md", "data/*.parquet"]
+        patterns = ["*.json", "*.jsonl", "labels.csv", "labels.xlsx", "test.tsv", "README.md", "data/*.parquet"]
         folder = fetching.from_hub(name, patterns, f"'{name}', which is not a folder here,")
     return Built(name, folder) if (folder / MANIFEST).is_file() else _Files(name, folder)

@@ -1,6 +1,10 @@
 """A row from any kind of file, whose keys match in any spelling."""
 
+import ast
+import json
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -10,6 +14,7 @@ from ..errors import InputError, shorten
 from .names import column_key
 
 _key = lru_cache(maxsize=4096)(column_key)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text that was copied from a terminal
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +61,15 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, float) and value != value)
 
 
+def literal_of(text: str) -> Any:
+    """Give the list or mapping that a cell spells as JSON or as Python, or None."""
+    if text.lstrip().startswith(("[", "{", "(")) and len(text) <= limits.MAX_TEXT_CHARS:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(text.strip())
+    return None
+
+
 def as_text(value: Any, origin: str) -> str:
     """Give a cell's text. A list of one text is that text, and nothing (null, NaN) is ""."""
     if isinstance(value, list | tuple):
@@ -70,6 +84,7 @@ def as_text(value: Any, origin: str) -> str:
     if isinstance(value, str):
         if len(value) > limits.MAX_TEXT_CHARS:
             raise InputError(f"{origin} is longer than the limit of {limits.MAX_TEXT_CHARS:,} characters.")
+        value = _COLOUR_CODE.sub("", value)
         # JSON can spell half a surrogate pair, as where a reply was cut inside an emoji; no encoder takes one.
         return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if is_blank(value):

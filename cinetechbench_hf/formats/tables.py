@@ -7,12 +7,13 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, repeat
+from pathlib import Path
 from typing import Any
 
 from .. import limits
 from ..errors import InputError, shorten, some
 from .rows import Row, is_blank
-from .text import check_row_count, check_size, check_value_count
+from .text import check_row_count, check_size, check_value_count, decode, read_bytes
 
 Cells = Sequence[Any]
 NumberedCells = tuple[int, Cells]
@@ -20,6 +21,14 @@ HeaderScore = Callable[[Cells], int]  # how much a row looks like the header: 0 
 
 DELIMITERS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
+ZIP_MARK = b"PK\x03\x04"
+_UNREAD_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+    b"\x1f\x8b": "compressed with gzip",
+    b"\x80\x04\x95": "a pickle, which is never opened",
+    b"\x80\x05\x95": "a pickle, which is never opened",
+    b"%PDF": "a PDF",
+}
 
 
 class NoHeaderError(InputError):
@@ -28,7 +37,30 @@ class NoHeaderError(InputError):
         super().__init__(f"{origin} has no header row that names its columns.")
 
 
+def read_table(path: Path, header_score: HeaderScore) -> list[Row]:
+    """Read a table in any of these formats. The content tells which, since extensions are often wrong."""
+    content, origin = read_bytes(path), str(path)
+    rows = binary_rows(content, origin, header_score, lambda name: False)
+    if rows and not header_score(rows[0].names):  # Parquet's names are not searched for
+        raise NoHeaderError(origin, rows[0].names)
+    return delimited_rows(decode(content, origin), origin, header_score) if rows is None else rows
+
+
+def binary_rows(
+    content: bytes, origin: str, header_score: HeaderScore, wanted: Callable[[str], bool]
+) -> list[Row] | None:
+    """Read xlsx or Parquet. None means that the content may be text."""
+    for mark, kind in _UNREAD_FORMATS.items():
+        if content.startswith(mark):
+            raise InputError(f"{origin} is {kind}. Save it as plain text, such as CSV, or as xlsx or Parquet.")
+    if content.startswith(b"PAR1"):
+        return parquet_rows(content, origin, wanted)
+    return workbook_rows(content, origin, header_score) if content.startswith(ZIP_MARK) else None
+
+
 def delimited_rows(text: str, origin: str, header_score: HeaderScore) -> list[Row]:
+    if text.lstrip().startswith("```"):  # copied from a chat; the opening fence passes as a title
+        text = text.rstrip().removesuffix("```")
     check_row_count(text.count("\n") // 4, origin)  # a quick first bound; a quoted cell may span lines
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
     head = text[:100_000].split("\n")[:HEADER_SEARCH_ROWS]

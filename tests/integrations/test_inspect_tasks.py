@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from cinetechbench_hf import InputError, score_description, score_qa
+from cinetechbench_hf.benchmark.options import parse_options
 from cinetechbench_hf.benchmark.sources import open_source
 
 inspect_ai = pytest.importorskip("inspect_ai")
@@ -81,3 +82,28 @@ def test_a_failed_sample_counts_as_failed(tmp_path):
     (tmp_path / "failed.json").write_text(json.dumps(document))
     result = score_qa(tmp_path / "failed.json", "sample")
     assert (result.counts["failed"], result.counts["missing"], result.partial) == (1, 17, True)
+
+
+@pytest.mark.filterwarnings("ignore:.*shuffle")
+@pytest.mark.parametrize("by_solver", [False, True])
+def test_a_task_that_shuffles_its_choices_is_scored_by_what_it_showed(by_solver):
+    from inspect_ai.dataset import MemoryDataset, Sample
+    from inspect_ai.model import ModelOutput, ModelUsage
+    from inspect_ai.scorer import choice
+    from inspect_ai.solver import multiple_choice
+
+    def output(messages, *_):
+        """The question is the right option itself."""
+        prompt = messages[-1].text
+        letter = next(letter for letter, text in parse_options(prompt).items() if f"<{text}>" in prompt)
+        return ModelOutput.from_content("mockllm", f"ANSWER: {letter}").model_copy(update={"usage": ModelUsage()})
+
+    items = open_source("sample").items("video_qa")
+    dataset = MemoryDataset(
+        [Sample(f"<{each.options[each.answer]}>", [*each.options.values()], each.answer, each.id) for each in items]
+    )
+    if not by_solver:
+        dataset.shuffle_choices(seed=1)
+    task = inspect_ai.Task(dataset, solver=multiple_choice(shuffle=by_solver), scorer=choice())
+    log = inspect_ai.eval(task, model="mockllm/model", model_args={"custom_outputs": output}, display="none")[0]
+    assert score_qa(log.location, "sample").metrics["accuracy"] == 100

@@ -2,6 +2,8 @@
 
 import json
 
+import numpy as np
+import pandas
 import pytest
 
 from cinetechbench_hf import InputError, score_qa
@@ -65,12 +67,28 @@ def test_a_letter_means_the_option_that_the_file_shows(data, tmp_path, layout):
         {"choices": ["A", "B", "C", "D"]},
         {"choices": [{"message": "A"}, {"message": "A"}]},
         {"options": "temperature=0"},
+        {"question": "Is it A: near or B: far?", "options": SCALES},
         {"prompt": "Answer with A, B, C or D."},
         {"prompt": "Example:\nA. Red\nB. Blue\nC. Green\nD. Yellow\nE. Purple\n\n" + prompt(SCALES)},
     ],
 )
 def test_columns_that_hold_no_other_options_change_nothing(data, more):
     assert score_qa([{"id": NAME, "prediction": "A"} | more], data).metrics["accuracy"] == 100
+
+
+def test_a_pandas_table_holds_options_as_arrays(data):
+    table = pandas.DataFrame([{"id": NAME, "question": "?", "options": np.array(SCALES[::-1]), "prediction": "D"}])
+    assert score_qa(table, data).metrics["accuracy"] == 100
+
+
+def test_a_row_that_lacks_an_option_is_refused(data):
+    with pytest.raises(InputError, match="other questions"):
+        score_qa([row_of(SCALES[::-1])["VLMEvalKit"] | {"A": None}], data)
+
+
+def test_colour_codes_are_no_part_of_an_id_or_a_reply(data):
+    [item] = score_qa({f"\x1b[1m{NAME}\x1b[0m": "\x1b[32mB\x1b[0m"}, data).items
+    assert (item["reply"], item["choice"]) == ("B", "B")
 
 
 def test_a_log_with_another_right_letter_and_no_options_is_refused(data):

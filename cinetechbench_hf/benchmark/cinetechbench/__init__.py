@@ -9,12 +9,14 @@ from ...taxonomy import AXES, DIMENSIONS, LABELS, MOVEMENT, MOVEMENT_FAMILIES, p
 from ..spec import Benchmark, Credit
 from . import upstream
 from .annotations import FILE_NAMES, AnnotationFiles
-from .own_labels import LABELS_FILE, OwnLabels
+from .own_labels import LABELS_FILES, OwnLabels
 
 
 def _annotations(files: Sequence[Path]) -> AnnotationFiles | OwnLabels:
-    """Upstream's files, or failing those the user's own labels."""
-    found, own = AnnotationFiles.among(files), [file for file in files if file.name.lower() == LABELS_FILE]
+    """Upstream's files, or failing those the user's own labels. A workbook counts only where it has no CSV copy."""
+    found = AnnotationFiles.among(files)
+    tables, workbooks = ([file for file in files if file.name.lower() == name] for name in LABELS_FILES)
+    own = tables or workbooks
     return OwnLabels(own) if own and not found.configs else found
 
 
@@ -25,7 +27,7 @@ BENCHMARK = Benchmark(
     fetch=dict.fromkeys(CONFIGS, upstream.fetch_questions) | {"image_description": upstream.fetch_descriptions},
     configs_in=lambda files: _annotations(files).configs,
     read=lambda files, config: _annotations(files).listing(config),
-    file_names=f"{LABELS_FILE}, or any of {', '.join(FILE_NAMES)} and anno/<Dimension>.jsonl",
+    file_names=f"{', '.join(LABELS_FILES)}, or any of {', '.join(FILE_NAMES)} and anno/<Dimension>.jsonl",
     fingerprints={"image_description": "a8748814592dcf3a"},
     labels=LABELS,
     parts_of=parts_of,

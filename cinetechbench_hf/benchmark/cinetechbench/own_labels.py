@@ -1,4 +1,4 @@
-"""A user's `labels.csv`, as items."""
+"""A user's `labels.csv` or `labels.xlsx`, as items."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,15 +7,14 @@ from pathlib import Path
 from ...errors import InputError, shorten
 from ...formats.names import CLIP_SUFFIXES, STILL_SUFFIXES, column_key, file_key, name_key
 from ...formats.rows import Row
-from ...formats.tables import Cells, NoHeaderError, delimited_rows
-from ...formats.text import read_text
+from ...formats.tables import Cells, NoHeaderError, read_table
 from ...records import CONFIG_SPECS, Item
 from ...taxonomy import DIMENSIONS, LABELS, MOVEMENT, canonical_dimension, canonical_label
 from ..odd_rows import Listing, OddRow
 from . import prompts
 from .own_questions import questions, rivals
 
-LABELS_FILE = "labels.csv"
+LABELS_FILES = ("labels.csv", "labels.xlsx")
 _FILE = ("file_name", "file", "image", "image_name", "video", "video_name", "path")
 _DIMENSION = ("dimension", "category")
 _LABEL = ("label", "annotation")
@@ -62,7 +61,7 @@ def _rows(path: Path) -> list[Row]:
         return all(keys & set(map(column_key, names)) for names in (_FILE, _DIMENSION, _LABEL))
 
     try:
-        rows = delimited_rows(read_text(path), str(path), header_score)
+        rows = read_table(path, header_score)
     except NoHeaderError as error:
         found = f" It starts with {error.first_row}." if error.first_row else ""
         raise InputError(f"{path} needs the header file_name,dimension,label.{found}") from None
@@ -153,7 +152,7 @@ def _unused(file: _Labelled) -> Iterator[OddRow]:
     for dimension, truth in _truths(file).items():
         if len(file.labels[dimension]) > 1 and truth in file.labels[dimension]:
             reason = (
-                f"{LABELS_FILE}: '{shorten(file.name)}' has several labels of {dimension}. Each makes a question, "
+                f"'{shorten(file.name)}' has several labels of {dimension}. Each makes a question, "
                 f"but other tasks count only the first, {truth}."
             )
             yield OddRow(file.name, reason, left_out=False)

@@ -13,6 +13,7 @@ from ...errors import InputError, gist, shorten
 from ...records import CONFIGS, HarnessReading, Prediction
 from ..names import column_key
 from ..rows import Row
+from ..tables import ZIP_MARK
 from ..text import check_size
 from .columns import IDS, Hints
 from .replies import options_in, prompt_in, reply_of
@@ -45,11 +46,11 @@ def sample_prediction(row: Row, hints: Hints) -> Prediction:
         raise InputError(f"{row.origin} holds a likelihood for each option, and no reply. Run a generate_until task.")
     reply = reply_of(_id_of_sample(row, hints), filtered if raw is None else raw, row.origin)
     choice = filtered[0] if isinstance(filtered, list) and filtered else filtered
-    doc = Row.of(row.origin, fields.items() if isinstance(fields := row.get("doc"), Mapping) else ())
+    doc = fields if isinstance(fields := row.get("doc"), Mapping) else {}
     return replace(
         reply,
         harness=reading_in(row, choice),
-        prompt=_first_text(row.get("arguments")) or prompt_in(row) or prompt_in(doc),
+        prompt=_first_text(row.get("arguments")) or prompt_in(row.values) or prompt_in(doc),
         options=options_in(doc),
         stated_answer=str(row.get("target") or "").strip(),
     )
@@ -60,7 +61,7 @@ def _first_text(arguments: object) -> str:
     while arguments and isinstance(arguments, list | Mapping):
         arguments = next(iter(arguments.values() if isinstance(arguments, Mapping) else arguments))
     # A chat is saved as JSON, in which line breaks are escaped.
-    return arguments[-limits.MAX_TEXT_CHARS :].replace("\\n", "\n") if isinstance(arguments, str) else ""
+    return arguments.replace("\\n", "\n") if isinstance(arguments, str) else ""
 
 
 def _id_of_sample(row: Row, hints: Hints) -> str:
@@ -83,7 +84,8 @@ def is_inspect_log(document: object) -> bool:
 
 
 def is_inspect_archive(content: bytes) -> bool:
-    return any(name.encode() in content[: 2**10] for name in (_INSPECT_START, "samples/", "header.json"))
+    names = (_INSPECT_START, "samples/", "header.json")
+    return content.startswith(ZIP_MARK) and any(name.encode() in content[: 2**10] for name in names)
 
 
 def inspect_archive(content: bytes, origin: str) -> list[Prediction]:
@@ -129,18 +131,17 @@ def _inspect_sample(sample: Mapping[str, Any], origin: str) -> Prediction:
     else:
         reply = reply_of(str(sample["id"]), "\n".join(_texts(first["message"]["content"])), where)
     score: Mapping[str, object] = next(iter((sample.get("scores") or {}).values()), {})
-    metadata, target = Row.of(where, (sample.get("metadata") or {}).items()), sample.get("target")
-    config, fields = metadata.get("config"), Row.of(where, sample.items())
+    metadata, target = sample.get("metadata") or {}, sample.get("target")
     contents = [each["content"] for each in sample.get("messages") or () if each["role"] == "user"]
     asked = [text for content in contents for text in _texts(content)]
     return replace(
         reply,
-        config=config if config in CONFIGS else None,
+        config=metadata["config"] if metadata.get("config") in CONFIGS else None,
         cut_short=first is not None and first.get("stop_reason") in ("max_tokens", "model_length"),
         repeat=min(max(sample.get("epoch", 1) - 1, 0), limits.MAX_REPEATS),
         harness=_reading(score.get("answer"), score.get("value")),
-        prompt="\n".join(asked)[-limits.MAX_TEXT_CHARS :] or prompt_in(fields),
-        options=options_in(fields) or options_in(metadata),
+        prompt="\n".join(asked) or prompt_in(sample),
+        options=options_in(sample) or options_in(metadata),
         stated_answer=target if isinstance(target, str) else "",
     )
 

@@ -26,13 +26,6 @@ _IN_MEMORY = "The predictions"
 _WRAPPERS = ("results", "predictions", "data", "rows", "items", "records", "outputs", "responses", "annotations")
 # Upstream's result files: the columns of the id, the reply and the letter that its script read.
 _UPSTREAM_LAYOUTS = (("imagename", "rawoutput", "modelanswer"), ("videofilename", "raw", "pred"))
-_UNREAD_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
-    b"\x1f\x8b": "compressed with gzip",
-    b"\x80\x04\x95": "a pickle, which is never opened",
-    b"\x80\x05\x95": "a pickle, which is never opened",
-    b"%PDF": "a PDF",
-}
 
 
 def read_predictions(predictions: Predictions, hints: Hints = NO_HINTS) -> list[Prediction]:
@@ -68,16 +61,11 @@ def _read_file(path: Path, hints: Hints) -> list[Prediction]:
 
 def parse_predictions(content: bytes, origin: str, hints: Hints = NO_HINTS) -> list[Prediction]:
     """Read a file's content. Its format is told from the content, since extensions are often wrong."""
-    for mark, kind in _UNREAD_FORMATS.items():
-        if content.startswith(mark):
-            raise InputError(f"{origin} is {kind}. Save it as JSON Lines, JSON, CSV, TSV, xlsx or Parquet.")
+    if harness_logs.is_inspect_archive(content):
+        return harness_logs.inspect_archive(content, origin)
     try:
-        if content.startswith(b"PAR1"):
-            return _from_rows(tables.parquet_rows(content, origin, columns.is_wanted), origin, hints)
-        if content.startswith(b"PK\x03\x04"):
-            if harness_logs.is_inspect_archive(content):
-                return harness_logs.inspect_archive(content, origin)
-            return _from_rows(tables.workbook_rows(content, origin, columns.header_score), origin, hints)
+        if (rows := tables.binary_rows(content, origin, columns.header_score, columns.is_wanted)) is not None:
+            return _from_rows(rows, origin, hints)
         text = decode(content, origin)
         if not looks_like_json(text):
             return _from_rows(tables.delimited_rows(text, origin, columns.header_score), origin, hints)
@@ -202,13 +190,13 @@ def _in_known_layout(row: Row, hints: Hints) -> Prediction | None:
             if letter == "ERROR" or reply.text.startswith("ERROR:"):
                 reply = replace(reply, text="", error=reply.text or "ERROR")
             return replace(
-                reply, recorded_choice=recorded if letter_column in row.values else None, prompt=prompt_in(row)
+                reply, recorded_choice=recorded if letter_column in row.values else None, prompt=prompt_in(row.values)
             )
     return None
 
 
 def _stated_answer(row: Row, reply_column: str) -> str:
-    repeats_the_question = reply_column != "answer" and "question" in row.values and row.get("options", "A")
+    repeats_the_question = reply_column != "answer" and "question" in row.values and {"options", "a"} & {*row.values}
     return str(row.get("answer")).strip() if repeats_the_question else ""
 
 
@@ -241,7 +229,7 @@ def _prediction(row: Row, id_column: str, reply_column: str, hints: Hints) -> Pr
         cut_short=row.get("status") in ("truncated", "cut_short"),
         score=score_of(row.get("score"), row.origin) if hints.with_scores else None,
         harness=harness_logs.reading_in(row),
-        prompt=prompt_in(row),
-        options=options_in(row),
+        prompt=prompt_in(row.values),
+        options=options_in(row.values),
         stated_answer=_stated_answer(row, reply_column),
     )

@@ -1,12 +1,10 @@
 """Which cells of a predictions file stand for a failed call, which replies cannot be scored, and what was asked."""
 
-import ast
 import math
 import re
 import sys
 import unicodedata
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from string import ascii_lowercase
@@ -14,7 +12,7 @@ from string import ascii_lowercase
 from ... import limits
 from ...errors import InputError, shorten
 from ...records import Prediction
-from ..rows import Row, as_text, is_blank
+from ..rows import as_text, is_blank, literal_of
 
 _HARNESS_FAILURES = ("Failed to obtain answer via API", "[LMMS_EVAL_")  # VLMEvalKit's, and all of lmms-eval's
 _WORD = re.compile(r"(?!nan|true|false)\b[^\W\d]{2}", re.I)
@@ -42,17 +40,19 @@ def unscorable(prediction: Prediction, reason: str) -> Prediction:
     return replace(prediction, text="", error=reason, recorded_choice=None, unscorable=True)
 
 
-def prompt_in(row: Row) -> str:
-    texts = (row.values.get(key) for key in ("input", "prompt", "question"))
-    return next((text[-limits.MAX_TEXT_CHARS :] for text in texts if isinstance(text, str) and text), "")
+def prompt_in(fields: Mapping[str, object]) -> str:
+    """A `question` is the whole prompt only where the options do not stand apart."""
+    keys = ("input", "prompt") if options_in(fields) else ("input", "prompt", "question")
+    return next((text for key in keys if isinstance(text := fields.get(key), str) and text), "")
 
 
-def options_in(row: Row) -> tuple[str, ...]:
+def options_in(fields: Mapping[str, object]) -> tuple[str, ...]:
     """Give the texts in the columns A, B and so on, or in one cell that holds a list or a mapping by letter."""
-    cell = row.get("options", "choices") or row.values
+    cell = next((fields[key] for key in ("options", "choices") if not is_blank(fields.get(key))), fields)
     if isinstance(cell, str):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            cell = ast.literal_eval(cell[: limits.MAX_TEXT_CHARS])  # JSON of texts is a Python literal too
+        cell = literal_of(cell)
+    if hasattr(cell, "tolist"):  # pandas holds a list as an array
+        cell = cell.tolist()
     if isinstance(cell, Mapping):
         lettered = {str(key).lower(): text for key, text in cell.items() if not is_blank(text)}
         letters = takewhile(lambda letter: letter in lettered or letter in "abcd", ascii_lowercase)

@@ -1,7 +1,9 @@
+import csv
 import json
 import shutil
 from collections import Counter
 
+import openpyxl
 import pytest
 
 from cinetechbench_hf import build, prepare_media, run_model, score_qa
@@ -126,6 +128,16 @@ def test_descriptions_and_generation_take_one_label_a_dimension(tmp_path):
 def test_a_faulty_row_is_named(tmp_path, row, words):
     with pytest.raises(InputError, match=words):
         open_source(labelled(tmp_path, [*ROWS, row]))
+
+
+def test_a_workbook_or_a_table_in_a_code_fence_gives_the_same_questions(tmp_path):
+    plain, book = labelled(tmp_path / "plain"), openpyxl.Workbook()
+    for cells in csv.reader(["My labels", "File name,Dimension,Label", *ROWS]):
+        book.active.append(cells)
+    (tmp_path / "book").mkdir()
+    book.save(tmp_path / "book" / "labels.xlsx")
+    fenced = labelled(tmp_path / "fenced", [*ROWS, "```"], header="```csv\nfile_name,dimension,label")
+    assert asked(tmp_path / "book") == asked(fenced) == asked(plain)
 
 
 def test_a_file_without_the_header_says_which_it_needs(tmp_path):

@@ -236,7 +236,8 @@ def test_chinese_replies_are_read_in_their_encoding(form, encoding, caplog):
 @pytest.mark.parametrize("rows", [1, 40])
 def test_valid_utf8_is_read_as_it_is_however_messy(mess, rows, caplog):
     content = delimited([HEADER, *((f"q{at}", f"B {mess}") for at in range(rows))])
-    assert [each.text for each in parse_predictions(content.encode(), "f")] == [f"B {mess}"] * rows
+    without_colours = f"B {mess}".replace("\x1b[0m", "")
+    assert [each.text for each in parse_predictions(content.encode(), "f")] == [without_colours] * rows
     assert not caplog.text
 
 
