@@ -106,10 +106,11 @@ def read_claims(number: int, text: str, options: Options, introduction: str) -> 
         final = ends and stance >= Stance.ASSERTED and bool(cues.FINAL_BEFORE.search(before[-60:]))
         if mention.weak and not (pauses and (stance >= Stance.PREFERRED or about_image or final or is_first)):
             continue
-        has_cue = about_image or final or echoes or stance not in (Stance.DESCRIBED, Stance.CONTRASTED, Stance.ASSERTED)
-        if mention.bare and not has_cue and _is_a_name(context):
-            continue
         words = sentence[mention.start : mention.end]
+        hedges = len(mention.choices) > 1 and bool(cues.OR.search(words))
+        is_passing = stance in (Stance.DESCRIBED, Stance.CONTRASTED, Stance.ASSERTED)
+        if mention.bare and is_passing and not (about_image or final or echoes or hedges) and _is_a_name(context):
+            continue
         if words.endswith(("'s", "s'")) and stance > Stance.DESCRIBED:  # "a close-up's wider cousin"
             stance = Stance.DESCRIBED
         marker = "bullet" if bullet else "letter" if mention.by_letter else "words" if pauses else None
@@ -125,7 +126,7 @@ def read_claims(number: int, text: str, options: Options, introduction: str) -> 
                 concludes=final or bool(cues.CONCLUSION_BEFORE.search(before)) or follows_heading,
                 final=final,
                 adds=echoes or bool(cues.ALSO_BEFORE.search(context.lead[-30:]) or cues.ALSO_AFTER.match(after)),
-                hedges=len(mention.choices) > 1 and bool(cues.OR.search(words)),
+                hedges=hedges,
                 other_case=stance is Stance.DECLARED and bool(cues.OTHER_CASE_BEFORE.match(before)),
                 leads=is_first and index == 0 and pauses and stance >= Stance.ASSERTED and not openers,
                 alone=is_first and (ends or after.startswith(". ")),

@@ -236,7 +236,7 @@ _WRONG_IN_JAPANESE = one_of(
 _WRONG_IN_KOREAN = "(?:오답|틀[리린렸립]|(?:적[절합]하|맞|옳|해당[하되])지 않)"
 REJECTION_AFTER = cue(
     rf" (?:also |clearly )?{_FAILS}",
-    "[^§√]*×",
+    r"[^§√]*(?<!\d)(?<!\d )×",  # a cross, but not a product
     f" ?:?(?:的?(?:说法|描述|表述))?[是都也均则]*{_WRONG_IN_CHINESE}",
     r" (?:less likely|unlikely)\b",  # "making B less likely"
     f" ?(?:では(?:な|あり)|じゃな|[はも]{_WRONG_IN_JAPANESE})",
@@ -280,7 +280,7 @@ PREFERENCE_AFTER = cue(
     rf"{_ADVERB} (?:fits|matches|suits|describes)(?: (?:the|this) \w+| it)? ?(?:best|better|well|perfectly|$|[.,;!])",
     rf"{_ADVERB}(?: appears to| seems to)? {_AGREES_WITH} the (?:reference|description|image|scene)",
     rf"{_ADVERB}(?: appears to| seems to)? (?:shares? (?:the same|a similar)|(?:pre)?dominates?\b)",
-    r" it is\b(?! \w)|[^§×]*√",
+    r" it is\b(?! \w)|[^§×]*√(?![\d§(])",  # a tick, but not a root
     "[^§;.]{0,60},(?:故?当选|符合题意|与(?:图片|画面|题意)(?:一致|相符))",
     " ?:?也?是?(?:正确|正確|对(?!\\w)|最|符合|(?:比§)?更[为加]?(?:合适|符合|准确))",
     " ?(?:の方)?が(?:最も|一番|より|正し|適切|当てはま|該当)",

@@ -14,7 +14,7 @@ from .text import plain
 
 # Scripts that are written without spaces, or with particles attached, are compared character by character.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"[^\W\d_{_UNSPACED}]+(?:'[a-z]+)?|(?:(?<!\w)-)?\d+(?:[./]\d+)*|[{_UNSPACED}&+^%,;:.()?]")
+_TOKEN = re.compile(rf"[^\W\d_{_UNSPACED}]+(?:'[a-z]+)?|(?:(?<!\w)-|√)?\d+(?:[./]\d+)*|[{_UNSPACED}&+^%,;:.()?]")
 _STOP_WORDS = frozenset(["a", "an", "the", "its", "his", "her", "their"])
 _COMPOUND = re.compile(r"(close|back|side|top|under|fish|counter|anti|ultra)(ups?|light\w*|lit|eye|clockwise|wide)")
 _SAME_TERM = {
