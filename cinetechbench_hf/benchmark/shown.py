@@ -1,7 +1,7 @@
 """A question as a model was shown it, which may be with its options in another order."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 from .. import limits
@@ -18,7 +18,7 @@ def as_shown(item: Item, reply: Prediction) -> Item | None:
     if not item.options:
         return item
     if reply.prompt_digest:
-        unrotated = with_digest(item, reply.prompt_digest, reply.id, reply.rotation)
+        unrotated = with_digest(item, reply.prompt_digest, reply.rotation)
         return unrotated and rotated(unrotated, reply.rotation)
     if texts := _options_shown(item, reply):
         return _in_order_of(item, texts)
@@ -26,9 +26,9 @@ def as_shown(item: Item, reply: Prediction) -> Item | None:
     return None if is_other else rotated(item, reply.rotation)
 
 
-def with_digest(item: Item, digest: str | None, saved_id: str, rotation: int) -> Item | None:
+def with_digest(item: Item, digest: str | None, rotation: int) -> Item | None:
     """Give the item in the order of options that, once rotated, has a saved prompt's digest."""
-    orders: Iterator[Item] = chain([item], former_orders(item, saved_id))
+    orders = chain([item], former_orders(item))
     return next((each for each in orders if rotated(each, rotation).prompt_digest == digest), None)
 
 

@@ -84,9 +84,9 @@ def as_text(value: Any, origin: str) -> str:
     if isinstance(value, str):
         if len(value) > limits.MAX_TEXT_CHARS:
             raise InputError(f"{origin} is longer than the limit of {limits.MAX_TEXT_CHARS:,} characters.")
-        value = _COLOUR_CODE.sub("", value)
+        text = _COLOUR_CODE.sub("", value)
         # JSON can spell half a surrogate pair, as where a reply was cut inside an emoji; no encoder takes one.
-        return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if is_blank(value):
         return ""
     if hasattr(value, "__len__") or callable(value):

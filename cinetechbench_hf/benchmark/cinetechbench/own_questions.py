@@ -47,8 +47,12 @@ def _unasked(config: str, name: str, labels: Mapping[str, Sequence[str]]) -> Ite
     several = sum(map(len, labels.values())) > 1
     for dimension, true in labels.items():
         for number, label in enumerate(sorted(true), 1):
-            suffix = f"#{dimension}" + (f"-{number}" if number > 1 else "") if several else ""
-            yield Item(name + suffix, config, dimension=dimension, label=label, file_name=name)
+            own_id = _id(name, dimension, number) if several else name
+            yield Item(own_id, config, dimension=dimension, label=label, file_name=name)
+
+
+def _id(name: str, dimension: str, number: int) -> str:
+    return f"{name}#{dimension}" + (f"-{number}" if number > 1 else "")
 
 
 def _wrong_options(item: Item, true: Sequence[str]) -> list[str]:
@@ -75,11 +79,16 @@ def _altered(steps: Sequence[tuple[str, str]], wrong: Sequence[str]) -> list[str
     return [join_steps([("", start), *between, (joiner, end)]) for start, end in ends]
 
 
-def former_orders(item: Item, saved_id: str) -> Iterator[Item]:
-    """Give each order that releases which dealt the right letters in turn could have shown, whatever the label was."""
+def former_orders(item: Item) -> Iterator[Item]:
+    """Give each order of options that earlier releases could have shown.
+
+    They dealt the right letters in turn, and shuffled the other options by the id. Label and id may have changed since.
+    """
     if _is_from_labels(item):
-        for label, place in product(item.options.values(), range(len(item.options))):
-            yield _dealt(item, saved_id, label, place)
+        numbered = (_id(item.file_name, item.dimension, number + 1) for number in range(len(LABELS[item.dimension])))
+        ids = dict.fromkeys([item.id, item.file_name, *numbered])
+        for name, label, place in product(ids, item.options.values(), range(len(item.options))):
+            yield _dealt(item, name, label, place)
 
 
 def former_questions(items: Iterable[Item]) -> Iterator[Item]:

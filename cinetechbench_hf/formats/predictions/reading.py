@@ -171,7 +171,7 @@ def _from_rows(rows: list[Row], origin: str, hints: Hints) -> list[Prediction]:
     replies = columns.reply_column(plain, origin, ids, hints) if plain else ""
     predictions = [known or _prediction(row, ids, replies, hints) for row, known in zip(rows, special, strict=True)]
     if all(each.unscorable for each in predictions):  # then the fault lies in the file, not in an item
-        raise InputError(predictions[0].error)
+        raise InputError(str(predictions[0].error))
     return predictions
 
 

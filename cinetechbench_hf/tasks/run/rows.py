@@ -197,7 +197,7 @@ class _Questions:
 
 def as_saved(item: Item, row: RunRow) -> Item | None:
     """Give the item with its options in the order that a row was asked in, or None if its prompt has changed."""
-    return with_digest(item, _sent(row).get("prompt"), row["id"], row.get("rotation", 0))
+    return with_digest(item, _sent(row).get("prompt"), row.get("rotation", 0))
 
 
 def _sent(row: RunRow) -> Mapping[str, str]:

@@ -173,7 +173,7 @@ def _announce(plan: Plan, pending: Pending, rows: Mapping[str, RunRow]) -> None:
                 "%s already holds replies of this function, which are kept. Give each model its own file.", plan.out
             )
     if changed := dict.fromkeys(each.item.id for each in pending.trials if "superseded" in rows.get(key_of(each), {})):
-        log.info("%d questions have changed, and are asked again: %s.", len(changed), some(changed))
+        log.info("Asked again, since the question or its media has changed: %s.", some(changed))
     if absent := pending.without_media:
         log.info("%d items have no media: %s. They are skipped.", len(absent), some(absent))
 

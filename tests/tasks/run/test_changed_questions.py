@@ -102,6 +102,9 @@ def test_a_run_in_the_former_order_of_options_carries_on_in_it(run, data, out, m
     seen, result = run(circular=True)
     assert len(seen) == 10 * 7 - 6 and result.metrics == {"accuracy": 90, "circular_accuracy": 90}
     assert all(len({each["choice"] for each in item["trials"]}) == 7 for item in result.items)
+    labelled(data, [*ROWS, "3.jpg,Colors,Red"])
+    seen, result = run(circular=True)
+    assert (seen, result.groups["Scale"]["circular_accuracy"]) == ([3] * 6, 100)
 
 
 def test_a_released_run_on_real_stills_carries_on(real_data, out):
