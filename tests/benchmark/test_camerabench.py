@@ -56,7 +56,15 @@ def test_without_scores_there_is_accuracy_and_a_reason(data):
 
 
 def test_rows_without_a_score_rank_last_and_results_compare(data, tmp_path):
-    best, worse = score_qa(rows(-1, -2, "-inf", "0,1", "0,9", 0), data), score_qa(rows(None, -5, -6, 0, 1, 0), data)
+    first, *others = rows(None, -5, -6, 0, 1, 0)
+    assert (
+        "1 of 6 replies answer without a score"
+        in score_qa([first | {"prediction": "Yes"}, *others], data).omitted["mean_ap"]
+    )
+    best, worse = (
+        score_qa(rows(-1, -2, "-inf", "0,1", "0,9", 0), data),
+        score_qa([first | {"error": "timeout"}, *others], data),
+    )
     assert (best.metrics["mean_ap"], best.partial) == (100, False)
     assert (worse.groups["Pan_Left"]["mean_ap"], worse.partial) == (pytest.approx(100 / 3), True)
     best.save(tmp_path / "best.json")

@@ -112,6 +112,13 @@ def with_headline(result: Result, matched: Matched) -> Result:
     if matched.other_configs:
         reason = f"It is over all the questions, and those of {', '.join(matched.other_configs)} were left out."
         return replace(result, omitted=result.omitted | {metric: reason})
+    lacking = [each["id"] for each in result.items if each["status"] == "scored" and "score" not in each]
+    if metric == MEAN_AP and lacking and any("score" in each for each in result.items):
+        reason = (
+            f"{len(lacking)} of {len(result.items)} replies answer without a score for Yes, so they cannot be ranked "
+            f"with the others: {some(lacking, 3)}. If `run` saved them, the same command asks for those again."
+        )
+        return replace(result, partial=True, omitted=result.omitted | {metric: reason})
     return with_headline_figures(result, metric)
 
 
