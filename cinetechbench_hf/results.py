@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -138,4 +139,6 @@ class Result:
             or not all(abs(x) < 1e300 for x in figures)
         ):
             raise refused("is damaged: its task, a score or an interval is not valid")
+        # Only a task knows how its items give its figures, and the tasks import this module.
+        import_module(".tasks.checking", __package__).checked(result, origin)
         return result

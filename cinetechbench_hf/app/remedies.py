@@ -12,7 +12,8 @@ _FOR_OPTIONS = {
     "config": "Check them against the file to fill in, which the Start tab offers for each benchmark.",
     "data": "Try again later. The examples, Camera and Compare work without it.",
     "out": "Upload a “Result (JSON)” from another tab, or a scorecard. Files of replies go in their own tabs.",
-    "pose_format": "Choose the “Pose format”: tum, monst3r, or for matrices c2w (camera to world) or w2c (back).",
+    "pose_format": "Choose the “Pose format”: tum, monst3r, or for matrices c2w (camera to world) or w2c (back). "
+    "If the original's differs, choose that too.",
 }
 _FOR_WARNINGS = {
     "direction_assumed": "An .npy file does not say which way its matrices map, and they were taken as camera to "

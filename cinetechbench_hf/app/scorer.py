@@ -13,7 +13,7 @@ from ..feedback import log
 from ..models.clip import load_clip
 from ..models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choose_clip
 from ..records import TASK_CONFIGS
-from ..reporting.reading import checked_tallies, read_results
+from ..reporting.reading import read_results
 from ..results import Result
 from ..tasks import task_named
 from ..tasks.generation.score import score_generation
@@ -73,11 +73,13 @@ class Scorer:
         original: str | None,
         protocol: str = "standard",
         pose_format: str | None = None,
+        reference_pose_format: str | None = None,
         *,
         with_videos: bool = True,
     ) -> Scored:
         with uploads.inbox(self.hidden) as box:
-            return self.pair(box.take_pair(generated, original), box, protocol, pose_format, with_videos=with_videos)
+            files = box.take_pair(generated, original)
+            return self.pair(files, box, protocol, pose_format, reference_pose_format, with_videos=with_videos)
 
     def pair(
         self,
@@ -85,6 +87,7 @@ class Scorer:
         box: uploads.Inbox,
         protocol: str,
         pose_format: str | None = None,
+        reference_pose_format: str | None = None,
         *,
         with_videos: bool = True,
     ) -> Scored:
@@ -96,13 +99,14 @@ class Scorer:
                 files["original"],
                 protocol=protocol,
                 pose_format=pose_format,
+                reference_pose_format=reference_pose_format,
                 clip=self.clip_model is not None,
                 clip_model=self.clip_model,
                 workers=uploads.WORKERS,
             )
             return result if self.clip_model else replace(result, omitted=result.omitted | {"clip_is": _NO_CLIP})
 
-        return scored_clips(files, box, scoring, pose_format, with_videos=with_videos)
+        return scored_clips(files, box, scoring, pose_format, reference_pose_format, with_videos=with_videos)
 
     def aimed(self, upload: str | None, words: str, pose_format: str | None = None) -> Scored:
         """Score a clip against a movement in words."""
@@ -117,10 +121,7 @@ class Scorer:
     def results(self, upload: str) -> list[Result]:
         """Read a result, or the parts of a scorecard."""
         with uploads.inbox(self.hidden) as box:
-            results = read_results(box.take(upload, uploads.MAX_FILE_MB))
-            for result in (result for result in results if result.items):
-                checked_tallies(result)
-            return results
+            return read_results(box.take(upload, uploads.MAX_FILE_MB))
 
 
 def scored_clips(
@@ -128,11 +129,13 @@ def scored_clips(
     box: uploads.Inbox,
     scoring: Callable[[], Result],
     pose_format: str | None = None,
+    reference_pose_format: str | None = None,
     *,
     with_videos: bool = True,
 ) -> Scored:
     """Check each role's file against the limits, and score them in their turn."""
-    videos = uploads.checked_videos(files, box.folder, pose_format)
+    formats = {"generated": pose_format, "original": reference_pose_format or pose_format}
+    videos = uploads.checked_videos(files, box.folder, formats)
     with uploads.video_turn(*videos.values()):
         result = box.retold(scoring())
         playable = {role: previews.playable(video) for role, video in videos.items() if with_videos}

@@ -120,7 +120,7 @@ def _check_size(name: str, size: int, most_mb: int) -> None:
         raise InputError(f"{shorten(name)} is larger than this app's limit of {most_mb} MB. {_SMALLER}")
 
 
-def checked_videos(files: Mapping[str, Path], scratch: Path, pose_format: str | None = None) -> dict[str, Path]:
+def checked_videos(files: Mapping[str, Path], scratch: Path, pose_formats: Mapping[str, str | None]) -> dict[str, Path]:
     """Check videos and pose files against their limits, and give those that are videos."""
     videos = {role: file for role, file in files.items() if to_clip(file, role, scratch).video}
     for role, file in files.items():
@@ -128,7 +128,7 @@ def checked_videos(files: Mapping[str, Path], scratch: Path, pose_format: str | 
             _check_video(file)
         else:
             _check_size(file.name, file.stat().st_size, MAX_FILE_MB)
-            read_poses(file, pose_format=pose_format)  # scoring would keep only the text of its error
+            read_poses(file, pose_format=pose_formats[role])  # scoring would keep only the text of its error
     return videos
 
 

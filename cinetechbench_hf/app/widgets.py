@@ -23,7 +23,18 @@ from ..taxonomy import DIMENSIONS, LABELS
 from . import examples, uploads, views
 from .scorer import Scored, scored_clips
 from .server import serve
-from .wiring import blank_on, clip_file, endpoint, markup, on, or_problem, output, pose_format_choice, protocol_choice
+from .wiring import (
+    blank_on,
+    clip_file,
+    endpoint,
+    markup,
+    on,
+    or_problem,
+    output,
+    pose_format_choice,
+    protocol_choice,
+    reference_pose_format_choice,
+)
 
 _ABOUT = {
     "cine_accuracy": "Reads the choice from a model's reply to a multiple-choice question, and marks it.",
@@ -119,13 +130,16 @@ def _clips(files: Mapping[str, Path], box: uploads.Inbox, **options: Any) -> Sco
         )
         return generation_rows.score_rows(made, original, workers=uploads.WORKERS, **options)
 
-    return scored_clips(files, box, scoring, options.get("pose_format"))
+    return scored_clips(files, box, scoring, options.get("pose_format"), options.get("reference_pose_format"))
 
 
 def _path_page() -> None:
-    def scoring(generated: str | None, original: str | None, protocol: str, pose_format: str = "") -> Scored:
+    def scoring(
+        generated: str | None, original: str | None, protocol: str, form: str = "", original_form: str = ""
+    ) -> Scored:
+        formats = {"pose_format": form or None, "reference_pose_format": original_form or None}
         with uploads.inbox() as box:
-            return _clips(box.take_pair(generated, original), box, protocol=protocol, pose_format=pose_format or None)
+            return _clips(box.take_pair(generated, original), box, protocol=protocol, **formats)
 
     def example(protocol: str) -> Scored:
         with uploads.inbox() as box:
@@ -133,8 +147,8 @@ def _path_page() -> None:
 
     files = _clip_files("video or poses")
     with gr.Row():
-        protocol, pose_format = protocol_choice(), pose_format_choice()
-    _controls(scoring, [*files, protocol], example, [pose_format])
+        protocol, pose_formats = protocol_choice(), [pose_format_choice(), reference_pose_format_choice()]
+    _controls(scoring, [*files, protocol], example, pose_formats)
     markup(views.footer())
 
 

@@ -98,6 +98,11 @@ def pose_format_choice() -> gr.Dropdown:
     return gr.Dropdown(choices, value="", label="Pose format", info=info, filterable=False)
 
 
+def reference_pose_format_choice() -> gr.Dropdown:
+    choices = [("the same", ""), *((name, name) for name in POSE_FORMATS)]
+    return gr.Dropdown(choices, value="", label="Original's pose format", filterable=False)
+
+
 def benchmark_choice(scorer: Scorer, task: str) -> gr.Radio:
     names = [name for name, source in scorer.sources.items() if {*source.configs} & {*TASK_CONFIGS[task]}]
     choices = list(dict.fromkeys([scorer.data_name, *names]))

@@ -67,10 +67,12 @@ def compare_movements(generated: Diagnosis, reference: Diagnosis, either_way: Co
     return "matched" if is_whole and not _swaps_order(legs.values()) else "other"
 
 
-def size_share(generated: Diagnosis, reference: Diagnosis, *, same_unit: bool) -> float | None:
+def size_share(
+    generated: Diagnosis, reference: Diagnosis, either_way: Collection[str] = (), *, same_unit: bool
+) -> float | None:
     """Give how far the camera went in the reference's strongest movement, as a share of how far the reference did.
 
-    Without `same_unit`, only turns and zooms can be compared.
+    Going the wrong way earns nothing. Without `same_unit`, only turns and zooms can be compared.
     """
     comparable = [
         move
@@ -80,8 +82,11 @@ def size_share(generated: Diagnosis, reference: Diagnosis, *, same_unit: bool) -
     if not (comparable and generated.reliable and reference.reliable):
         return None
     channel = max(comparable, key=_strength).channel
-    made, wanted = (sum(abs(leg.size) for leg in _legs(each, channel)) for each in (generated, reference))
-    return made / wanted
+    if compare_movements(generated, reference, either_way) == "reversed":
+        return 0.0
+    made, wanted = _legs(generated, channel), _legs(reference, channel)
+    along = [leg for leg in made if channel in either_way or any(leg.size * each.size > 0 for each in wanted)]
+    return sum(abs(leg.size) for leg in along) / sum(abs(leg.size) for leg in wanted)
 
 
 def without_orbit(made: Diagnosis) -> Diagnosis:

@@ -35,20 +35,23 @@ def _print(comparison: "Comparison") -> None:
     from ..reporting.compare import format_p, verdict
     from ..reporting.terminal import print_table
 
-    def row(label: str, metric: str, each: "Difference", p_value: float, noise: float = 0.0) -> list[str]:
+    def row(label: str, key: str, metric: str, each: "Difference", p_value: float) -> list[str]:
         values = [names.format_value(metric, value) for value in (each.a, each.b, each.difference)]
         interval = names.format_interval(metric, each.interval)
-        outcome = verdict(metric, each.difference, p_value, noise)
+        noise = comparison.estimator_noise.get(key, 0.0)
+        outcome = "untracked" if key in comparison.untracked else verdict(metric, each.difference, p_value, noise)
         return [label, str(each.items), *values, interval, format_p(p_value), outcome]
 
     columns = ["Items", "A", "B", "A - B", "95% interval"]
     rows = [
-        row(names.column_title(metric), metric, each, each.p_value, comparison.estimator_noise.get(metric, 0.0))
+        row(names.column_title(metric), metric, metric, each, each.p_value)
         for metric, each in comparison.metrics.items()
     ]
     print_table(["Metric", *columns, "p", "Verdict"], rows)
     if len(comparison.groups) > 1:
-        rows = [row(group, each.metric, each, each.adjusted_p_value) for group, each in comparison.groups.items()]
+        rows = [
+            row(group, group, each.metric, each, each.adjusted_p_value) for group, each in comparison.groups.items()
+        ]
         print_table(
             [
                 " or ".join(dict.fromkeys(names.title(each.metric) for each in comparison.groups.values())) + " in",
@@ -62,4 +65,6 @@ def _print(comparison: "Comparison") -> None:
     print('"Within noise" (p of 0.05 or more) means that these items cannot tell the models apart.')
     if comparison.estimator_noise:
         print('"Undecided" means that the gap is less than the camera estimator can resolve on these clips.')
+    if comparison.untracked:
+        print('"Untracked" means that most clips of A or B could not be tracked, so that neither is called better.')
     print(f"Signature: {shorten(comparison.signature, 2000)}")

@@ -13,7 +13,7 @@ from ..metric_specs import chief_metric, group_key, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS
 from ..reporting import names
 from ..reporting.parts import Part
-from ..reporting.reading import conditions, configs_of, data_kind, is_partial, marks
+from ..reporting.reading import conditions, configs_of, data_kind, marks, untracked
 from ..results import Result
 from ..scoring.trajectories import LEAST_SCALE
 from ..tasks import asked
@@ -27,9 +27,10 @@ _STILLS_AND_CLIPS = replace(CONFIG_SPECS["image_qa"], title="Questions about sti
 _DEFAULTS = {"protocol": "standard", "least_scale": str(LEAST_SCALE)}
 # Only a whole result on the benchmark gets its Hub id. These have no owner, so they name no dataset on the Hub.
 _OTHER_DATA = {
-    "benchmark": ("partial", "PARTIAL run on {} (not a benchmark score)"),
-    "sample": ("sample", "{} rendered SAMPLE (not the benchmark)"),
-    "custom": ("local", "LOCAL DATA in {}'s format (not the benchmark)"),
+    "PARTIAL": ("partial", "PARTIAL run on {} (not a benchmark score)"),
+    "UNTRACKED": ("untracked", "Mostly UNTRACKED run on {} (not a benchmark score)"),
+    "SAMPLE": ("sample", "{} rendered SAMPLE (not the benchmark)"),
+    "LOCAL DATA": ("local", "LOCAL DATA in {}'s format (not the benchmark)"),
 }
 
 
@@ -64,8 +65,13 @@ class CardEntry:
         return self.config + (f"-{spelt}{digest}" if variant else "")
 
     @property
+    def marks(self) -> list[str]:
+        """A result with any of these is no benchmark score, and must not reach a leaderboard on the Hub."""
+        return marks(self.result) + ["UNTRACKED"] * untracked(self.result).is_most
+
+    @property
     def key(self) -> str:
-        labels = (mark.split()[0].lower() for mark in marks(self.result))
+        labels = (mark.split()[0].lower() for mark in self.marks)
         return "-".join([names.benchmark_of(self.result).name, *labels, self._variant_id])
 
     @property
@@ -75,14 +81,17 @@ class CardEntry:
     @property
     def dataset(self) -> tuple[str, str]:
         """The dataset's id and name."""
-        kind, benchmark = data_kind(self.result), names.benchmark_of(self.result)
+        benchmark = names.benchmark_of(self.result)
         dataset, name = benchmark.hub_id, benchmark.title
-        if marks(self.result):
-            dataset, name = f"{benchmark.name}-{_OTHER_DATA[kind][0]}", _OTHER_DATA[kind][1].format(name)
-        partial = ", PARTIAL" * (kind != "benchmark" and is_partial(self.result))
-        return dataset, name + partial + ", BLIND (no pictures)" * (
-            "blind" in self.result.settings
-        ) + ", paper protocol" * (self.result.settings.get("protocol") == "paper")
+        if self.marks:
+            suffix, words = _OTHER_DATA[self.marks[0]]
+            dataset, name = f"{benchmark.name}-{suffix}", words.format(name)
+        notes = ["PARTIAL"] if "PARTIAL" in self.marks[1:] else []
+        if "blind" in self.result.settings:
+            notes.append("BLIND (no pictures)")
+        if self.result.settings.get("protocol") == "paper":
+            notes.append("paper protocol")
+        return dataset, ", ".join([name, *notes, *untracked(self.result).notes])
 
     def model_index(self) -> dict[str, Any]:
         config, (dataset, dataset_name) = CONFIG_SPECS.get(self.config, _STILLS_AND_CLIPS), self.dataset
@@ -124,10 +133,11 @@ def eval_results_files(entries: Sequence[CardEntry], dataset: str | None) -> dic
     """Give `.eval_results/` by path. It takes only whole results on data that has a Hub id: `dataset`, or its own."""
     if dataset is not None and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", dataset):
         raise InputError(f"'{shorten(dataset)}' is not the id of a dataset on the Hub. Write it as owner/name.")
-    named = [each for each in entries if not (is_partial(each.result) if dataset else marks(each.result))]
+    allowed = {"SAMPLE", "LOCAL DATA"} if dataset else set()
+    named = [each for each in entries if allowed.issuperset(each.marks)]
     if len(named) < len(entries):
         log.info(
-            "%s is only for whole results on a dataset that is on the Hub. If yours is, name it with --dataset.",
+            "%s is only for whole, tracked results on a dataset on the Hub. If yours is there, name it with --dataset.",
             EVAL_RESULTS,
         )
     return {each.file: each.eval_results(dataset or each.dataset[0]) for each in named}

@@ -11,7 +11,7 @@ from ..errors import CineTechBenchError, InputError, shorten
 from ..feedback import log
 from ..formats.text import read_bytes
 from ..reporting.names import benchmark_titles
-from ..reporting.reading import Results, marks
+from ..reporting.reading import Results
 from .card_entries import CardEntry
 from .cards import README, announced_entries, card_files, card_text
 
@@ -59,7 +59,7 @@ def _propose(
     if not changed:
         return None
 
-    labels = ", ".join(dict.fromkeys(mark for entry in entries for mark in marks(entry.result)))
+    labels = ", ".join(dict.fromkeys(mark for entry in entries for mark in entry.marks))
     digest = hashlib.sha256(repr(sorted(changed.items())).encode()).hexdigest()[:8]
     benchmarks = benchmark_titles(entry.result for entry in entries)
     title = f"Add {benchmarks} results {f'marked {labels} ' if labels else ''}({digest})"

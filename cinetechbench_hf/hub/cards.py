@@ -11,7 +11,7 @@ from ..formats.files import check_outside_hub_cache, write_text
 from ..formats.text import decode, read_bytes
 from ..records import StrPath
 from ..reporting.names import benchmark_titles
-from ..reporting.reading import Results, marks, read_results
+from ..reporting.reading import Results, read_results
 from ..results import Result
 from .card_entries import EVAL_RESULTS, KEY, CardEntry, card_entries, eval_results_files
 from .card_table import with_table
@@ -51,7 +51,7 @@ def card_metadata(results: Sequence[Result]) -> str:
 def announced_entries(results: Results) -> list[CardEntry]:
     read = read_results(results)
     entries = card_entries(read)
-    for labels in dict.fromkeys(" and ".join(marks(result)) for result in read):
+    for labels in dict.fromkeys(" and ".join(entry.marks) for entry in entries):
         if labels:
             log.warning(
                 "Results marked %s go on the card under that label, not as %s scores.", labels, benchmark_titles(read)
@@ -94,11 +94,13 @@ def card_files(
 def merged_card(
     card: str, entries: Sequence[CardEntry], origin: str, *, name: str | None = None, sole: bool = False
 ) -> str:
-    """With `sole`, the entries take the place of all our earlier ones, and their model takes the results' name."""
+    """With `sole`, the entries take the place of all our earlier ones, whose model `name` may rename."""
     models = _models(card, origin)
-    name = name or _model_name([] if sole else _names(models), entries, origin)
     if sole:
+        holders = _names([model for model in models if _ours(model)])
+        name = name or next(iter(holders), None) or _model_name([], entries, origin)
         models = [_emptied_for(entries, model, name) for model in models]
+    name = name or _model_name(_names(models), entries, origin)
     merged = _with_entries(FrontMatter(card, origin), models, entries, name)
     ours = [(str(model.get("name")), each) for model in _models(merged, origin) for each in _ours(model)]
     return with_table(merged, ours, origin)

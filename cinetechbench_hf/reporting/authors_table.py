@@ -1,16 +1,18 @@
 """The user's results beside the table that a benchmark's authors publish."""
 
 import csv
+import statistics
 from collections.abc import Iterator, Sequence
 
 from ..benchmark import BENCHMARKS
 from ..benchmark.spec import Benchmark, Leaderboard
+from ..errors import some
 from ..feedback import log
 from ..metric_specs import group_key
 from ..records import ALL_CONFIGS
 from ..results import Result
 from . import names
-from .boards import Board, Column, Line
+from .boards import MEAN, Board, Column, Line
 from .parts import OVERALL, Part, Score
 from .reading import data_kind, distinct_names, marks
 
@@ -33,7 +35,9 @@ def _board(benchmark: Benchmark, table: Leaderboard, metric: str, own: Sequence[
     with table.file.open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     columns = [Column(ALL_CONFIGS, group_key(metric), group, names.group_title(group)) for group in header[1:-1]]
-    columns.append(Column(ALL_CONFIGS, metric, OVERALL, "All"))
+    # Their last figure is the plain mean of the others. A headline that is over all the questions is another figure.
+    metric, group = (metric, OVERALL) if group_key(metric) == metric else (group_key(metric), "mean")
+    columns.append(Column(ALL_CONFIGS, metric, group, MEAN))
     theirs = [
         Line(name, name, {column: Score(float(cell)) for column, cell in zip(columns, row[1:], strict=True)})
         for row in sorted(rows, key=lambda row: -float(row[-1]))[:most]
@@ -41,13 +45,17 @@ def _board(benchmark: Benchmark, table: Leaderboard, metric: str, own: Sequence[
     ]
     title = f"{benchmark.title}, with its authors' figures from {table.source}: {names.column_title(metric)}"
     settings = "the settings in the signature, except for the authors' figures, which are copied as published"
-    return Board(own[0].task, title, settings, columns, [*_lines(own, columns), *theirs], [], False, 0)
+    return Board(own[0].task, benchmark.title, title, settings, columns, [*_lines(own, columns), *theirs], [], False, 0)
 
 
 def _lines(results: Sequence[Result], columns: Sequence[Column]) -> Iterator[Line]:
+    *groups, mean = columns
     for name, result in zip(distinct_names(results), results, strict=True):
-        if reason := result.omitted.get(columns[-1].metric):
-            log.warning("%s lacks the figure that the authors report. %s", name, reason)
         part = Part(result, ALL_CONFIGS, "")
         scores = {column: score for column in columns if (score := part.score(column.metric, column.group))}
+        if all(column in scores for column in groups):
+            scores.setdefault(mean, Score(statistics.fmean(scores[column].value for column in groups)))
+        elif mean not in scores:
+            lacking = f"It has no score for {some(column.group for column in groups if column not in scores)}."
+            log.warning("%s lacks the mean that the authors report. %s", name, result.omitted.get(mean.metric, lacking))
         yield Line(result.model, name + "".join(f" ({mark})" for mark in marks(result)), scores, [result.signature])

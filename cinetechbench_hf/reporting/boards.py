@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from ..errors import shorten
 from ..metric_specs import format_value, spec_of
@@ -13,7 +12,9 @@ from ..tasks import task_named
 from ..tasks.asked import CONTROLS
 from . import names
 from .parts import OVERALL, Field, Part, Score, fields_by_config
-from .reading import data_kind, is_partial
+from .reading import conditions, is_partial, untracked
+
+MEAN = "Mean of categories"  # a column's title
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Line:
 @dataclass(frozen=True)
 class Board:
     task: str
+    data: str  # what it was scored on, in words
     title: str
     settings: str  # what the rows share, in words
     columns: Sequence[Column]
@@ -57,10 +59,10 @@ class Board:
 
     def is_best(self, line: Line, column: Column) -> bool:
         """Scores that print alike share the first place. A model that is alone in a column has beaten none."""
-        shown = [float(text) for each in self.models if (text := self.text(each, column))]
+        tracked = [each for each in self.models if column in each.scores and not each.scores[column].is_untracked]
         best = min if spec_of(column.metric).lower_is_better else max
-        text = self.text(line, column)
-        return line in self.models and len(shown) > 1 and bool(text) and float(text) == best(shown)
+        shown = (float(self.text(each, column)) for each in tracked)
+        return line in tracked and len(tracked) > 1 and float(self.text(line, column)) == best(shown)
 
     @staticmethod
     def text(line: Line, column: Column) -> str:
@@ -70,23 +72,50 @@ class Board:
 def boards(results: Sequence[Result]) -> list[Board]:
     """Give each task a board of its chief metric by dimension and, if it has other metrics, a board of those."""
     by_config = fields_by_config(results)
-    return [
-        board
-        for task, configs in TASK_CONFIGS.items()
-        for place, fields in enumerate(zip_longest(*(by_config.get(config, ()) for config in configs)))
-        for board in _task_boards(task, [each for each in fields if each], place)
-    ]
+    found: list[Board] = []
+    for task, configs in TASK_CONFIGS.items():
+        sets = _side_by_side([each for config in configs for each in by_config.get(config, ())])
+        for place, fields in enumerate(sets):
+            found += _task_boards(task, fields, _data_name(fields, sets), place)
+    return found
 
 
-def _task_boards(task: str, fields: Sequence[Field], place: int) -> Iterator[Board]:
-    subjects = dict.fromkeys(names.subject(first := each.parts[0].result, data_kind(first)) for each in fields)
-    about = f"{task_named(task).title} on {' and '.join(subjects)}"
+def _side_by_side(fields: Sequence[Field]) -> list[list[Field]]:
+    """Set clips beside stills of the same data and rules: those of one result, or the only ones of their kind."""
+    rivals = Counter((each.config, each.basis) for each in fields)
+
+    def belong_together(first: Field, second: Field) -> bool:
+        if first.config == second.config or first.basis != second.basis:
+            return False
+        are_alone = rivals[first.config, first.basis] == rivals[second.config, second.basis] == 1
+        return are_alone or any(one.result is other.result for one in first.parts for other in second.parts)
+
+    sets: list[list[Field]] = []
+    for field in fields:
+        if home := next((each for each in sets if all(belong_together(other, field) for other in each)), None):
+            home.append(field)
+        else:
+            sets.append([field])
+    return sets
+
+
+def _data_name(fields: Sequence[Field], sets: Sequence[Sequence[Field]]) -> str:
+    """Data that would go by one name, as two local folders do, goes by the hash in its signature too."""
+    first = fields[0]
+    rivals = (each for others in sets for each in others if each.subject == first.subject)
+    if any(each.config == own.config and "data" in own.unlike(each.parts[0]) for each in rivals for own in fields):
+        return f"{first.subject} {shorten(conditions(first.parts[0].result)['data'])}"
+    return first.subject
+
+
+def _task_boards(task: str, fields: Sequence[Field], data: str, place: int) -> Iterator[Board]:
+    about = f"{task_named(task).title} on {data}"
     rows, shared = _rows(fields), _shared_settings(fields)
 
     def board(title: str, columns: Sequence[Column], by_metric: bool) -> Board:
         models = [_line(model, name, parts, columns) for model, name, parts in rows]
         baselines = _baselines(fields, columns, by_metric)
-        return Board(task, title, shared, columns, models, baselines, by_metric, place)
+        return Board(task, data, title, shared, columns, models, baselines, by_metric, place)
 
     columns = [Column(each.config, each.metric, *shown) for each in fields for shown in each.breakdown.items()]
     spanning = dict.fromkeys(key for part in fields[0].parts for key in _across_configs(part).metrics)
@@ -129,7 +158,8 @@ def _model(row: Mapping[str, Part]) -> str:
 
 def _is_repeat(first: Part, second: Part) -> bool:
     same_scores = all(first.score(metric) == second.score(metric) for metric in {*first.metrics, *second.metrics})
-    return first.asking == second.asking and same_scores and first.result.groups == second.result.groups
+    same_notes = first.asking == second.asking and untracked(first.result) == untracked(second.result)
+    return same_notes and same_scores and first.result.groups == second.result.groups
 
 
 def _likeness(row: Mapping[str, Part], part: Part) -> tuple[bool, int]:
@@ -151,6 +181,7 @@ def _varying(of: Field) -> set[str]:
 def _name(model: str, parts: Sequence[Part], varying: Mapping[str, set[str]]) -> str:
     own = (_in_words(*pair) for part in parts for pair in part.asking.items() if pair[0] in varying[part.config])
     notes = [*dict.fromkeys(own), *["PARTIAL"] * any(is_partial(part.result) for part in parts)]
+    notes += [note for part in parts for note in untracked(part.result).notes]
     return shorten(model, 120) + (f" ({', '.join(notes)})" if notes else "")
 
 
@@ -189,7 +220,7 @@ def _baselines(fields: Sequence[Field], columns: Sequence[Column], by_metric: bo
     spanning = [whole for part in fields[0].parts if (whole := _across_configs(part)).metrics]
     for parts in filter(None, [*(each.parts for each in fields), spanning]):
         # A partial result's baseline may rest on fewer items.
-        part = min(parts, key=lambda part: (not part.result.items, is_partial(part.result)))
+        part = min(parts, key=lambda part: is_partial(part.result))
         for column in (column for column in columns if column.config == part.config):
             values = part.baselines(column.metric, column.group)
             for name in list(values)[: None if by_metric else 1]:

@@ -11,7 +11,8 @@ from ..tasks import task_named
 from ..taxonomy import DIMENSIONS, MOVEMENT
 from . import names
 from .names import column_title
-from .ranking import Ranking
+from .ranking import Entry, Ranking
+from .reading import untracked
 
 _MOST_LABELS = 60  # on a side of a confusion matrix
 
@@ -89,12 +90,20 @@ def ranking_charts(ranking: Ranking) -> list[Chart]:
         _chart(
             title,
             metric,
-            (Bar(e.name, scores[key], spans.get(key)) for e, scores, spans in rows if key in scores),
+            (
+                Bar(_labelled(e, title if title != whole else ""), scores[key], spans.get(key))
+                for e, scores, spans in rows
+                if key in scores
+            ),
         )
         for title, rows in views.items()
         for key in [metric if title == whole else ranking.group_metric]
     ]
     return [replace(chart, end=max(each.end for each in charts)) for chart in charts]
+
+
+def _labelled(entry: Entry, group: str) -> str:
+    return entry.name + "".join(f" ({note})" for note in untracked(entry.result, group).notes)
 
 
 def matrices(result: Result) -> list[Matrix]:

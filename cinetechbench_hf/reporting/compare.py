@@ -17,7 +17,17 @@ from ..tasks import asked, task_named
 from . import names
 from .alike import differences, in_words
 from .noise import noise_of_gaps
-from .reading import Stored, caveats, checked_tallies, conditions, data_kind, is_partial, read_results, reading_items
+from .reading import (
+    Stored,
+    caveats,
+    conditions,
+    data_kind,
+    is_partial,
+    read_results,
+    reading_items,
+    tallies_by_metric,
+    untracked,
+)
 from .shared import narrowed
 
 LEVEL = 0.05
@@ -40,6 +50,7 @@ class Comparison:
     groups: dict[str, GroupDifference]
     warnings: list[str]
     estimator_noise: dict[str, float] = field(default_factory=dict)  # by metric; a smaller gap is undecided
+    untracked: list[str] = field(default_factory=list)  # the metrics and groups in which either was mostly untracked
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -106,6 +117,7 @@ def _joined(results: Sequence[Result], parts: Sequence[Comparison]) -> Compariso
         parts[0],
         signature=" ".join(part.signature for part in parts),
         metrics=metrics,
+        untracked=[key for part in parts for key in part.untracked],
         estimator_noise={key: noise for part in parts for key, noise in part.estimator_noise.items()},
         groups={name: replace(each, adjusted_p_value=p_value) for (name, each), p_value in adjusted},
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
@@ -114,7 +126,7 @@ def _joined(results: Sequence[Result], parts: Sequence[Comparison]) -> Compariso
 
 def _compare_one(first: Result, second: Result, across: Sequence[str]) -> Comparison:
     of_settings = _check_comparable(first, second, across)
-    tallies_a, tallies_b = _by_metric(first), _by_metric(second)
+    tallies_a, tallies_b = tallies_by_metric(first), tallies_by_metric(second)
     shared = [metric for metric in first.metrics if metric in second.metrics]
     metrics: dict[str, Difference] = {}
     for metric in shared:
@@ -133,14 +145,20 @@ def _compare_one(first: Result, second: Result, across: Sequence[str]) -> Compar
     if undecided := [names.title(key) for key, each in metrics.items() if 0 < abs(each.difference) < noise.get(key, 0)]:
         text = f"The gap is within the camera estimator's own noise, so the order is undecided: {', '.join(undecided)}."
         warnings.append(Notice("within_estimator_noise", text))
+    groups = _group_differences(*(_with_only(shared, each) for each in (first, second)))
+
+    def is_untracked(group: str = "") -> bool:
+        return untracked(first, group).is_most or untracked(second, group).is_most
+
     return Comparison(
         a=first.model,
         b=second.model,
         signature=first.signature,
         metrics=metrics,
-        groups=_group_differences(*(_with_only(shared, each) for each in (first, second))),
+        groups=groups,
         warnings=warnings,
         estimator_noise=noise,
+        untracked=[*metrics, *groups] if is_untracked() else list(filter(is_untracked, groups)),
     )
 
 
@@ -185,10 +203,6 @@ def _check_comparable(first: Result, second: Result, across: Sequence[str]) -> l
     return warnings
 
 
-def _by_metric(result: Result) -> dict[str, Statistic]:
-    return {metric: tally for tally in checked_tallies(result) for metric in tally.values()}
-
-
 def _with_only(metrics: Sequence[str], result: Result) -> Result:
     """Groups are tested on a result's chief metric, which must be one that both have."""
     return replace(result, metrics={metric: result.metrics[metric] for metric in metrics})
@@ -226,6 +240,8 @@ def _warnings(first: Result, second: Result, metrics: dict[str, Difference], few
     for letter, result in (("A", first), ("B", second)):
         for metric, caveat in caveats(result).items():
             warn("score_in_doubt", f"{letter}, {names.title(metric)}: {caveat}.")
+        for note in untracked(result).notes:
+            warn("poorly_tracked", f"{letter} has {note}. A gap in such clips says nothing of either camera.")
         if is_partial(result):
             lacking = ", ".join(f"{result.counts.get(status, 0)} {status}" for status in ("missing", "failed"))
             if left_out := result.counts.get("left_out"):

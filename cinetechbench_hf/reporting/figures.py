@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..formats.files import replacing
 from ..metric_specs import spec_of
 from . import names
-from .boards import Board, Column, Line
+from .boards import MEAN, Board, Column, Line
 from .parts import OVERALL
 
 if TYPE_CHECKING:
@@ -67,7 +67,9 @@ def board_figure(board: Board, chart: str | None = None) -> "Figure":
     if len(board.models) > len(_COLOURS):
         raise InputError(f"A figure can tell {len(_COLOURS)} models apart, not {len(board.models)}. Give fewer.")
     bars = _bar_columns(board)
-    spokes = {column: title for column, title in bars.items() if column.group or column.title != "All"}
+    spokes = {
+        column: title for column, title in bars.items() if title != MEAN and (column.group or column.title != "All")
+    }
     if chart == "radar" and len(spokes) < 3:
         raise InputError(f"A radar needs three dimensions, and these results have {len(spokes)}. Use --chart bars.")
     heights = {"radar": _RADAR_HEIGHT, "bars": 0.4 + len(bars) * max(_BAR * (len(board.models) + 1), 0.2)}

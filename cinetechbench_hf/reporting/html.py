@@ -18,7 +18,7 @@ from . import charts, names
 from .names import column_title
 from .path_charts import PathChart, stored_chart
 from .ranking import Ranking
-from .reading import caveats, item_views, lead, marks, reading_items
+from .reading import badges, caveats, item_views, lead, reading_items
 from .tables import by_config
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def environment(*more_templates: Path) -> "Environment":
         names=names,
         by_config=by_config,
         charts=charts,
-        marks=marks,
+        marks=badges,
         caveats=caveats,
         lead_of=lead,
         column_title=column_title,

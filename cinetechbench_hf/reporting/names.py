@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ..benchmark import benchmark_named
+from ..benchmark import DEFAULT, benchmark_named
 from ..benchmark.spec import Benchmark
 from ..metric_specs import format_value as format_value
 from ..metric_specs import spec_of
@@ -24,7 +24,9 @@ def benchmark_titles(results: Iterable[Result]) -> str:
 
 def subject(result: Result, data_kind: str) -> str:
     """Say what a result was scored on."""
-    titles = {"benchmark": benchmark_of(result).title, "sample": SAMPLE_TITLE, "custom": "local data"}
+    benchmark = benchmark_of(result)
+    local = "local data" if benchmark is DEFAULT else f"local data in {benchmark.title}'s format"
+    titles = {"benchmark": benchmark.title, "sample": SAMPLE_TITLE, "custom": local}
     return titles.get(data_kind, data_kind)
 
 
@@ -58,6 +60,7 @@ def headline(result: Result) -> str:
         f"{task_named(result.task).title}: {result.model} on {data}"
         + ", PARTIAL" * result.partial
         + ", BLIND" * ("blind" in result.settings)
+        + "".join(f", {note}" for note in task_named(result.task).untracked(result, "").notes)
     )
 
 

@@ -62,16 +62,16 @@ def latex(boards: Sequence[Board]) -> str:
 
 
 def spreadsheet(boards: Sequence[Board]) -> str:
-    """Give one row for each model, across the tasks, with unrounded figures. Its several runs go by their names."""
+    """Give one row for each model and data, across the tasks, unrounded. A model's several runs go by their names."""
     runs = [Counter(line.model for line in board.lines) for board in boards]
-    rows: dict[str, list[tuple[Board, Line]]] = {}
+    rows: dict[tuple[str, str], list[tuple[Board, Line]]] = {}
     for board in boards:
         for line in board.lines:
             has_several = any(count[line.model] > 1 for count in runs)
-            rows.setdefault(line.name if has_several else line.model, []).append((board, line))
+            rows.setdefault((line.name if has_several else line.model, board.data), []).append((board, line))
     keys = list(dict.fromkeys(_key(board, column) for board in boards for column in board.columns))
     table: list[Sequence[object]] = [["model", *keys, "notes", "signatures"]]
-    for model, found in sorted(rows.items(), key=lambda row: not row[1][0][1].signatures):
+    for (model, _), found in sorted(rows.items(), key=lambda row: not row[1][0][1].signatures):
         values = {_key(board, column): score.value for board, line in found for column, score in line.scores.items()}
         notes = dict.fromkeys(f"{board.title.rpartition(': ')[0]}: {line.name}" for board, line in found)
         signatures = dict.fromkeys(signature for _, line in found for signature in line.signatures)
@@ -96,7 +96,12 @@ def _header(board: Board) -> list[str]:
 
 
 def _legend(board: Board) -> str:
-    return "The best score is in bold. " * (len(board.models) > 1) + f"Scored with {board.settings}."
+    scored = f"Scored with {board.settings}."
+    if len(board.models) < 2:
+        return scored
+    if any(score.is_untracked for line in board.models for score in line.scores.values()):
+        return f"The best score is in bold, leaving out those whose clips were mostly untracked. {scored}"
+    return f"The best score is in bold. {scored}"
 
 
 def _sections(board: Board) -> list[tuple[str, int]]:

@@ -12,7 +12,7 @@ from ..results import Result
 from ..tasks import task_named
 from ..taxonomy import MOVEMENT_FAMILIES
 from . import names
-from .reading import caveats, checked_tallies, conditions, configs_of, data_kind, item_views, reading_items
+from .reading import caveats, conditions, configs_of, data_kind, item_views, reading_items, untracked
 
 OVERALL = ""  # stands for a group where a score is of the whole part
 # These set the scale. A signature's other fields say how a model was asked, and are noted beside its name.
@@ -25,6 +25,7 @@ _SCORING = (
     "originals",
     "estimator",
     "least_scale",
+    "reference_pose_format",
     "clip_model",
 )
 
@@ -33,6 +34,7 @@ _SCORING = (
 class Score:
     value: float
     interval: Sequence[float] | None = None
+    is_untracked: bool = False  # mostly, so that it cannot be the best
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,10 @@ class Part:
             key, scores, intervals = self.prefix + metric, result.metrics, result.intervals
         else:
             key, scores, intervals = metric, result.groups.get(group, {}), result.group_intervals.get(group, {})
-        return Score(scores[key], intervals.get(key)) if key in scores else None
+        return Score(scores[key], intervals.get(key), self._is_untracked(group)) if key in scores else None
+
+    def _is_untracked(self, group: str) -> bool:
+        return untracked(self.result).is_most or untracked(self.result, group).is_most
 
     def baselines(self, metric: str, group: str = OVERALL) -> dict[str, float]:
         if group == OVERALL:
@@ -104,6 +109,15 @@ class Field:
     @property
     def config(self) -> str:
         return self.parts[0].config
+
+    @property
+    def subject(self) -> str:
+        return names.subject(self.parts[0].result, data_kind(self.parts[0].result))
+
+    @property
+    def basis(self) -> tuple[str, frozenset[tuple[str, str]]]:
+        """The kind of data, the benchmark and the rules."""
+        return self.subject, frozenset(self.parts[0].scoring.items())
 
     @property
     def metrics(self) -> list[str]:
@@ -153,8 +167,6 @@ def fields_by_config(results: Sequence[Result]) -> dict[str, list[Field]]:
 
 
 def _parts(result: Result) -> list[Part]:
-    if result.items:
-        checked_tallies(result)
-        for metric, caveat in caveats(result).items():
-            log.warning("%r, %s: %s.", result.model, names.title(metric), caveat)
+    for metric, caveat in caveats(result).items():
+        log.warning("%r, %s: %s.", result.model, names.title(metric), caveat)
     return [part for config, prefix in configs_of(result).items() if (part := Part(result, config, prefix)).metrics]

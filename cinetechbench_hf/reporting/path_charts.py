@@ -73,7 +73,7 @@ def _units(paths: Mapping[str, CameraPath]) -> tuple[str, dict[str, float]]:
         return "scene depths", dict.fromkeys(paths, 1.0)
     reaches = {side: max(reach(relative_to_first(path.poses)), LEAST_SCALE) for side, path in paths.items()}
     sources = {path.source for path in paths.values()}
-    if len(sources) == 1 and sources.isdisjoint(ARBITRARY_UNITS):
+    if len({path.estimator for path in paths.values()}) == 1 and sources.isdisjoint(ARBITRARY_UNITS):
         return "of the longer reach", dict.fromkeys(paths, max(reaches.values()))
     return "of its own reach", reaches
 

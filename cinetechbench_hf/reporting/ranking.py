@@ -8,13 +8,13 @@ from ..feedback import log
 from ..groups import Group
 from ..metric_specs import chief_metric, group_key, spec_of
 from ..results import Result
-from ..scoring.statistics import Difference, Statistic, paired
+from ..scoring.statistics import Difference, paired
 from ..tasks import task_named
 from . import names
 from .alike import differences, in_words, value_in
 from .compare import LEVEL, format_p, holm
 from .noise import noise_of_gaps
-from .reading import checked_tallies, conditions, data_kind, distinct_names, is_partial, marks
+from .reading import badges, conditions, data_kind, distinct_names, is_partial, tallies_by_metric, untracked
 from .shared import narrowed
 
 
@@ -22,14 +22,14 @@ from .shared import narrowed
 class Entry:
     result: Result
     name: str
-    rank: int | None  # equal scores share one; None if the result lacks the ranking's metric
-    p_value: float | None  # against the first, by Holm's method; None for the first, and without items
+    rank: int | None  # equal scores share one; None if the result lacks the ranking's metric, or was mostly untracked
+    p_value: float | None  # against the first, by Holm's method; None for the first
     is_undecided: bool = False  # its gap to the first is within the estimator's own noise
     is_ahead: bool = False  # of the first, on the items that both scored
 
     @property
     def marks(self) -> list[str]:
-        return marks(self.result)
+        return badges(self.result)
 
     @property
     def against_first(self) -> str:
@@ -120,7 +120,11 @@ def _ranked(results: Sequence[Result]) -> Ranking:
     metric = chief_metric([key for result in results for key in result.metrics])
     sign = 1 if spec_of(metric).lower_is_better else -1
     named = list(zip(distinct_names(results), results, strict=True))
-    scored = sorted((each for each in named if metric in each[1].metrics), key=lambda e: sign * e[1].metrics[metric])
+
+    def has_rank(result: Result) -> bool:
+        return metric in result.metrics and not untracked(result).is_most
+
+    scored = sorted((each for each in named if has_rank(each[1])), key=lambda each: sign * each[1].metrics[metric])
     costs = [round(sign * result.metrics[metric], 9) for _, result in scored]
     tests = _against_first([result for _, result in scored], metric)
     noises = [noise_of_gaps(scored[0][1], result).get(metric, 0) for _, result in scored]
@@ -135,23 +139,17 @@ def _ranked(results: Sequence[Result]) -> Ranking:
         )
         for place, (name, result) in enumerate(scored)
     ]
-    return Ranking(
-        entries + [Entry(each, name, None, None) for name, each in named if metric not in each.metrics], metric
-    )
+    return Ranking(entries + [Entry(each, name, None, None) for name, each in named if not has_rank(each)], metric)
 
 
 def _against_first(results: Sequence[Result], metric: str) -> dict[int, Difference]:
-    if len(results) < 2 or not results[0].items:
+    if len(results) < 2:
         return {}
-    first = _tally(results[0], metric)
+    first = tallies_by_metric(results[0])[metric]
     tests = {
         place: tested[metric]
         for place, result in enumerate(results[1:], 1)
-        if result.items and (tested := paired(first, _tally(result, metric)))
+        if (tested := paired(first, tallies_by_metric(result)[metric]))
     }
     adjusted = holm([each.p_value for each in tests.values()])
     return {place: replace(each, p_value=p) for (place, each), p in zip(tests.items(), adjusted, strict=True)}
-
-
-def _tally(result: Result, metric: str) -> Statistic:
-    return next(tally for tally in checked_tallies(result) if metric in tally.values())

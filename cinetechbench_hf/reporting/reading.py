@@ -1,9 +1,7 @@
 """Results as users bring them: read, checked, and told apart."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -13,8 +11,10 @@ from ..records import TASK_CONFIGS, StrPath
 from ..results import Result
 from ..scoring.statistics import Statistic
 from ..tasks import asked, task_named
+from ..tasks.checking import checked
+from ..tasks.checking import reading_items as reading_items
 from ..tasks.summaries import item_tallies
-from ..tasks.views import ItemView, Lead
+from ..tasks.views import ItemView, Lead, Untracked
 from .scorecard import Scorecard, results_in
 
 Stored = Result | Scorecard | StrPath
@@ -23,10 +23,10 @@ Results = Stored | Iterable[Stored]
 
 def _read(given: Stored, by_part: bool) -> list[Result]:
     if isinstance(given, Scorecard):
-        return given.results(by_part=by_part)
+        return list(map(checked, given.results(by_part=by_part)))
     if not isinstance(given, Result | str | PathLike):
         raise InputError(f"'{shorten(given)}' is not a result. Give a Result or the path of a result file.")
-    return [given] if isinstance(given, Result) else results_in(Path(given), by_part=by_part)
+    return [checked(given)] if isinstance(given, Result) else results_in(Path(given), by_part=by_part)
 
 
 def read_results(results: Results, *, by_part: bool = False) -> list[Result]:
@@ -40,36 +40,9 @@ def read_results(results: Results, *, by_part: bool = False) -> list[Result]:
     return read
 
 
-@contextmanager
-def reading_items(result: Result) -> Iterator[None]:
-    """Guard code that looks inside a result's items and details, whose form loading does not check."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise InputError(
-            f"The items in the result of '{shorten(result.model)}' are damaged or incomplete "
-            f"({type(error).__name__}: {shorten(error)}). Score the model again to write the file anew."
-        ) from error
-
-
-def checked_tallies(result: Result) -> list[Statistic]:
-    """Rebuild a result's tallies from its items, and make sure that they give the metrics which it states."""
-    name = shorten(result.model)
-    if not result.items:
-        raise InputError(f"The result of '{name}' has no items, and a paired test needs them. Score the model again.")
-    with reading_items(result):
-        tallies = [*task_named(result.task).tallies(result), *item_tallies(result)]
-        values = {metric: value for tally in tallies for metric, value in tally.values().items()}
-        repeats = any(len(set(tally.ids)) < len(tally.ids) for tally in tallies)
-    for metric, stated in result.metrics.items():
-        if repeats or not math.isclose(values.get(metric, math.nan), stated, rel_tol=1e-6, abs_tol=1e-9):
-            raise InputError(
-                f"The items in the result of '{name}' do not give its {shorten(metric)} of {stated:g}: the file was "
-                "edited or damaged. Score the model again."
-            )
-    return tallies
+def tallies_by_metric(result: Result) -> dict[str, Statistic]:
+    tallies = [*task_named(result.task).tallies(result), *item_tallies(result)]
+    return {metric: tally for tally in tallies for metric in tally.values()}
 
 
 def data_kind(result: Result) -> str:
@@ -79,13 +52,22 @@ def data_kind(result: Result) -> str:
 
 
 def is_partial(result: Result) -> bool:
-    return result.partial or bool(result.counts.get("missing") or result.counts.get("failed"))
+    return result.partial or bool(result.counts.get("left_out"))
+
+
+def untracked(result: Result, group: str = "") -> Untracked:
+    return task_named(result.task).untracked(result, group)
 
 
 def marks(result: Result) -> list[str]:
     """Give the labels that keep a result from passing for a whole one on the benchmark."""
     data = {"benchmark": [], "sample": ["SAMPLE"], "custom": ["LOCAL DATA"]}[data_kind(result)]
     return data + ["PARTIAL"] * is_partial(result)
+
+
+def badges(result: Result) -> list[str]:
+    """Give what stands beside a result's name: its marks, and how much of it was untracked."""
+    return marks(result) + untracked(result).notes
 
 
 def caveats(result: Result) -> dict[str, str]:
@@ -107,7 +89,9 @@ def conditions(result: Result) -> dict[str, str]:
     """The first release's `run` kept its settings only in the details."""
     run = result.details.get("run")
     saved = run.get("settings") if isinstance(run, dict) and "reask" not in result.settings else None
-    return result.signed.conditions | (asked.signed(saved) if isinstance(saved, dict) else {}) | {"task": result.task}
+    # `pose_format` only says how one model's files were laid out.
+    signed = {key: value for key, value in result.signed.conditions.items() if key != "pose_format"}
+    return signed | (asked.signed(saved) if isinstance(saved, dict) else {}) | {"task": result.task}
 
 
 def configs_of(result: Result) -> dict[str, str]:

@@ -13,7 +13,7 @@ from ..taxonomy import MOVEMENT
 from . import names
 from .names import column_title
 from .ranking import Entry, Ranking
-from .reading import data_kind, is_partial, lead
+from .reading import data_kind, is_partial, lead, untracked
 
 _MARKDOWN = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;"} | {char: "\\" + char for char in "\\`*_[]|~!#{}:@"}
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
@@ -117,6 +117,8 @@ def _figures(ranking: Ranking, entry: Entry) -> Iterator[tuple[str, float]]:
         for group, scores in result.groups.items()
         if (key := ranking.group_metric) in scores
     ]
+    if (lost := untracked(result)).of:
+        found += [("untracked_clips", lost.clips, None), ("clips", lost.of, None)]
     for column, value, interval in found:
         yield column, value
         yield from zip((f"{column}_low", f"{column}_high"), interval or (), strict=False)

@@ -135,6 +135,10 @@ def mid_p(observed: float, swapped: Floats) -> float:
     return float(beyond + tied / 2 + 1) / (len(swapped) + 1)
 
 
+def values_of(tallies: Sequence[Tally]) -> dict[str, float]:
+    return {name: value for tally in tallies for name, value in tally.values().items()}
+
+
 def intervals_of(tallies: Sequence[Tally]) -> dict[str, list[float]]:
     """Give every tally's `intervals`. Tallies of one size get the same resamples, so these are drawn only once."""
     draws: dict[int, Floats] = {}

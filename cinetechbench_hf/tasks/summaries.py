@@ -9,7 +9,7 @@ from ..benchmark.odd_rows import OddRow, odd_row_warnings
 from ..metric_specs import CLIPS, METRICS
 from ..records import CONFIGS, Status
 from ..results import Result
-from ..scoring.statistics import Tally, intervals_of
+from ..scoring.statistics import Tally, intervals_of, values_of
 
 Row = TypeVar("Row", bound=Mapping[str, Any])
 
@@ -36,14 +36,19 @@ def item_tallies(result: Result) -> list[Tally]:
     ]
 
 
+def with_item_metrics(result: Result) -> Result:
+    tallies = item_tallies(result)
+    return replace(
+        result, metrics=result.metrics | values_of(tallies), intervals=result.intervals | intervals_of(tallies)
+    )
+
+
 def finished(result: Result, odd_rows: Sequence[OddRow] = ()) -> Result:
     """Add what no task sees to itself, and log the warnings. The source has logged its odd rows already."""
-    tallies, left_out = item_tallies(result.announce()), sum(row.left_out for row in odd_rows)
+    left_out = sum(row.left_out for row in odd_rows)
     return replace(
-        result,
+        with_item_metrics(result.announce()),
         partial=result.partial or bool(left_out),
-        metrics=result.metrics | {key: value for tally in tallies for key, value in tally.values().items()},
-        intervals=result.intervals | intervals_of(tallies),
         counts=result.counts | ({"left_out": left_out} if left_out else {}),
         warnings=[*result.warnings, *odd_row_warnings(odd_rows)],
         details=result.details | ({"odd_rows": [asdict(row) for row in odd_rows]} if odd_rows else {}),

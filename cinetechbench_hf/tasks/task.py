@@ -8,7 +8,7 @@ from typing import Any
 from ..records import Item
 from ..results import Result, Scores
 from ..scoring.statistics import Statistic
-from .views import ItemView, Lead
+from .views import ItemView, Lead, Untracked
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Task:
     caveats: Callable[[Result], dict[str, str]] = lambda result: {}  # each metric to words that stand beside its score
     # Each metric to each item's standard deviation, where an estimator's own noise is in the scores.
     noise: Callable[[Result], dict[str, dict[str, float]]] = lambda result: {}
+    untracked: Callable[[Result, str], Untracked] = lambda result, group: Untracked()  # "" for all the groups
     lead: Callable[[Result], Lead | None] = lambda result: None
     remark: Callable[[Result], str] = lambda result: ""  # what a reader must know of all its scores
     videos: Callable[[Result], Mapping[str, Mapping[str, Path]]] = lambda result: {}  # by item and side, if at hand

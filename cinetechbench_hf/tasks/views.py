@@ -65,6 +65,22 @@ class Lead:
         return [self.header + ["Note"] * noted, *([row.name, *row.figures] + [row.alarm] * noted for row in self.rows)]
 
 
+@dataclass(frozen=True)
+class Untracked:
+    """The clips whose camera could mostly not be tracked. They score as a frozen camera, which beats a wrong move."""
+
+    clips: int = 0
+    of: int = 0
+
+    @property
+    def is_most(self) -> bool:
+        return 2 * self.clips > self.of
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{self.clips} of {self.of} clips untracked"] if self.clips else []
+
+
 def worst(views: Iterable[ItemView], count: int) -> list[ItemView]:
     """Give the worst items. Among equals, take each dimension in turn, so that the first does not fill the list."""
     turns: dict[object, int] = {}

@@ -35,18 +35,18 @@ def test_there_is_one_endpoint_for_each_task(app):
 
 def test_eight_clients_at_once_each_get_their_own_result(app, tmp_path):
     questions, stills = (open_source("sample").items(config) for config in ("image_qa", "image_description"))
-    np.save(original := tmp_path / "original.npy", pan(30))
+    np.save(original := tmp_path / "original_c2w.npy", pan(30))
     jobs = []
     for visitor in range(8):  # whose files all have the same names
         folder = tmp_path / str(visitor)
         answers = write_replies(folder / "a.jsonl", {each.id: each.answer for each in questions[: 5 + visitor]})
         texts = {each.id: stills[n - visitor].description for n, each in enumerate(stills)}
-        np.save(folder / "g.npy", pan(3 * visitor))
+        np.save(folder / "g_c2w.npy", pan(3 * visitor))
         jobs.append(
             {
                 "qa": [answers],
                 "description": [write_replies(folder / "d.jsonl", texts)],
-                "generation": [folder / "g.npy", original],
+                "generation": [folder / "g_c2w.npy", original],
             }
         )
     together = threading.Barrier(len(jobs))

@@ -123,7 +123,9 @@ def test_travel_that_turns_back_or_skips_frames_is_still_travel():
     ("generated", "reference", "share"),
     [
         ({"pan": 15 * RAMP}, {"pan": 30 * RAMP}, 0.5),
-        ({"forward": -0.6 * RAMP}, {"forward": 0.3 * RAMP}, 2),
+        ({"forward": 0.6 * RAMP}, {"forward": 0.3 * RAMP}, 2),
+        ({"forward": -0.6 * RAMP}, {"forward": 0.3 * RAMP}, 0),
+        ({"pan": -10 * RAMP, "tilt": 40 * RAMP}, {"pan": 30 * RAMP}, 0),
         ({}, {"zoom": 1 + RAMP}, 0),
         ({"pan": 15 * RAMP}, {}, None),
         ({"forward": RAMP, "in_scene_depths": False}, {"forward": RAMP}, None),

@@ -105,7 +105,6 @@ def test_every_task_is_read_back_exactly_in_both_forms(cli, tmp_path):
         (lambda: answers([True], kind="sample"), "SAMPLE"),
         (lambda: answers([True], kind="custom"), "LOCAL DATA"),
         (lambda: answers([True, None]), "PARTIAL"),
-        (lambda: replace(answers([True, None]), partial=False), "PARTIAL"),
         (lambda: replace(answers([True], kind="sample"), data_kind="benchmark"), "SAMPLE"),
     ],
 )
@@ -213,7 +212,9 @@ def test_two_models_results_on_different_parts_do_not_share_a_new_card(tmp_path)
 
 def test_sole_entries_replace_all_of_ours_and_keep_the_rest():
     trial = merged_card(CARDS["indented"], card_entries([answers([True, None], "mine")]), "card")
-    card = ModelCard(merged_card(trial, card_entries([answers([True], "new")]), "card", sole=True))
+    whole = card_entries([answers([True], "other")])
+    assert ModelCard(merged_card(trial, whole, "card", sole=True)).data.model_name == "mine"
+    card = ModelCard(merged_card(trial, whole, "card", name="new", sole=True))
     assert (card.data.model_name, own_text(card), "PARTIAL" in card.content) == ("new", BODY, False)
     assert [(each.dataset_type, each.metric_value) for each in card.data.eval_results] == [
         ("squad", 1.5),

@@ -4,6 +4,8 @@ import pytest
 
 from cinetechbench_hf import score_qa
 from cinetechbench_hf.benchmark import BENCHMARKS
+from cinetechbench_hf.benchmark.sources import open_source
+from cinetechbench_hf.reporting.authors_table import authors_boards
 from tests.benchmark.siblings import write_shotbench
 
 
@@ -31,10 +33,20 @@ def test_the_users_row_has_the_same_columns_and_other_data_gets_no_table(cli, sa
     out = saved.with_suffix(".md")
     cli("report", saved, "--published", "--style", "paper", "--out", out)
     assert "| mine | 100.0 | 0.0 | 66.7 | 100.0 | 75.0 |" in out.read_text()
-    assert "| mine | **100.0** | – | – | – | – | 0.0 | – | **100.0** | **75.0** |" in out.read_text()
+    assert "| mine | **100.0** | – | – | – | – | 0.0 | – | **100.0** | – |" in out.read_text()  # no mean of eight
     assert (
         "not on ShotBench's own data" in cli("report", saved.with_name("local.json"), "--published", "--out", out).err
     )
+
+
+def test_ours_beside_shotbenchs_average_is_a_mean_of_the_categories_too(real_data):
+    folder = real_data / "benchmarks" / "shotbench"
+    source = open_source(folder)
+    replies = {item.id: item.answer for item in source.items("video_qa")}  # one category of eight, in 464 questions
+    result = score_qa(replies | {item.id: "" for item in source.items("image_qa")}, source)
+    (board,) = authors_boards([result])
+    assert [board.models[0].scores[column].value for column in board.columns] == [0] * 7 + [100, 12.5]
+    assert result.metrics["overall_accuracy"] == pytest.approx(100 * 464 / 3572)
 
 
 @pytest.mark.parametrize("benchmark", [each for each in BENCHMARKS if each.leaderboard], ids=lambda each: each.name)

@@ -112,7 +112,7 @@ def test_partial_results_are_compared_on_shared_clips_with_a_warning():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"metrics": {"accuracy": 99.0}}, "do not give its accuracy"),
+        ({"metrics": {"accuracy": 99.0}}, "states 99.0 for metrics/accuracy, but its items give 50.0"),
         ({"items": []}, "has no items"),
         ({"items": [{"id": "q000"}]}, "damaged or incomplete"),
         ({"metrics": {}}, "has no metrics"),

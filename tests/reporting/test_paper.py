@@ -10,6 +10,7 @@ from cinetechbench_hf import InputError, compare, score_qa, write_report
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.reporting.boards import boards
 from cinetechbench_hf.reporting.figures import board_figure
+from tests.benchmark.siblings import write_shotbench
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
 
 THREE = ("Scale", "Angle", "Colors")
@@ -35,6 +36,30 @@ def test_a_row_a_model_a_column_a_dimension_with_the_best_in_bold_and_chance(tmp
         ["second (PARTIAL)", "50.0", "**50.0**", "**0.0**", "33.3"],
         ["Chance", "50.0", "50.0", "50.0", "50.0"],
     ]
+
+
+def on_data(result, kind):
+    return replace(resigned(result, "benchmark@0123abcd", kind), data_kind=kind.partition("@")[0])
+
+
+def test_scores_on_different_data_never_share_a_row(tmp_path):
+    own = on_data(answers([True, False, False, False], "m"), "custom@aaaa")
+    shots = score_qa(dict(enumerate("ABAA", 1)), write_shotbench(tmp_path / "data"), name="m")
+    shots = replace(resigned(shots, "custom@", "benchmark@"), data_kind="benchmark")
+    found = {board.title: [score.value for score in board.models[0].scores.values()] for board in boards([own, shots])}
+    assert found["Answers on local data: Accuracy % by dimension"] == [25]
+    assert found["Answers on ShotBench: Accuracy % by dimension"] == [100, 0, pytest.approx(200 / 3), 100, 75]
+    with write_report([own, shots], tmp_path / "t.csv", style="paper").open() as file:
+        rows = [(row["model"], row["signatures"]) for row in csv.DictReader(file)]
+    assert rows[:2] == [("m", own.signature), ("m", shots.signature)]
+
+
+def test_clips_stand_only_beside_stills_that_are_known_to_be_of_their_data_and_rules():
+    stills = [on_data(answers([True], "m"), f"custom@{digest}") for digest in ("aaaa", "bbbb")]
+    moves = on_data(answers([True], "m", dimensions=("Movement",)), "custom@cccc")
+    assert [board.data for board in boards([*stills, moves])] == ["local data aaaa", "local data bbbb", "local data"]
+    assert len(boards([stills[0], moves])) == 1
+    assert len(boards([on_data(answers([True], "m", protocol="paper"), "custom@aaaa"), moves])) == 2
 
 
 def test_one_models_results_join_in_a_row_beside_a_result_of_both_configs(tmp_path):

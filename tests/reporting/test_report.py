@@ -169,12 +169,6 @@ def test_bad_output_names_are_refused(cli, tmp_path):
     assert path.read_bytes() == before
 
 
-def test_a_result_with_only_the_basic_fields_is_reported():
-    basic = {"format_version": 1, "task": "qa", "model": "m", "signature": "s", "metrics": {"accuracy": 65.0}}
-    result = Result.from_dict(basic | {"items": [{"id": "x", "choice": "E", "correct": False}]})
-    assert "65.0" in Page(report_page(rankings([result]))).text
-
-
 @cache
 def whole_results():
     described = descriptions("A close-up in red.")

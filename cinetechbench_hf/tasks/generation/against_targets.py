@@ -10,23 +10,20 @@ from ...camera.movements import FIXED, diagnose
 from ...camera.verdicts import MovementVerdict, without_orbit
 from ...errors import InputError, some
 from ...formats.ordering import natural_key
+from ...formats.poses import signed_format
 from ...formats.poses.stored import to_json
 from ...geometry.path import CameraPath
 from ...notices import Notice, code_of
 from ...records import Status
-from ...results import Result, Scores, make_signature
-from ...scoring.statistics import intervals_of
+from ...results import Result, make_signature
 from ...workers.schedule import Failure
-from ..summaries import status_counts
 from .clips import Side
 from .scoring import Settings, clip_paths, nothing_scored
-from .summary import by_movement, verdict_shares
-from .tallying import tallies_of, values_of
+from .tallying import MATCH_RATE, summarised
 from .target_list import Asked, Targets, read_targets
 from .warnings import about_gaps, about_options, about_tracking
 from .whereabouts import remember_videos
 
-METRIC = "match_rate"
 _FROZEN = Diagnosis((FIXED,), FIXED, FIXED)
 
 
@@ -56,13 +53,10 @@ class Judged:
         spread = self.path.uncertainty
         return self.verdict != self._as_estimated or bool(spread and not spread.is_sure_of_movements)
 
-    @property
-    def scores(self) -> Scores:
-        return {METRIC: float(self.verdict == "matched")}
-
     def to_item(self) -> dict[str, object]:
         return {
-            **self.scores,
+            MATCH_RATE: float(self.verdict == "matched"),
+            "frozen": {MATCH_RATE: float(self.asked.target.verdict(_FROZEN) == "matched")},
             "movement": {
                 "reference": self.asked.words,
                 "generated": self.made.summary,
@@ -125,6 +119,7 @@ def _signature(targets: Mapping[str, Asked], paths: Mapping[str, CameraPath], se
         f"custom@{hashlib.sha256(ascii(asked).encode()).hexdigest()[:8]}",
         against="targets",
         estimator="+".join(sorted({path.estimator or "poses" for path in paths.values()})),
+        pose_format=signed_format(paths.values()),
         conditioning=settings.conditioning,
     )
 
@@ -140,37 +135,16 @@ def _result(
     statuses: dict[str, Status] = {
         name: "scored" if name in judged else "failed" if name in errors else "missing" for name in wanted
     }
-    groups = by_movement(judged, lambda name: wanted[name].target.label)
-    tallies = tallies_of({name: each.scores for name, each in judged.items()}, [METRIC])
-    by_group = {group: tallies_of({n: judged[n].scores for n in names}, [METRIC]) for group, names in groups.items()}
-    frozen = sum(each.asked.target.verdict(_FROZEN) == "matched" for each in judged.values())
-    return Result(
+    result = Result(
         task="generation",
         model=model,
         signature=signature,
-        partial=len(judged) < len(wanted),
-        metrics=values_of(tallies),
-        intervals=intervals_of(tallies),
-        counts=status_counts(statuses.values())
-        | {
-            "poorly_tracked": sum(each.path.poorly_tracked for each in judged.values()),
-            "with_cuts": sum(bool(each.path.cuts) for each in judged.values()),
-        },
-        groups={group: values_of(each) for group, each in by_group.items()},
-        group_intervals={group: intervals_of(each) for group, each in by_group.items()},
-        group_sizes={group: len(names) for group, names in groups.items()},
-        baselines={"frozen camera": {METRIC: frozen / len(judged)}},
+        metrics={},
         warnings=[*warnings],
-        details={
-            "movements": verdict_shares(each.verdict for each in judged.values()),
-            "group_movements": {
-                group: verdict_shares(judged[name].verdict for name in names) for group, names in groups.items()
-            },
-            "grouped_by": "label",
-        },
         items=[
             {"id": name, "status": statuses[name], "label": asked.target.label}
             | (judged[name].to_item() if name in judged else {"error": errors[name]} if name in errors else {})
             for name, asked in wanted.items()
         ],
     )
+    return summarised(result)

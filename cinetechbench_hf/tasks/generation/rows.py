@@ -29,6 +29,7 @@ class Comparison:
     wanted: Diagnosis
     verdict: MovementVerdict
     noise: Scores  # of the errors, where the estimator measured its own
+    either_way: Collection[str]  # the channels on which any direction will do
 
     @classmethod
     def of(
@@ -44,7 +45,7 @@ class Comparison:
         wanted = made if generated.poses is reference.poses else diagnose(reference)  # one file, on both sides
         noise = error_noise(generated, reference, least_scale) if protocol == "standard" else {}
         verdict = compare_movements(made, wanted, either_way)
-        return cls(generated, reference, errors, frozen, made, wanted, verdict, noise)
+        return cls(generated, reference, errors, frozen, made, wanted, verdict, noise, either_way)
 
     @property
     def paths(self) -> dict[str, CameraPath]:
@@ -56,7 +57,7 @@ class Comparison:
         paths = self.paths.values()
         units = {"scene depths" if path.in_scene_depths else path.estimator for path in paths}
         same_unit = len(units) == 1 and not any(path.source in ARBITRARY_UNITS for path in paths)
-        return size_share(self.made, self.wanted, same_unit=same_unit)
+        return size_share(self.made, self.wanted, self.either_way, same_unit=same_unit)
 
     @property
     def poorly_tracked(self) -> bool:

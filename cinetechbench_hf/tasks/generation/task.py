@@ -6,27 +6,20 @@ from typing import Any
 from ...metric_specs import chief_metric, format_value, spec_of, title
 from ...results import Result
 from ...scoring.statistics import Tally
-from ...taxonomy import movement_groups
 from ..task import Printout, Task
 from ..views import ABSENT, BAD, GOOD, Finding, ItemView, errors_of
 from .score import score_generation
 from .sentences import verdict_sentence
-from .tallying import tallies
-from .verdict_table import is_failed_zoom, verdict_table, zoom_caveats
+from .tallying import by_movement, summarised, tallies, tallies_of, untracked
+from .verdict_table import is_failed_zoom, size_of, verdict_table, zoom_caveats
 from .whereabouts import videos_of
 
 _CLIPS_LISTED = 20
 
 
 def _group_tallies(result: Result) -> dict[str, Tally]:
-    metric, by_labels = chief_metric(result.metrics), all(item.get("label") for item in result.items)
-    values: dict[str, dict[str, float]] = {group: {} for group in result.groups}
-    for item in (item for item in result.items if metric in item):
-        for group in movement_groups(
-            item["label"] if by_labels else item.get("movement", {}).get("reference_label", "")
-        )[:1]:
-            values[group][item["id"]] = item[metric]
-    return {group: Tally.of_means(by_id, metric) for group, by_id in values.items() if by_id}
+    metric = chief_metric(result.metrics)
+    return {group: tally for group, items in by_movement(result).items() for tally in tallies_of(items, [metric])}
 
 
 def _figures(result: Result) -> dict[str, str]:
@@ -53,7 +46,7 @@ def _verdict(movement: Mapping[str, Any]) -> str:
 
 
 def _size(movement: Mapping[str, Any]) -> str:
-    share = movement.get("size_share")
+    share = size_of(movement)
     return f" ({share:.0%} as far)" if share else ""
 
 
@@ -103,6 +96,7 @@ def _view(item: Mapping[str, Any], result: Result) -> ItemView:
 TASK = Task(
     title="Generated videos",
     score=score_generation,
+    summarised=summarised,
     tallies=tallies,
     group_tallies=_group_tallies,
     view=_view,
@@ -112,6 +106,7 @@ TASK = Task(
     figures=_figures,
     noise=_noise,
     caveats=zoom_caveats,
+    untracked=untracked,
     lead=verdict_table,
     printout=_printout,
 )

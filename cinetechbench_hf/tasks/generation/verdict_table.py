@@ -11,15 +11,14 @@ from ...metric_specs import format_value, title
 from ...results import Result
 from ...taxonomy import LABELS, MOVEMENT
 from ..views import Lead, LeadRow
-
-Stored = Mapping[str, Any]  # one of a result's items
+from .tallying import Stored, judged_items
 
 _FAILING = ("reversed", "absent", "other")
 _COMBINED, _COMBINED_ZOOM, _UNKNOWN = "Combined", "Combined, with a zoom", "Unknown"
 
 
 def verdict_table(result: Result) -> Lead | None:
-    items = _judged(result)
+    items = judged_items(result.items)
     if not items:
         return None
     by_kind: dict[str, list[Stored]] = {}
@@ -31,7 +30,7 @@ def verdict_table(result: Result) -> Lead | None:
 
     def row(name: str, members: Sequence[Stored], alarm: str) -> LeadRow:
         verdicts = Counter(item["movement"]["verdict"] for item in members)
-        shares = [share for item in members if (share := item["movement"].get("size_share")) is not None]
+        shares = [share for item in members if (share := size_of(item["movement"])) is not None]
         errors = [item["zoom_err"] for item in members if "zoom_err" in item]
         figures = [
             str(len(members)),
@@ -44,7 +43,8 @@ def verdict_table(result: Result) -> Lead | None:
     rows = [row(kind, by_kind[kind], _zoom_alarm(by_kind[kind])) for kind in order if kind in by_kind]
     return Lead(
         "Clips by movement and verdict."
-        + " Size is how far the camera went, as a share of how far the original's did (the median)." * has_sizes,
+        + " Size is how far the camera went the right way, as a share of how far the original's did (the median)."
+        * has_sizes,
         ["Movement", "Clips", *map(str.capitalize, VERDICTS), *["Size"] * has_sizes]
         + [title("zoom_err")] * has_zoom_err,
         rows + [row("All", items, "")] * (len(rows) > 1),
@@ -53,7 +53,7 @@ def verdict_table(result: Result) -> Lead | None:
 
 def zoom_caveats(result: Result) -> dict[str, str]:
     """Rankings go by CamMC, which a frozen video of a zoom scores perfectly."""
-    alarm = _zoom_alarm(_judged(result))
+    alarm = _zoom_alarm(judged_items(result.items))
     return {"cam_mc": f"blind to zooms: {alarm}"} if alarm and "cam_mc" in result.metrics else {}
 
 
@@ -61,8 +61,10 @@ def is_failed_zoom(item: Stored) -> bool:
     return "movement" in item and _zooms(item) and item["movement"]["verdict"] in _FAILING
 
 
-def _judged(result: Result) -> list[Stored]:
-    return [item for item in result.items if item.get("movement")]
+def size_of(movement: Mapping[str, Any]) -> float | None:
+    """Stored results may give a reversed move the size that it had the wrong way."""
+    share: float | None = movement.get("size_share")
+    return 0.0 if share and movement["verdict"] == "reversed" else share
 
 
 def _wanted(item: Stored) -> str:

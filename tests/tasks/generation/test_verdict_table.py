@@ -30,9 +30,9 @@ def result():
 def test_the_table_counts_verdicts_and_gives_sizes(result):
     assert verdict_table(result).grid == [
         ["Movement", "Clips", "Matched", "Reversed", "Absent", "Other", "Untracked", "Size", "ZoomErr", "Note"],
-        ["Pan Right Shot", "3", "2", "1", "", "", "", "60%", "0.000", ""],
+        ["Pan Right Shot", "3", "2", "1", "", "", "", "50%", "0.000", ""],
         ["Zoom In Shot", "2", "1", "", "1", "", "", "50%", "0.101", "1 of 2 zooms FAILED"],
-        ["All", "5", "3", "1", "1", "", "", "60%", "0.041", ""],
+        ["All", "5", "3", "1", "1", "", "", "50%", "0.041", ""],
     ]
 
 
