@@ -129,10 +129,14 @@ def test_a_folder_inside_the_data_is_not_taken_for_annotations(evaluate, server)
 def test_one_part_run_again_leaves_the_others_and_an_edited_card(evaluate, server, tmp_path):
     card = tmp_path / "out" / "model_card.md"
     evaluate("--limit", 1)
-    card.write_text(card.read_text().replace("---\n", "---\nlicense: mit\n", 1) + "\nMy own words.\n")
+    renamed = card.read_text().replace('"openai:m"', "my-model")
+    card.write_text(renamed.replace("---\n", "---\nlicense: mit\n", 1) + "\nMy own words.\n")
     whole, asked = evaluate("--json").json, len(server.keys)
     edited = card.read_text()
-    assert "license: mit" in edited and "My own words." in edited and "PARTIAL" not in edited
+    assert (
+        all(words in edited for words in ("license: mit", "name: my-model", "My own words."))
+        and "PARTIAL" not in edited
+    )
     assert evaluate("--config", "video_qa", "--json").json == whole
     assert card.read_text() == edited and len(server.keys) == asked
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, require_extra, shorten
-from ..formats.names import CLIP_SUFFIXES
+from ..formats.names import VIDEO_SUFFIXES
 
 
 def collate(
@@ -58,7 +58,7 @@ def _frames(row: Mapping[str, Any], count: int, size: tuple[int, int] | None) ->
         )
     suffix = Path(video.get("path") or "").suffix.lower()
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "clip" + suffix * (suffix in CLIP_SUFFIXES))
+        file = Path(folder, "clip" + suffix * (suffix in VIDEO_SUFFIXES))
         file.write_bytes(video["bytes"])
         try:
             sampled = sample_frames(file, count, resize=(lambda *_: (size[1], size[0])) if size else None)

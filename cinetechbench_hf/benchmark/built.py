@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import InputError, shorten
 from ..formats.files import write_bytes
-from ..formats.names import CLIP_SUFFIXES, STILL_SUFFIXES
+from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES
 from ..formats.text import check_row_count, read_json
 from ..locations import cache_dir
 from ..records import CONFIG_SPECS, CONFIGS, Item
@@ -155,7 +155,7 @@ def _unpack(path: Path, column: str) -> Iterator[tuple[str, Path]]:
             for row in batch.to_pylist():
                 if row[column] and (content := row[column]["bytes"]):
                     suffix = Path(row[column]["path"] or "").suffix.lower()
-                    suffix = suffix if suffix in STILL_SUFFIXES + CLIP_SUFFIXES else ""
+                    suffix = suffix if suffix in STILL_SUFFIXES + VIDEO_SUFFIXES else ""
                     target = cache_dir("media") / (hashlib.sha256(content).hexdigest() + suffix)
                     if not target.is_file() or target.stat().st_size != len(content):
                         write_bytes(target, content)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from ..errors import InputError, OptionError, gist, shorten
 from ..feedback import log, progress
 from ..formats.files import file_digest, write_bytes
-from ..formats.names import CLIP_SUFFIXES, STILL_SUFFIXES
+from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES
 
 _DOWNLOADS_AT_ONCE = 4
 _ALTERNATIVES = (
@@ -97,7 +97,7 @@ def unpack(archive: Path, folder: Path) -> None:
                 is_plain = member.isdir() or (member.isfile() and not member.issparse())
                 if not is_plain or ".." in name.parts or not (staging / name).is_relative_to(staging):
                     raise tarfile.TarError(f"'{shorten(member.name)}' is not a plain file inside it")
-                if name.suffix.lower() in STILL_SUFFIXES + CLIP_SUFFIXES and (content := tar.extractfile(member)):
+                if name.suffix.lower() in STILL_SUFFIXES + VIDEO_SUFFIXES and (content := tar.extractfile(member)):
                     (staging / name).parent.mkdir(parents=True, exist_ok=True)
                     with (staging / name).open("wb") as file:
                         shutil.copyfileobj(content, file)

@@ -1,22 +1,22 @@
 """Finding the items' stills and clips among the user's files."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..errors import InputError, shorten
 from ..formats.files import file_digest
-from ..formats.names import CLIP_SUFFIXES, STILL_SUFFIXES, file_key, name_key
+from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
 from ..records import Item
 
 _ORIGINALS = ("images", "clips", "original_clips")
 _UNCUT = ("raw", "download_videos")  # upstream keeps whole source videos there, under their clips' names
 
 
-def walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
     """Yield the files under a folder in a fixed order, without hidden ones, following links once."""
     seen = set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
+    for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
         real = os.path.realpath(parent)
         folders[:] = [] if real in seen else sorted(n for n in folders if not n.startswith((".", "__MACOSX")))
         if real not in seen:
@@ -31,14 +31,14 @@ class MediaFolder:
         self._root = root
         self._files: dict[tuple[bool, str], list[Path]] = {}
         for file in files:
-            if file.suffix.lower() in STILL_SUFFIXES + CLIP_SUFFIXES:
-                self._files.setdefault((file.suffix.lower() in CLIP_SUFFIXES, name_key(file.name)), []).append(file)
+            if file.suffix.lower() in STILL_SUFFIXES + VIDEO_SUFFIXES:
+                self._files.setdefault((file.suffix.lower() in VIDEO_SUFFIXES, name_key(file.name)), []).append(file)
 
     @classmethod
     def under(cls, folder: Path) -> "MediaFolder":
         def is_uncut(file: Path) -> bool:
             parents = file.relative_to(folder).parts[:-1]
-            return file.suffix.lower() in CLIP_SUFFIXES and any(parent.lower() in _UNCUT for parent in parents)
+            return file.suffix.lower() in VIDEO_SUFFIXES and any(parent.lower() in _UNCUT for parent in parents)
 
         return cls((file for file in walk(folder) if not is_uncut(file)), folder)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError, shorten
-from ..formats.names import CLIP_SUFFIXES, column_key, file_key, unlisted
+from ..formats.names import VIDEO_SUFFIXES, column_key, file_key, unlisted
 from ..formats.rows import Row, literal_of
 from ..formats.tables import NoHeaderError, delimited_rows
 from ..formats.text import read_text
@@ -45,7 +45,7 @@ def _rows(files: Sequence[Path]) -> list[Row]:
 
 
 def _config(row: Row) -> str:
-    is_clip = "video" in row.text("type").lower() or file_key(unlisted(row.text("path"))).endswith(CLIP_SUFFIXES)
+    is_clip = "video" in row.text("type").lower() or file_key(unlisted(row.text("path"))).endswith(VIDEO_SUFFIXES)
     return "video_qa" if is_clip else "image_qa"
 
 

@@ -10,7 +10,7 @@ from ..benchmark.odd_rows import OddRow
 from ..benchmark.sources import Source, open_source
 from ..benchmark.spec import Benchmark
 from ..errors import InputError, OptionError, shorten, some
-from ..formats.names import CLIP_SUFFIXES, STILL_SUFFIXES, file_key, name_key
+from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
 from ..formats.predictions.columns import Hints, refuse_numbering_from_zero
 from ..formats.predictions.reading import Predictions, read_predictions
 from ..formats.predictions.replies import reply_of
@@ -85,7 +85,7 @@ class _Index:
             item
             for item in self._named(prediction.id)
             if prediction.config in (None, item.config)
-            and not name.endswith(STILL_SUFFIXES if item.is_clip else CLIP_SUFFIXES)
+            and not name.endswith(STILL_SUFFIXES if item.is_clip else VIDEO_SUFFIXES)
         ]
         found = [item for item in found if file_key(item.id) == name] or found
         if len(found) > 1:

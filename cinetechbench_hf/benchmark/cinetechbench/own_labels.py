@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import InputError, shorten
-from ...formats.names import CLIP_SUFFIXES, STILL_SUFFIXES, column_key, file_key, name_key
+from ...formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, column_key, file_key, name_key
 from ...formats.rows import Row
 from ...formats.tables import Cells, NoHeaderError, read_table
 from ...records import CONFIG_SPECS, Item
@@ -97,7 +97,7 @@ def _add(file: _Labelled, name: str, row: Row) -> None:
             "matched by name, whatever the folder, so rename one."
         )
     is_clip = dimension == MOVEMENT
-    if file_key(name).endswith(STILL_SUFFIXES if is_clip else CLIP_SUFFIXES) or (
+    if file_key(name).endswith(STILL_SUFFIXES if is_clip else VIDEO_SUFFIXES) or (
         file.labels and file.is_clip != is_clip
     ):
         raise InputError(

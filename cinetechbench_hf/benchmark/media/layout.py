@@ -8,8 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from ...errors import InputError, shorten, some
-from ...formats.names import CLIP_SUFFIXES, STILL_SUFFIXES, file_key, name_key
-from ...media.video import VIDEO_SUFFIXES
+from ...formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
 from ...records import Item
 
 _UNFIT = re.compile(r'[\0-\x1f\ud800-\udfff<>:"|?*]' if os.name == "nt" else r"[\0-\x1f\ud800-\udfff]")
@@ -49,7 +48,7 @@ def file_name(item: Item) -> str:
     name = item.media_name.replace("\\", "/").rstrip("/").rpartition("/")[2].strip()
     if not name or name.startswith(".") or _UNFIT.search(name) or len(name.encode()) > _LONGEST_NAME:
         raise InputError(f"The id '{shorten(item.media_name)}' cannot be a file name. Mend it in the annotations.")
-    if name.lower().endswith(CLIP_SUFFIXES if item.is_clip else STILL_SUFFIXES):
+    if name.lower().endswith(VIDEO_SUFFIXES if item.is_clip else STILL_SUFFIXES):
         return name
     return name + (".mp4" if item.is_clip else ".jpg")
 

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +22,7 @@ from .replies import options_in, prompt_in, reply_of
 _MOST_LOG_BYTES = 16 * limits.MAX_FILE_BYTES  # once unpacked; each sample holds its pictures
 _INSPECT_START = "_journal/start.json"
 _VERDICT_COLUMNS = ("hit", "exact_match", "acc")
-_VERDICTS: Mapping[object, bool] = {1: True, "1": True, "C": True, 0: False, "0": False, "I": False, "N": False}
+_VERDICTS: Mapping[object, bool] = {1: True, "C": True, 0: False, "I": False, "N": False}
 
 
 def reading_in(row: Row, choice: object = None) -> HarnessReading | None:
@@ -29,8 +30,10 @@ def reading_in(row: Row, choice: object = None) -> HarnessReading | None:
     return _reading(choice or row.get("pred_letter"), row.get(*_VERDICT_COLUMNS))
 
 
-def _reading(choice: object, verdict: object) -> HarnessReading | None:
+def _reading(choice: object, verdict: Any) -> HarnessReading | None:
     letter = re.fullmatch(r"\W*([A-Y])\W*", choice) if isinstance(choice, str) else None
+    with suppress(TypeError, ValueError, OverflowError):
+        verdict = float(verdict)  # a table may spell 1 as 1.0
     correct = _VERDICTS.get(verdict) if isinstance(verdict, str | int | float) else None
     return HarnessReading(letter[1] if letter else None, correct) if letter or correct is not None else None
 

@@ -12,7 +12,7 @@ from ...errors import InputError, shorten
 from ...records import CONFIGS, Prediction, StrPath
 from .. import tables
 from ..names import column_key, unlisted
-from ..rows import Row, as_text, is_blank
+from ..rows import Row, as_text, is_blank, literal_of
 from ..text import check_row_count, decode, json_values, looks_like_json, read_bytes
 from . import columns, harness_logs
 from .camerabench import camerabench_rows
@@ -218,12 +218,13 @@ def _prediction(row: Row, id_column: str, reply_column: str, hints: Hints) -> Pr
     settings = saved if isinstance(saved := row.get("settings"), Mapping) else {}
     model = settings.get("model") if settings else row.get("model", "model_name")
     config = row.get("config")
+    sent = literal_of(cell) if isinstance(cell := row.get("sha256"), str) else cell  # text, in a run saved as CSV
     return replace(
         reply,
         config=config if config in CONFIGS else None,
         model=as_text(model, row.origin) if isinstance(model, str) else None,
         settings=settings,
-        prompt_digest=str(sent.get("prompt") or "") if isinstance(sent := row.get("sha256"), Mapping) else "",
+        prompt_digest=str(sent.get("prompt") or "") if isinstance(sent, Mapping) else "",
         repeat=_place(row, "repeat") if settings else 0,
         rotation=_place(row, "rotation") if settings else 0,
         cut_short=row.get("status") in ("truncated", "cut_short"),

@@ -205,9 +205,11 @@ def _sent(row: RunRow) -> Mapping[str, str]:
 
 
 def _another_run(path: Path, change: str) -> InputError:
+    smaller = " To send only one still smaller, shrink its file: the other replies then stay."
     return InputError(
         f"{path} holds replies from another run, which must not mix with this one's: {change}. "
         "Go back to that run's settings, give another --out, or delete the file to start again."
+        + (smaller if change.startswith("image_size") else "")
     )
 
 

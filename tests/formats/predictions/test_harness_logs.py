@@ -29,6 +29,11 @@ def test_the_raw_reply_counts_and_other_readings_are_counted(tiny, tmp_path):
     assert "read_differently" in result.warning_codes
 
 
+@pytest.mark.parametrize("hit", ["0", "0.0", "0.00E+00", 0])
+def test_a_verdict_is_read_however_a_table_spells_it(tiny, hit):
+    assert score_qa([{"id": "s4.jpg", "prediction": "B", "hit": hit}], tiny).counts["read_differently"] == 1
+
+
 def test_a_spent_budget_is_a_failed_call(tiny):
     result = score_qa([sample("s3.jpg", "[LMMS_EVAL_BUDGET_EXCEEDED]", "B", 0.0)], tiny)
     assert (result.counts["failed"], result.counts["unparsed"]) == (1, 0)

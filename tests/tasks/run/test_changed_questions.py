@@ -2,6 +2,7 @@
 
 import shutil
 
+import pandas
 import pytest
 from PIL import Image
 
@@ -98,6 +99,8 @@ def test_a_run_in_the_former_order_of_options_carries_on_in_it(run, data, out, m
         former = own_questions.former_questions
         patch.setattr(own_labels, "questions", lambda *given: tuple(former(own_questions.questions(*given))))
         run(limit=6)
+    pandas.DataFrame(read_lines(out)).to_csv(out.with_suffix(".csv"))
+    assert score_qa(out.with_suffix(".csv"), data).metrics["accuracy"] == 60
     labelled(data, [f"0.jpg,Scale,{SCALES[1]}", *ROWS[1:]])
     seen, result = run(circular=True)
     assert len(seen) == 10 * 7 - 6 and result.metrics == {"accuracy": 90, "circular_accuracy": 90}
