@@ -291,6 +291,14 @@ def test_a_model_that_gives_scores_is_never_paid_for_a_reply_without_one(rank, s
     assert rank().json["metrics"]["mean_ap"] == 100 and len(paid) == len(set(paid)) == 30
 
 
+def test_replies_that_lack_scores_give_no_mean_ap_until_they_alone_are_asked_again(rank, server):
+    paid = []
+    server.behave = lambda call: always_right(call, paid, scores=not 20 <= call.number < 30)
+    mixed = rank().json
+    assert mixed["metrics"] == {"accuracy": 100} and "10 of 30" in mixed["omitted"]["mean_ap"]
+    assert rank().json["metrics"]["mean_ap"] == 100 and paid[30:] == paid[20:30]
+
+
 def test_a_model_without_scores_is_paid_once(rank, server):
     paid = []
     server.behave = lambda call: always_right(call, paid, scores=False)
