@@ -94,7 +94,7 @@ def _add_backends(parser: argparse.ArgumentParser) -> None:
         "--timeout",
         metavar="SECONDS",
         type=float,
-        help="for each reply; a slower one fails, and is not asked for again in this run (default: 900)",
+        help="for each reply; a slower one fails and is not retried (default: 900; inference: 1800 for each clip)",
     )
     endpoint.add_argument("--retries", metavar="N", type=int, help="further tries after a passing fault (default: 5)")
     local = parser.add_argument_group("hf: models")

@@ -79,7 +79,7 @@ class EndpointModel(ChatModel):
         needs_key = tuning.api_key_env is not None or self._url == OPENAI_URL
         self._key = self._read_key(required=needs_key and not tuning.dry_run)
         for field in self._options:
-            if field in _OUR_FIELDS or re.search(NAMES_A_KEY, field, re.IGNORECASE):
+            if field in _OUR_FIELDS or NAMES_A_KEY.search(field):
                 raise InputError(f"{self._flag}option cannot set {shorten(field)}. See --help for its own flag.")
         self._temperature, self._max_tokens = tuning.temperature, tuning.max_tokens
         self._timeout = tuning.timeout or DEFAULT_TIMEOUT

@@ -9,7 +9,7 @@ from typing import Any
 
 from .completions import as_object, parse_json
 
-NAMES_A_KEY = r"api[ _-]?key"
+NAMES_A_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 
 _LONGEST_READ = 5000
 _RETRY_DELAY = re.compile(r'retryDelay[\\"\s:]+(\d{1,9}(?:\.\d+)?)s')  # Gemini's, perhaps quoted within OpenRouter's
@@ -54,7 +54,7 @@ _CAUSES: tuple[tuple[Meaning, Container[int], str], ...] = (
     # OpenRouter passes on a provider's terms, or its error under "raw". Neither is about our key.
     (Meaning.REJECTED, (401, 403), r"terms of (service|use)|provider'?s? terms|\"raw\": (?!null)"),
     (Meaning.WRONG_KEY, (401, 403), _ANY_WORDS),
-    (Meaning.WRONG_KEY, (400,), NAMES_A_KEY),  # Gemini
+    (Meaning.WRONG_KEY, (400,), NAMES_A_KEY.pattern),  # Gemini
     (Meaning.NEEDS_STREAM, (400,), r"only supports? stream"),  # DashScope's QVQ and QwQ
     (Meaning.NEEDS_COMPLETION_TOKENS, (400, 422), r"max_completion_tokens"),  # OpenAI's reasoning models
     (Meaning.PICTURE_TOO_LARGE, (400,), r"\bimage\b.{0,80}(exceeds|too large|larger than|\d ?MB)"),  # Anthropic
