@@ -36,7 +36,7 @@ class Task:
 
     title: str
     score: Callable[..., Result]
-    summarised: Callable[[Result], Result] = lambda result: result  # with every figure worked out from its items
+    summarised: Callable[[Result], Result]  # with every figure worked out from its items
     tallies: Callable[[Result], Sequence[Statistic]]  # from a result's items, so that a stored result can be tested
     group_tallies: Callable[[Result], Mapping[str, Statistic]]
     view: Callable[[Any, Result], ItemView]  # one of a result's items

@@ -1,12 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from scipy.stats import binom
 
-from cinetechbench_hf import InputError
+from cinetechbench_hf import InputError, score_generation
 from cinetechbench_hf.reporting.compare import compare, holm
 from tests.measurements import false_positives
-from tests.reporting.made_up_results import answers, clips, descriptions, resigned, saved
+from tests.reporting.made_up_results import answers, clips, descriptions, pan, resigned, saved
 
 BOTH = ("Scale", "Movement")
 
@@ -123,3 +124,16 @@ def test_an_edited_file_is_refused(cli, tmp_path, change, message):
     outcome = cli("compare", *saved(tmp_path, result, replace(result, **change)))
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_only_the_originals_pose_format_keeps_results_apart():
+    plain = score_generation([pan(20)], [pan(30)])
+    inverted = score_generation([np.linalg.inv(pan(20))], [pan(30)], pose_format="w2c", reference_pose_format="c2w")
+    assert inverted.settings["pose_format"] == "w2c"
+    assert compare(plain, inverted).metrics["rot_err"].difference == pytest.approx(0, abs=1e-9)
+    with pytest.raises(InputError, match="reference_pose_format is not set against w2c"):
+        compare(plain, score_generation([pan(20)], [pan(30)], reference_pose_format="w2c"))
+    assert (
+        "--reference-pose-format tum was not"
+        in score_generation([pan(20)], [pan(30)], reference_pose_format="tum").warnings[0]
+    )

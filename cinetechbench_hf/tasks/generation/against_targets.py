@@ -93,7 +93,7 @@ def score_targets(made: Side, given: Targets, settings: Settings, model: str) ->
     errors, paths = {name: each.message for name, each in failures.items()}, {n: e.path for n, e in judged.items()}
     warnings = [
         *_about_unknown(unknown),
-        *about_options(list(paths.values()), list(clips.values()), settings),
+        *about_options(list(paths.values()), [], list(clips.values()), settings),
         *about_gaps(missing, errors, len(wanted)),
         *about_tracking(paths),
     ]

@@ -20,7 +20,7 @@ def summarise(
     compared = {row.pair.id: row.comparison for row in rows if row.comparison}
     omitted = _omitted(scoring, settings, compared)
     metrics = list({metric for row in rows for metric in row.scores} - omitted.keys())
-    paths = [path for each in compared.values() for path in each.paths.values()]
+    made, originals = ([each.paths[side] for each in compared.values()] for side in SIDES)
     result = Result(
         task="generation",
         model=model,
@@ -32,8 +32,8 @@ def summarise(
             estimator=_estimators(compared),
             least_scale=settings.least_scale if compared and settings.protocol == "standard" else None,
             clip_model=scoring.clip_identity if "clip_is" in metrics else None,
-            pose_format=signed_format(each.generated for each in compared.values()),
-            reference_pose_format=signed_format(each.reference for each in compared.values()),
+            pose_format=signed_format(made),
+            reference_pose_format=signed_format(originals),
             conditioning=settings.conditioning,
         ),
         data_kind=data_kind,
@@ -41,7 +41,7 @@ def summarise(
         omitted=omitted,
         warnings=[
             *warnings,
-            *about_options(paths, [clip for row in rows for clip in row.pair.clips], settings),
+            *about_options(made, originals, [clip for row in rows for clip in row.pair.clips], settings),
             *about_coverage(scoring, metrics),
             *about_paths(rows),
             *about_drift(compared),

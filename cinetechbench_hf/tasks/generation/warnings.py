@@ -17,17 +17,26 @@ _FAR_STILLER = 10
 _SUMMED_UP = ("cuts", "poorly_tracked", "tracking_lost")  # these notes of single paths are told once, for all
 
 
-def about_options(paths: Sequence[CameraPath], clips: Sequence[Clip], settings: Settings) -> Iterator[Notice]:
+def about_options(
+    made: Sequence[CameraPath], originals: Sequence[CameraPath], clips: Sequence[Clip], settings: Settings
+) -> Iterator[Notice]:
     """Name each option that the user meant to change the scores, and that had nothing to act on."""
-    if not paths:
+    if not made:
         return
-    if settings.pose_format and not any(settings.pose_format in formats_of(path) for path in paths):
-        sources = some(sorted({path.source for path in paths}))
-        yield Notice(
-            "unused_option",
-            f"--pose-format {settings.pose_format} was not applied: each path was read by its own convention "
-            f"({sources}). The option is for bare matrices, and for 8 columns without a header.",
-        )
+    formats = [("--pose-format", settings.pose_format, [*made, *originals])]
+    if settings.reference_pose_format != settings.pose_format:
+        formats = [
+            ("--pose-format", settings.pose_format, [*made]),
+            ("--reference-pose-format", settings.reference_pose_format, [*originals]),
+        ]
+    for flag, chosen, paths in formats:
+        if chosen and paths and not any(chosen in formats_of(path) for path in paths):
+            sources = some(sorted({path.source for path in paths}))
+            yield Notice(
+                "unused_option",
+                f"{flag} {chosen} was not applied: each path was read by its own convention "
+                f"({sources}). The option is for bare matrices, and for 8 columns without a header.",
+            )
     if settings.prefers_videos and not any(needs_estimate(clip, settings) for clip in clips):
         yield Notice("unused_option", f"The estimator {settings.estimator.name} was not run: no clip has a video.")
     if settings.protocol == "paper" and settings.least_scale != LEAST_SCALE:
