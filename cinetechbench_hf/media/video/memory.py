@@ -13,7 +13,9 @@ from .types import ASSUMED_FPS, Frame, Pixels
 
 _FORMS = "a NumPy array or torch tensor, T×H×W×3 or T×3×H×W, of uint8 or floats from 0 to 1, or a list of PIL images"
 _LEAST_SIDE = 5  # anything smaller is a matrix of poses
-_OVERSHOOT = 0.1  # of floats past 0 and 1, as a decoder or bicubic scaling leaves it
+# A decoder or bicubic scaling leaves floats a little past 0 and 1, and a few of them further. Those that run from
+# -1 to 1, or up to 255, go further still.
+_OVERSHOOT, _RARE_OVERSHOOT, _RARE_SHARE = 0.1, 0.5, 0.01
 
 
 def are_frames(value: object) -> bool:
@@ -28,6 +30,8 @@ def are_frames(value: object) -> bool:
 
 def rgb_frames(frames: Any, where: str) -> Iterator[Pixels]:
     """Give each frame as H×W×3 of uint8. One is converted at a time, so a GPU's tensor is never copied whole."""
+    if _is_batch_of_one(frames):
+        frames = frames[0]
     if not are_frames(frames):
         given = f"of shape {tuple(frames.shape)}" if hasattr(frames, "shape") else f"a {type(frames).__name__}"
         raise InputError(f"{where} is {given}, not one clip's frames. Give {_FORMS}.")
@@ -54,6 +58,11 @@ def gray_frames(frames: Sequence[object], where: str, max_side: int) -> Iterator
         yield Frame(index, index / ASSUMED_FPS, gray)
 
 
+def _is_batch_of_one(value: Any) -> bool:
+    is_batch = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 5
+    return is_batch and len(value) == 1 and are_frames(value[0])
+
+
 def _rgb(frame: Any, where: str) -> Pixels:
     if isinstance(frame, Image.Image):
         return np.asarray(opaque_rgb(frame))
@@ -67,7 +76,8 @@ def _rgb(frame: Any, where: str) -> Pixels:
         raise InputError(f"{where} is past the limit of {limits.MAX_PIXELS:,} pixels. Scale it down.")
     if pixels.dtype.kind == "f":
         low, high = float(pixels.min()), float(pixels.max())
-        if not -_OVERSHOOT <= low <= high <= 1 + _OVERSHOOT:
+        strays = np.count_nonzero((pixels < -_OVERSHOOT) | (pixels > 1 + _OVERSHOOT))
+        if not -_RARE_OVERSHOOT <= low <= high <= 1 + _RARE_OVERSHOOT or strays > _RARE_SHARE * pixels.size:
             found = "holds NaN" if np.isnan(low) else f"runs from {low:.3g} to {high:.3g}"
             raise InputError(f"{where} {found}, but floats must run from 0 to 1. Scale them, or give uint8.")
         pixels = (pixels.astype(np.float32, copy=False).clip(0, 1) * 255 + 0.5).astype(np.uint8)

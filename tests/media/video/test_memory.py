@@ -23,6 +23,9 @@ FORMS = {
     "PIL": lambda frames: [Image.fromarray(frame) for frame in frames],
     "PIL with alpha": lambda frames: [Image.fromarray(frame).convert("RGBA") for frame in frames],
     "tensor": tensor,
+    "batch of one": lambda frames: frames[None] / 255,
+    "batch of one tensor": lambda frames: tensor(frames)[None],
+    "batch of one list": lambda frames: [[Image.fromarray(frame) for frame in frames]],
     "tensor with a gradient": lambda frames: (tensor(frames) / 255).requires_grad_(),
 }
 
@@ -30,6 +33,13 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_pixels(form):
     assert np.array_equal(list(rgb_frames(FORMS[form](FRAMES), "frames")), FRAMES)
+
+
+def test_a_slight_overshoot_is_clipped():
+    floats, expected = FRAMES / 255, FRAMES.copy()
+    floats[0], expected[0] = 1.05, 255
+    floats[1, 0, :2, 0], expected[1, 0, :2, 0] = (1.3, -0.3), (255, 0)
+    assert np.array_equal(list(rgb_frames(floats, "frames")), expected)
 
 
 def test_bfloat16_is_read_to_its_own_precision():
@@ -43,7 +53,9 @@ def test_bfloat16_is_read_to_its_own_precision():
         (FRAMES.astype(float), "runs from 0 to 255"),
         (FRAMES * np.nan, "NaN"),
         (FRAMES.astype(int), "int64"),
-        (FRAMES[None], r"shape \(1, 3, 12, 16, 3\)"),
+        (FRAMES / 850 - 0.15, "runs from -0.15 to 0.15"),  # a grey picture from -1 to 1
+        (np.where(FRAMES == 0, -1.0, FRAMES / 255), "runs from -1 to"),
+        (np.stack([FRAMES] * 2), r"shape \(2, 3, 12, 16, 3\)"),
         (FRAMES[0], r"shape \(12, 16, 3\)"),
         (FRAMES[..., :2], "not H×W×3"),
         (FRAMES[:0], "0 frames"),
