@@ -6,9 +6,9 @@ import av
 import numpy as np
 
 
-def save_resnet_clip(folder, size=96):
+def save_resnet_clip(folder):
     """Save a model whose image tower is ImageNet's ResNet-18: small, and with real weights."""
-    tower = {"timm_model_name": "resnet18.a1_in1k", "timm_pool": "avg", "timm_proj": "none", "image_size": size}
+    tower = {"timm_model_name": "resnet18.a1_in1k", "timm_pool": "avg", "timm_proj": "none", "image_size": 96}
     text = {"context_length": 8, "vocab_size": 16, "width": 8, "heads": 1, "layers": 1}
     colours = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
     config = {"model_cfg": {"embed_dim": 512, "vision_cfg": tower, "text_cfg": text}, "preprocess_cfg": colours}

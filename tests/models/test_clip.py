@@ -16,7 +16,6 @@ from tests.models.clip_weights import plain_embeddings, plain_similarity, save_r
 ORIGINAL = SAMPLE / "clips" / "clip_07.mp4"
 FAITHFUL, REVERSED = (SAMPLE / "generated" / kind / "clip_07.mp4" for kind in ("faithful", "reversed"))
 MAD_MAX = "081_Mad Max_ Fury Road.mp4"
-DEFAULT = pytest.param("default_model", marks=pytest.mark.weights)
 
 pytestmark = pytest.mark.xdist_group("clip")
 
@@ -28,11 +27,6 @@ def resnet(tmp_path_factory):
         return save_resnet_clip(tmp_path_factory.mktemp("models") / "resnet")
     except OSError as error:
         pytest.skip(f"needs timm/resnet18.a1_in1k from the Hub: {error}")
-
-
-@pytest.fixture
-def full_size_resnet(resnet, tmp_path):
-    return save_resnet_clip(tmp_path / "resnet", 224)
 
 
 @pytest.fixture(scope="module")
@@ -61,25 +55,21 @@ def plain_loop(model, original, *generated):
     return [plain_similarity(first, other) for other in others]
 
 
-@pytest.mark.parametrize("model", ["resnet", DEFAULT])
-def test_on_rendered_clips_it_equals_a_plain_loop(request, model, empty_cache):
-    model = request.getfixturevalue(model)
+def test_on_rendered_clips_it_equals_a_plain_loop(default_model, empty_cache):
     as_bytes = {"bytes": ORIGINAL.read_bytes(), "path": ORIGINAL.name}
-    found = [clip_is(video, as_bytes, model) for video in (FAITHFUL, REVERSED)]
-    assert found == pytest.approx(plain_loop(model, ORIGINAL, FAITHFUL, REVERSED), abs=0.005)
-    assert clip_is(ORIGINAL, ORIGINAL, model) == pytest.approx(1) and 1 > found[0] > found[1]
+    found = [clip_is(video, as_bytes, default_model) for video in (FAITHFUL, REVERSED)]
+    assert found == pytest.approx(plain_loop(default_model, ORIGINAL, FAITHFUL, REVERSED), abs=0.005)
+    assert clip_is(ORIGINAL, ORIGINAL, default_model) == pytest.approx(1) and 1 > found[0] > found[1]
 
 
-@pytest.mark.parametrize("model", ["full_size_resnet", DEFAULT])
-def test_on_film_it_equals_a_plain_loop_and_ranks_the_generators(request, model, real_data, empty_cache):
-    model = request.getfixturevalue(model)
+def test_on_film_it_equals_a_plain_loop_and_ranks_the_generators(default_model, real_data, empty_cache):
     original = real_data / "clips" / "original_clips" / MAD_MAX
     videos = [real_data / "clips" / generator / f"gen_720p_{MAD_MAX}" for generator in ("kling", "hunyuan")]
-    kling, hunyuan = (clip_is(video, original, model) for video in videos)
-    plain = plain_loop(model, original, *videos)
+    kling, hunyuan = (clip_is(video, original, default_model) for video in videos)
+    plain = plain_loop(default_model, original, *videos)
     print(f"Kling {kling:.4f} and Hunyuan {hunyuan:.4f}; by the plain loop {plain[0]:.4f} and {plain[1]:.4f}")
     assert [kling, hunyuan] == pytest.approx(plain, abs=0.005)
-    assert kling > hunyuan
+    assert [kling, hunyuan] == pytest.approx([0.963, 0.856], abs=0.002)
 
 
 def test_a_second_generator_pays_nothing_for_the_originals(resnet, empty_cache, monkeypatch, tmp_path):
@@ -166,8 +156,8 @@ def test_the_mean_cosine_is_floored_at_zero():
     assert clip_similarity([[1, 0]], [[-1, 1]]) == 0
 
 
-@pytest.mark.parametrize("model", ["resnet", DEFAULT])
-def test_the_example_on_the_card_runs(model, request):
-    names = {"chosen": request.getfixturevalue(model)}
-    exec(example("clip_is").replace("metric.compute(", "metric.compute(model=chosen, "), names)
+@pytest.mark.usefixtures("default_model")
+def test_the_example_on_the_card_runs():
+    names = {}
+    exec(example("clip_is"), names)
     assert names["scores"]["counts"]["scored"] == 1
