@@ -5,7 +5,6 @@ import os
 import random
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 
 import numpy as np
 
@@ -45,10 +44,10 @@ class FunctionGenerator(Generator):
             torch.manual_seed(brief.seed)
         made = self._function(brief.prompt, brief.first_frame, brief.last_frame, **self._keywords(brief.seed))
         if isinstance(made, str | os.PathLike):
-            return Path(made).expanduser()
+            return os.path.expanduser(os.fsdecode(made))  # noqa: PTH111 (a Path would garble a URL)
         if isinstance(made, Iterator):
             made = list(made)
-        return made if isinstance(made, bytes) else Frames(made)
+        return made if isinstance(made, bytes) else Frames(getattr(made, "frames", made))  # a pipeline's output
 
     def _keywords(self, seed: int) -> dict[str, object]:
         return {**self._options, **({"seed": seed} if self._takes_seed else {})}

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from PIL import Image
@@ -28,7 +27,19 @@ class Frames:
     fps: float = ASSUMED_FPS
 
 
-Video = Frames | Path | bytes
+Video = Frames | str | bytes  # text is the path of a video, or of a folder of frames
+
+
+@dataclass(frozen=True)
+class Order:
+    """A request that a provider has queued. It names no host, so a saved one cannot send the token elsewhere."""
+
+    provider: str
+    path: str  # of its result, with the request's id
+
+
+class OrderFailedError(Exception):
+    """The provider has ended the request without a video, so there is nothing left to collect."""
 
 
 class HopelessError(Exception):
@@ -37,9 +48,14 @@ class HopelessError(Exception):
 
 class Generator(Model, Protocol):
     takes_last_frame: bool = False
+    needs_last_frame: bool = False
 
-    def generate(self, brief: Brief) -> Video:
+    def generate(self, brief: Brief) -> Video | Order:
         """An exception fails this clip alone, unless it is a `HopelessError`."""
+
+    def collect(self, order: Order) -> Video:
+        """Wait for the video of an order that `generate` gave, in this run or an earlier one."""
+        raise HopelessError(f"{self.settings['model']} takes no orders")
 
 
 def refuse_options(options: Mapping[str, object], ours: Collection[str]) -> None:

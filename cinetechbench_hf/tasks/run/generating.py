@@ -12,12 +12,12 @@ from ...benchmark.sources import Source
 from ...errors import InputError, WorkError, some
 from ...feedback import log, progress
 from ...formats.journal import locked
-from ...media.video import VideoError, sample_frames
+from ...media.video import sample_frames
 from ...models.chat import work_through
 from ...models.clip_choice import DEFAULT_CLIP_MODEL
 from ...models.function import describe_exception
 from ...models.generators.function import GeneratorFunction
-from ...models.generators.generator import Brief, Generator, HopelessError
+from ...models.generators.generator import Brief, Generator, HopelessError, Order, OrderFailedError, Video
 from ...models.messages import Reply, failure
 from ...notices import Notice
 from ...records import Item
@@ -32,7 +32,7 @@ from .generator_choice import chosen_generator
 from .options import RunOptions
 from .plan import GATHER_MEDIA
 from .rows import digests
-from .video_folder import check_folder, save_video, videos_in
+from .video_folder import check_folder, order_file, read_order, save_order, save_video, unreadable_file, videos_in
 
 CONFIG = "generation"
 
@@ -59,7 +59,9 @@ class VideoPlan:
     def waiting(self) -> list[Wanted]:
         check_folder(self.folder, self.record)
         made = videos_in(self.folder)
-        return [clip for clip in self.wanted if clip_key(clip.item.id) not in made]
+        left = [clip for clip in self.wanted if clip_key(clip.item.id) not in made]
+        # A clip that stopped the last run goes last, so that it cannot hold up the others for good.
+        return sorted(left, key=lambda clip: unreadable_file(clip.target).exists())
 
 
 def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, options: RunOptions) -> VideoPlan:
@@ -67,6 +69,8 @@ def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, op
     generator = chosen_generator(model, options)
     if options.conditioning == "first-last" and not generator.takes_last_frame:
         raise InputError(f"{generator.settings['model']} cannot take a last frame. Give --conditioning first.")
+    if options.conditioning == "first" and generator.needs_last_frame:
+        raise InputError(f"{generator.settings['model']} needs a last frame. Give --conditioning first-last.")
     scoring = checked_settings(
         protocol=options.protocol,
         clip_model=(options.clip_model or DEFAULT_CLIP_MODEL) if options.clip else None,
@@ -104,7 +108,8 @@ def _video_name(item: Item) -> str:
 def estimate_videos(plan: VideoPlan, price: Price | None, omitted: Mapping[str, str]) -> Estimate:
     if price:
         raise InputError("--price is of tokens, but videos are paid for by the clip. Leave it out.")
-    count, each = len(plan.waiting()), 2 if plan.options.conditioning == "first-last" else 1
+    count = sum(not order_file(clip.target).exists() for clip in plan.waiting())
+    each = 2 if plan.options.conditioning == "first-last" else 1
     return Estimate({CONFIG: Load(requests=count, pictures=count * each)}, omitted, len(plan.wanted) - count)
 
 
@@ -139,26 +144,38 @@ def _generate_all(plan: VideoPlan, waiting: Sequence[Wanted], errors: dict[str, 
 
 
 def _generate(plan: VideoPlan, clip: Wanted) -> Reply:
+    ordered = order_file(clip.target)
     try:
-        first, last = (Image.fromarray(frame.pixels) for frame in sample_frames(clip.original, 2))
-        shown = last if plan.options.conditioning == "first-last" else None
-        video = plan.generator.generate(Brief(clip.item.prompt, first, shown, plan.options.seed))
-    except HopelessError as error:
-        return failure(str(error), hopeless=True)
+        save_video(_video(plan, clip), clip.target)
     except Exception as error:  # one bad clip must not cost the run
-        return failure(describe_exception(error))
-    try:
-        save_video(video, clip.target)
-    except VideoError as error:  # any other error is the disk's, and stops the run
-        return failure(str(error))
+        if isinstance(error, OrderFailedError):
+            ordered.unlink()
+        hopeless = isinstance(error, HopelessError)
+        reason = str(error) if hopeless else describe_exception(error)
+        if ordered.exists():
+            reason = f"{reason.rstrip('.')}. The next run collects this request, unless you delete {ordered}"
+        return failure(reason, hopeless=hopeless)
+    ordered.unlink(missing_ok=True)
     return Reply()
+
+
+def _video(plan: VideoPlan, clip: Wanted) -> Video:
+    if order_file(clip.target).exists():
+        return plan.generator.collect(read_order(clip.target))
+    first, last = (Image.fromarray(frame.pixels) for frame in sample_frames(clip.original, 2))
+    shown = last if plan.options.conditioning == "first-last" else None
+    made = plan.generator.generate(Brief(clip.item.prompt, first, shown, plan.options.seed))
+    if not isinstance(made, Order):
+        return made
+    save_order(made, clip.target)
+    return plan.generator.collect(made)
 
 
 def _score(plan: VideoPlan, errors: Mapping[str, str], gave_up: str | None) -> Result:
     videos = videos_in(plan.folder)
     if not videos:
-        first = next(iter(errors.values()))
-        raise WorkError(f"There is nothing to score, as all {len(errors)} clips tried have failed. The first, {first}")
+        last = list(errors.values())[-1]
+        raise WorkError(f"There is no video to score, after trying {len(errors)} of {len(plan.wanted)} clips. {last}")
     notes: list[str] = [Notice("run_stopped", f"The run stopped early: {gave_up.rstrip('.')}.")] if gave_up else []
     if errors:
         notes.append(Notice("run_failures", "The same command asks again for the clips that have no video."))

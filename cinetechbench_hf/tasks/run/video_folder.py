@@ -1,15 +1,24 @@
-"""A run's folder of videos. A clip is done once its video is there."""
+"""A run's folder of videos. A clip is done once its video is there.
 
+Beside NAME.mp4's place may lie NAME.mp4.request, an order that is yet to be collected, and NAME.mp4.unreadable, what
+a generator gave that is no video. Either may have been paid for.
+"""
+
+import os
+import pickle
 import shutil
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
+
+import msgspec
 
 from ...errors import InputError, shorten, some
 from ...formats.files import replacing, write_bytes
 from ...media.video import VIDEO_SUFFIXES, VideoError, probe, read_frames, write_video
 from ...media.video.memory import rgb_frames
-from ...media.video.types import ASSUMED_FPS, Pixels
-from ...models.generators.generator import Frames, Video
+from ...media.video.types import ASSUMED_FPS
+from ...models.generators.generator import Frames, HopelessError, Order, Video
 from ..generation.clips import clip_key
 from ..generation.run_record import RECORD, Record, read_record
 from .rows import changed_settings
@@ -33,9 +42,11 @@ def check_folder(folder: Path, record: Record) -> None:
             f"{folder} holds files that `cinetechbench run` has no record of: {some(foreign, 3)}. Give another --out. "
             "To score them, use `cinetechbench score generation`."
         )
-    if before and videos and (change := _change(before, record, list(videos))):
+    ordered = [clip_key(file.stem) for file in sorted(folder.glob("*.request"))]
+    if before and (videos or ordered) and (change := _change(before, record, [*videos, *ordered])):
         raise InputError(
-            f"{folder} holds videos from another run, which must not mix with this one's: {change}. {_REMEDY}"
+            f"{folder} holds {'videos' if videos else 'requests'} from another run, which must not mix with this "
+            f"one's: {change}. {_REMEDY}"
         )
 
 
@@ -50,34 +61,68 @@ def _change(before: Record, now: Record, made: Sequence[str]) -> str | None:
     return None
 
 
+def order_file(target: Path) -> Path:
+    return target.with_name(f"{target.name}.request")
+
+
+def save_order(order: Order, target: Path) -> None:
+    try:
+        write_bytes(order_file(target), msgspec.json.encode(order))
+    except InputError as error:
+        raise HopelessError(f"{error} The request is {order.path} at {order.provider}") from error
+
+
+def read_order(target: Path) -> Order:
+    return msgspec.json.decode(order_file(target).read_bytes(), type=Order)
+
+
+def unreadable_file(target: Path, number: int = 1) -> Path:
+    return target.with_name(f"{target.name}.unreadable{number if number > 1 else ''}")
+
+
 def save_video(video: Video, target: Path) -> None:
-    """A file is saved before it is looked at, as it may have been paid for. A bad one is set aside, not deleted."""
+    """What is no video is kept as it came, and stops the run: the next clip would be paid for and fail likewise."""
+    suffix = Path(video).suffix.lower() if isinstance(video, str) else ""
+    saved = target.with_suffix(suffix) if suffix in VIDEO_SUFFIXES else target
+    try:
+        _write(video, saved)
+        if probe(saved).frame_count == 1:
+            raise VideoError("the generator gave only one frame")
+    except Exception as error:  # a function can return anything
+        kept = next(file for number in count(1) if not (file := unreadable_file(target, number)).exists())
+        try:
+            outcome = f"What came back is kept in {kept}, as {_keep(video, saved, kept)}"
+        except (InputError, OSError) as disk_error:
+            outcome = str(disk_error)
+        raise HopelessError(f"{str(error).rstrip('.')}. {outcome}") from error
+
+
+def _write(video: Video, target: Path) -> None:
     if isinstance(video, Frames):
-        return write_video(target, _checked_frames(video.frames), video.fps)
-    if isinstance(video, bytes):
+        write_video(target, rgb_frames(video.frames, "the generator's result"), video.fps)
+    elif isinstance(video, bytes):
         write_bytes(target, video)
-    elif video.is_dir():
-        return write_video(target, (frame.pixels for frame in read_frames(video)), ASSUMED_FPS)
-    elif video.is_file():
-        target = target.with_suffix(suffix) if (suffix := video.suffix.lower()) in VIDEO_SUFFIXES else target
+    elif os.path.isdir(video):  # noqa: PTH112 (pathlib raises on a name that is too long)
+        write_video(target, (frame.pixels for frame in read_frames(video)), ASSUMED_FPS)
+    elif os.path.isfile(video):  # noqa: PTH113
         with replacing(target) as scratch:
             shutil.copyfile(video, scratch)
     else:
-        raise VideoError(f"the generator named {shorten(video, 200)}, which does not exist")
-    try:
-        if probe(target).frame_count == 1:
-            raise VideoError(f"{target} has only one frame.")
-    except VideoError as error:
-        kept = target.replace(target.with_name(f"{target.name}.unreadable"))
-        raise VideoError(f"{error} It is kept as {kept.name}") from error
-    return None
+        raise VideoError(f"the generator named the file '{shorten(video)}', which does not exist")
 
 
-def _checked_frames(frames: object) -> Iterator[Pixels]:
-    """Bad frames fail one clip, whereas a full disk stops the run."""
-    try:
-        yield from rgb_frames(frames, "the generator's result")
-    except InputError as error:
-        raise VideoError(str(error)) from error
-    if isinstance(frames, Sized) and len(frames) < 2:
-        raise VideoError("the generator gave only one frame")
+def _keep(video: Video, saved: Path, kept: Path) -> str:
+    """Write `video` to `kept`, and name the form that it has there."""
+    if saved.exists():
+        saved.replace(kept)
+        return "a file"
+    value = video.frames if isinstance(video, Frames) else video
+    if isinstance(value, str):
+        content, form = os.fsencode(value), "text"
+    else:
+        try:
+            content, form = pickle.dumps(value), "a pickle"
+        except Exception:  # such as an open connection
+            content, form = ascii(value).encode(), "text"
+    write_bytes(kept, content)
+    return form

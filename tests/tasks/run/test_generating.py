@@ -1,8 +1,11 @@
 """`run generation`, and `eval` for generators."""
 
 import json
+import pickle
 import re
 import shutil
+import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -114,19 +117,52 @@ def test_other_originals_and_foreign_videos_are_refused(tmp_path):
         run(frozen, tmp_path / "out", clips=clips)
 
 
+@pytest.mark.parametrize("form", [lambda batch: batch, lambda batch: SimpleNamespace(frames=batch)])
+def test_a_batch_of_one_is_saved(form, tmp_path):
+    run(lambda *_: form(np.full((1, 4, 16, 32, 3), 0.6)), tmp_path, limit=1)
+    saved = [frame.pixels for frame in read_frames(tmp_path / "clip_01.mp4")]
+    assert np.shape(saved) == (4, 16, 32, 3) and np.allclose(saved, 153, atol=2)
+
+
+@pytest.mark.parametrize(("name", "calls", "videos"), [("batch", 2, 2), ("overshoot", 2, 2), ("address", 1, 0)])
+def test_the_failing_generators(name, calls, videos, real_data, cli, tmp_path):
+    model = f"py:{real_data / 'failing' / 'generators.py'}:{name}"
+    ran = cli("run", "generation", "--model", model, "--data", "sample", "--no-clip", "--limit", 2, "--out", tmp_path)
+    assert (ran.err.count("PAID CALL"), len(list(tmp_path.glob("*.mp4")))) == (calls, videos)
+
+
 @pytest.mark.parametrize(
-    ("made", "complaint"),
+    ("made", "complaint", "read"),
     [
-        (None, "NoneType, not one clip's frames"),
-        ("nowhere.mp4", "does not exist"),
-        (np.full((4, 16, 16, 3), np.nan), "holds NaN"),
-        (np.zeros((1, 16, 16, 3), np.uint8), "only one frame"),
+        (None, "NoneType, not one clip's frames.*as a pickle", pickle.loads),
+        ({"url": "a"}, "a dict, not one clip's frames", pickle.loads),
+        ("https://host/" + "x" * 300, "does not exist.*as text", bytes.decode),
+        (b"<html>", "as a file", bytes),
+        (np.full((4, 16, 16, 3), np.nan), "holds NaN", pickle.loads),
+        (np.zeros((2, 4, 16, 16, 3)), "of shape", pickle.loads),
     ],
 )
-def test_what_is_no_video_fails_its_clip(made, complaint, tmp_path):
-    with pytest.raises(WorkError, match=complaint):
-        run(lambda *_: made, tmp_path)
-    assert not list(tmp_path.glob("*.mp4"))
+def test_what_is_no_video_is_kept_and_stops_the_run(made, complaint, read, tmp_path):
+    calls = []
+    with pytest.raises(WorkError, match=complaint) as stop:
+        run(lambda *given: calls.append(given) or made, tmp_path, limit=None)
+    kept = tmp_path / "clip_01.mp4.unreadable"
+    assert len(calls) == 1 and str(kept) in str(stop.value) and not list(tmp_path.glob("*.mp4"))
+    np.testing.assert_equal(read(kept.read_bytes()), made)
+
+
+def test_what_was_kept_is_never_overwritten_and_holds_up_no_other_clip(tmp_path):
+    answers = [np.zeros((1, 16, 16, 3), np.uint8), CLIP, threading.Lock()]
+
+    def generator(prompt, first_frame, last_frame):
+        return answers.pop(0)
+
+    with pytest.raises(WorkError, match="only one frame"):
+        run(generator, tmp_path)
+    first = (tmp_path / "clip_01.mp4.unreadable").read_bytes()
+    assert [item["status"] for item in run(generator, tmp_path).items[:2]] == ["failed", "scored"]
+    assert (tmp_path / "clip_01.mp4.unreadable").read_bytes() == first
+    assert "lock" in (tmp_path / "clip_01.mp4.unreadable2").read_text()
 
 
 @pytest.mark.parametrize(
