@@ -8,19 +8,25 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 from ...errors import InputError, require_extra, shorten, some
 from ...feedback import log
 from ...media.video.types import ASSUMED_FPS
 from ..function import describe_exception
 from ..local import bars_only_on_a_terminal, choose_device
-from ..tuning import Tuning
+from ..tuning import Tuning, check_count
 from .generator import Brief, Frames, Generator, refuse_options
 
 _INDEX = "model_index.json"
 _OURS = ("self", "prompt", "image", "last_image", "conditions", "generator", "output_type", "return_dict")
-_LOADING = ("pipeline", "dtype", "cpu_offload")  # the other options go to the pipeline's call
+_SWITCHES = ("cpu_offload", "vae_tiling")
+_LOADING = ("pipeline", "dtype", *_SWITCHES)  # the other options go to the pipeline's call
 _DTYPES = ("float32", "bfloat16", "float16")
 _SIDE_STEP = 32  # a multiple of every model's own
+
+Size = tuple[int, int]  # width, height
 
 
 class PipelineGenerator(Generator):
@@ -35,11 +41,15 @@ class PipelineGenerator(Generator):
         self._defaults = {key: each.default for key, each in inspect.signature(self._kind.__call__).parameters.items()}
         self._condition = getattr(sys.modules[self._kind.__module__], "LTXVideoCondition", None)
         self._check(options)
-        self._arguments = {key: value for key, value in options.items() if key not in _LOADING}
-        self._dtype, self._offloads = options.get("dtype"), options.get("cpu_offload", False)
+        self._arguments: dict[str, Any] = {key: value for key, value in options.items() if key not in _LOADING}
+        self._options = options
+        self.takes_last_frame = self._condition is not None
         # Wan 2.2's small model accepts last_image, and drops it.
-        heeds_last_image = "last_image" in self._defaults and not self._index.get("expand_timesteps")
-        self.takes_last_frame = heeds_last_image or self._condition is not None
+        if "last_image" in self._defaults and not self._index.get("expand_timesteps"):
+            # Wan 2.1 and SkyReels-V2 embed the frames, and are built for exactly one (I2V) or two (FLF2V).
+            transformer = _transformer_config(self._name, self._index)
+            self.needs_last_frame = bool(transformer.get("image_dim") and transformer.get("pos_embed_seq_len"))
+            self.takes_last_frame = self.needs_last_frame or not transformer.get("image_dim")
         self.settings = {"model": f"diffusers:{name}", "revision": revision, "options": options}
 
     def _check(self, options: Mapping[str, object]) -> None:
@@ -50,26 +60,34 @@ class PipelineGenerator(Generator):
                 "these weights, name it, as in --option pipeline=LTXConditionPipeline."
             )
         refuse_options(options, (*_OURS, "seed"))
+        if options.get("num_videos_per_prompt", 1) != 1:
+            raise InputError("A run keeps one video for each clip. Leave out num_videos_per_prompt, and vary --seed.")
         known = [key for key in (*_LOADING, *self._defaults) if key not in _OURS]
         if unknown := [key for key in options if key not in known]:
             raise InputError(f"{kind} has no setting '{shorten(unknown[0])}'. It has {some(known, 60)}.")
         if options.get("dtype", _DTYPES[0]) not in _DTYPES:
             raise InputError(f"The option dtype takes one of {some(_DTYPES)}, not {shorten(options['dtype'])}.")
-        if not isinstance(options.get("cpu_offload", False), bool):
-            raise InputError(f"The option cpu_offload takes true or false, not {shorten(options['cpu_offload'])}.")
+        for key in _SWITCHES:
+            if not isinstance(options.get(key, False), bool):
+                raise InputError(f"The option {key} takes true or false, not {shorten(options[key])}.")
+        for key in ("width", "height"):
+            check_count(key, options.get(key))
 
     def start(self) -> None:
         import torch
 
         device = choose_device(self._device)
-        dtypes = {"default": getattr(torch, str(self._dtype or ("float32" if device.type == "cpu" else "bfloat16")))}
+        dtype = self._options.get("dtype", "float32" if device.type == "cpu" else "bfloat16")
+        dtypes = {"default": getattr(torch, str(dtype))}
         if "AutoencoderKLWan" in self._index.get("vae", ()):  # as its own documentation loads it
             dtypes["vae"] = torch.float32
         log.info("Loading %s on %s.", self._name, device)
         try:
             with bars_only_on_a_terminal("transformers"), bars_only_on_a_terminal("diffusers"):
                 self._pipeline = self._kind.from_pretrained(self._name, dtype=dtypes, use_safetensors=True)
-            if self._offloads:
+            if self._options.get("vae_tiling"):
+                self._pipeline.vae.enable_tiling()
+            if self._options.get("cpu_offload"):
                 self._pipeline.enable_model_cpu_offload(device=device)
             else:
                 self._pipeline.to(device)
@@ -83,28 +101,70 @@ class PipelineGenerator(Generator):
     def generate(self, brief: Brief) -> Frames:
         import torch
 
-        given = self._size(*brief.first_frame.size) | self._arguments
+        canvas = self._canvas(*brief.first_frame.size)
+        size = {"width": canvas[0], "height": canvas[1]} if canvas and "width" in self._defaults else {}
+        given = self._arguments | size
         call: dict[str, Any] = self._defaults | given
+        first = _letterboxed(brief.first_frame, canvas)
+        last = _letterboxed(brief.last_frame, canvas) if brief.last_frame else None
         noise = torch.Generator().manual_seed(brief.seed)  # on the CPU, it is the same whatever the device
         made = self._pipeline(
-            prompt=brief.prompt, generator=noise, output_type="np", **self._frames(brief, call), **given
+            prompt=brief.prompt, generator=noise, output_type="np", **self._frames(first, last, call), **given
         )
-        return Frames(made.frames[0], call.get("frame_rate") or call.get("fps") or ASSUMED_FPS)
+        frames = np.asarray(made.frames[0])
+        if canvas:
+            left, top, right, bottom = _picture_box(brief.first_frame.size, (frames.shape[2], frames.shape[1]))
+            frames = frames[:, top:bottom, left:right]
+        return Frames(frames, call.get("frame_rate") or call.get("fps") or ASSUMED_FPS)
 
-    def _frames(self, brief: Brief, call: Mapping[str, Any]) -> dict[str, object]:
+    def _frames(self, first: Image.Image, last: Image.Image | None, call: Mapping[str, Any]) -> dict[str, object]:
         if self._condition:
-            ends = ((brief.first_frame, 0), (brief.last_frame, call["num_frames"] - 1))
+            ends = ((first, 0), (last, call["num_frames"] - 1))
             return {"conditions": [self._condition(image=image, frame_index=index) for image, index in ends if image]}
-        return {"image": brief.first_frame} | ({"last_image": brief.last_frame} if brief.last_frame else {})
+        return {"image": first} | ({"last_image": last} if last else {})
 
-    def _size(self, width: int, height: int) -> dict[str, object]:
-        """Keep the pipeline's usual area, but the frame's shape: it would stretch the frame, and so the path."""
-        usual = [self._defaults.get(side) for side in ("width", "height")]
-        if self._arguments.keys() & {"width", "height"} or not all(isinstance(side, int) for side in usual):
-            return {}
-        scale = math.sqrt(self._defaults["width"] * self._defaults["height"] / (width * height))
-        sides = {"width": width, "height": height}
-        return {side: max(1, round(length * scale / _SIDE_STEP)) * _SIDE_STEP for side, length in sides.items()}
+    def _canvas(self, width: int, height: int) -> Size | None:
+        """Give the size that the pipeline is to work at, or None where only the pipeline knows it."""
+        pipeline = self._pipeline
+        asked_width, asked_height = self._arguments.get("width", 0), self._arguments.get("height", 0)
+        if asked_width and asked_height:
+            return asked_width, asked_height
+        if self._defaults.get("width") and self._defaults.get("height"):  # any shape will do, so take the frame's
+            scale = math.sqrt(self._defaults["width"] * self._defaults["height"] / (width * height))
+            if asked_width or asked_height:
+                scale = asked_width / width if asked_width else asked_height / height
+            return asked_width or _stepped(width * scale), asked_height or _stepped(height * scale)
+        if hasattr(pipeline, "target_size"):  # HunyuanVideo 1.5 picks from a list of shapes
+            height, width = pipeline.video_processor.calculate_default_height_width(height, width, pipeline.target_size)
+            # Its list holds rounded ratios, so it picks this shape again only for a frame that is a little longer.
+            return (width + 1, height) if width > height else (width, height + 1)
+        config = pipeline.transformer.config
+        if "sample_width" in config:  # CogVideoX has one size
+            scale = pipeline.vae_scale_factor_spatial
+            return asked_width or config.sample_width * scale, asked_height or config.sample_height * scale
+        return None
+
+
+def _stepped(length: float) -> int:
+    return max(1, round(length / _SIDE_STEP)) * _SIDE_STEP
+
+
+def _picture_box(picture: Size, canvas: Size) -> tuple[int, int, int, int]:
+    """Give the largest box of the picture's shape in the middle of the canvas, with even sides for H.264."""
+    scale = min(canvas[0] / picture[0], canvas[1] / picture[1])
+    width, height = (min(room, 2 * round(side * scale / 2)) for side, room in zip(picture, canvas, strict=True))
+    left, top = (canvas[0] - width) // 2, (canvas[1] - height) // 2
+    return left, top, left + width, top + height
+
+
+def _letterboxed(frame: Image.Image, canvas: Size | None) -> Image.Image:
+    """A pipeline stretches or crops a frame of another shape than its own, which distorts the camera's path."""
+    if canvas is None:
+        return frame
+    left, top, right, bottom = _picture_box(frame.size, canvas)
+    padded = Image.new("RGB", canvas)
+    padded.paste(frame.resize((right - left, bottom - top), Image.Resampling.LANCZOS), (left, top))
+    return padded
 
 
 def _index_of(name: str) -> tuple[dict[str, Any], str]:
@@ -123,6 +183,17 @@ def _index_of(name: str) -> tuple[dict[str, Any], str]:
     files = sorted(Path(name).glob("*/*.safetensors"))
     stamps = [(file.parent.name, file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return index, hashlib.sha256(repr(stamps).encode()).hexdigest()[:12]
+
+
+def _transformer_config(name: str, index: Mapping[str, Any]) -> dict[str, Any]:
+    import diffusers
+
+    if not any(index.get("transformer", ())):  # Wan 2.2 may have only its second one
+        return {}
+    try:
+        return dict(diffusers.AutoModel.load_config(name, subfolder="transformer"))
+    except OSError as error:
+        raise InputError(f"Cannot load diffusers:{shorten(name)}: {describe_exception(error)}.") from error
 
 
 def _class_named(name: str) -> Any:
