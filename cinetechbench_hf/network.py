@@ -1,11 +1,16 @@
-"""Which requests go through a proxy. This machine is always reached directly, and a proxy's fault is named as one."""
+"""What all our HTTP requests share: the choice of a proxy, the client, and the policy for retries."""
 
+import math
 import os
-from collections.abc import Iterator
+import random
+import threading
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from fnmatch import fnmatch
-from functools import cache
 from ipaddress import ip_address, ip_network
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,9 +20,14 @@ from .errors import InputError, gist, shorten
 
 if TYPE_CHECKING:
     import httpx
+    import tenacity
+
+FIRST_DELAY = 0.5  # seconds
+LONGEST_DELAY = 60.0
+LONGEST_RETRY_AFTER = 900.0  # a longer wait would look like a hang
 
 _SCHEMES = ("http", "https", "socks5", "socks5h")
-_THIS_MACHINE = ("localhost", "*.localhost", "127.0.0.0/8", "::1", "0.0.0.0", "::")
+_LOOPBACK = ("localhost", "*.localhost", "127.0.0.0/8", "::1", "0.0.0.0", "::")
 
 
 @dataclass(frozen=True)
@@ -33,18 +43,20 @@ class Proxy:
 
 
 def proxy_for(url: str) -> Proxy | None:
-    """Give the proxy that a request to this address goes through. Settings that it would not use cannot fail it."""
+    """Give the proxy for this address, if any. Loopback has none, and only the proxy that would be used is checked."""
     parts, proxies = urlsplit(url), getproxies()
     kind = parts.scheme if parts.scheme in proxies else "all"
-    exempt = (*_THIS_MACHINE, *proxies.get("no", "").split(","))
-    if kind not in proxies or any(_covers(entry.strip(), parts.hostname or "") for entry in exempt):
-        return None
-    if proxy_bypass(parts.netloc):
+    exempt = (*_LOOPBACK, *proxies.get("no", "").replace(" ", "").split(","))
+    if (
+        kind not in proxies
+        or any(_covers(entry, parts.hostname or "") for entry in exempt)
+        or proxy_bypass(parts.netloc)
+    ):
         return None
     names = (name for name in (f"{kind}_proxy", f"{kind.upper()}_PROXY") if name in os.environ)
     address = proxies[kind].strip()
     proxy = Proxy(address if "://" in address else f"http://{address}", next(names, "the system's settings"))
-    if not _is_usable(proxy.url):
+    if not is_valid_url(proxy.url, _SCHEMES):
         raise InputError(f"Cannot use {proxy}. Give it as SCHEME://HOST:PORT, with one of {', '.join(_SCHEMES)}.")
     return proxy
 
@@ -57,10 +69,10 @@ def _covers(entry: str, host: str) -> bool:
         return fnmatch(host, entry.lower())
 
 
-def _is_usable(url: str) -> bool:
+def is_valid_url(url: str, schemes: tuple[str, ...] = ("http", "https")) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in _SCHEMES and bool(parts.hostname) and parts.port != 0 and url.isprintable()
+        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and url.isprintable()
     except ValueError:
         return False
 
@@ -85,21 +97,32 @@ def never_connected(error: BaseException) -> bool:
 
 
 def http_client(**options: Any) -> "httpx.Client":
-    """Give a client that chooses the proxy for each request, and raises `httpx.ProxyError` for a proxy's fault."""
+    """Give a client that chooses the proxy for each request, and raises `httpx.ProxyError` for a proxy's fault.
+
+    httpx's own `mounts` match only host names, so they cannot exempt 127.0.0.0/8 or a range in no_proxy.
+    """
     import httpx
 
-    opened: list[httpx.HTTPTransport] = []
+    transports: dict[tuple[Proxy | None, str], httpx.HTTPTransport] = {}
+    lock = threading.Lock()
 
-    @cache
-    def transport(proxy: Proxy | None) -> httpx.HTTPTransport:
-        opened.append(httpx.HTTPTransport(proxy=proxy.url if proxy else None))
-        return opened[-1]
+    def transport(proxy: Proxy | None, scheme: str) -> httpx.HTTPTransport:
+        with lock:
+            if (proxy, scheme) not in transports:
+                trusted = httpx.create_ssl_context()
+                if scheme == "https":
+                    trusted.load_default_certs()  # an institute's own certificate authority is in the system's store
+                unlimited = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+                transports[proxy, scheme] = httpx.HTTPTransport(
+                    trusted, proxy=proxy.url if proxy else None, limits=unlimited
+                )
+            return transports[proxy, scheme]
 
     class Router(httpx.BaseTransport):
         def handle_request(self, request: httpx.Request) -> httpx.Response:
             proxy = proxy_for(str(request.url))
             try:
-                response = transport(proxy).handle_request(request)
+                response = transport(proxy, request.url.scheme).handle_request(request)
             except Exception as error:
                 if proxy and never_connected(error):
                     raise httpx.ProxyError(proxy.fault(gist(error))) from error
@@ -110,7 +133,55 @@ def http_client(**options: Any) -> "httpx.Client":
             return response
 
         def close(self) -> None:
-            for each in opened:
+            for each in list(transports.values()):
                 each.close()
 
     return httpx.Client(transport=Router(), **options)
+
+
+class TryAgain(Exception):
+    """A fault that may pass. `asked_wait` is the number of seconds that the server asked us to wait, or 0."""
+
+    def __init__(self, reason: str, *, asked_wait: float | None = None) -> None:
+        super().__init__(reason)
+        self.asked_wait, self.when = asked_wait or 0.0, time.monotonic()
+
+
+def retrying(*errors: type[Exception], attempts: int = 3) -> "tenacity.Retrying":
+    """Retry on `TryAgain` and on these errors, after the wait that the server asks for or else with backoff.
+
+    The last error is raised once the attempts are used up, or if the server asks for too long a wait.
+    """
+    import tenacity
+
+    def asked_wait(state: tenacity.RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        return error.asked_wait if isinstance(error, TryAgain) else 0.0
+
+    return tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type((TryAgain, *errors)),
+        stop=lambda state: state.attempt_number >= attempts or asked_wait(state) > LONGEST_RETRY_AFTER,
+        wait=lambda state: asked_wait(state) or backoff(state.attempt_number - 1),
+        reraise=True,
+    )
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Give the seconds that a response asks for: as a number, an HTTP date, or OpenAI's milliseconds."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        try:
+            seconds = float(headers.get(name, "")) * unit
+        except ValueError:
+            continue
+        if math.isfinite(seconds):
+            return max(seconds, 0.0)
+    try:
+        when = parsedate_to_datetime(headers.get("retry-after", ""))
+    except (ValueError, OverflowError):
+        return None
+    return max((when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0.0)
+
+
+def backoff(attempt: int) -> float:
+    """Double with each attempt from 0, with jitter so that threads do not return together."""
+    return min(FIRST_DELAY * 2.0 ** min(attempt, 20), LONGEST_DELAY) * random.uniform(0.75, 1.0)

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from cinetechbench_hf.errors import InputError
-from cinetechbench_hf.network import http_client, proxy_for, without_proxies
+from cinetechbench_hf.network import TryAgain, http_client, proxy_for, retrying, without_proxies
 from tests.models.chat_server import ChatServer
 from tests.proxies import FAR, SocksProxy, closed_port, set_proxies
 
@@ -76,3 +76,30 @@ def test_going_direct_leaves_the_variables_as_they_were(monkeypatch, more):
     with without_proxies():
         httpx.Client().close()
     assert dict(os.environ) == before
+
+
+def failing(*errors):
+    left = list(errors)
+
+    def call():
+        if left:
+            raise left.pop(0)
+        return "done"
+
+    return call
+
+
+def test_a_retry_waits_as_long_as_the_server_asks_or_else_backs_off():
+    waits = []
+    policy = retrying(OSError, attempts=4).copy(sleep=waits.append)
+    assert policy(failing(OSError(), TryAgain("busy"), TryAgain("limit", asked_wait=7))) == "done"
+    assert 0.375 <= waits[0] <= 0.5 and 0.75 <= waits[1] <= 1 and waits[2] == 7
+
+
+@pytest.mark.parametrize(
+    "errors", [[TryAgain("1"), TryAgain("2"), TryAgain("3")], [TryAgain("hours", asked_wait=7200)], [KeyError()]]
+)
+def test_retries_end_with_the_last_error(errors):
+    with pytest.raises(type(errors[-1])) as raised:
+        retrying().copy(sleep=lambda seconds: None)(failing(*errors))
+    assert raised.value is errors[-1]

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from cinetechbench_hf import patience
+from cinetechbench_hf import network
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
@@ -18,7 +18,7 @@ CLOSE = '{"labels": ["Close-Up"]}'
 
 @pytest.fixture
 def server(empty_cache, monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(network, "FIRST_DELAY", 0.001)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with ChatServer(lambda call: CLOSE) as running:
         yield running

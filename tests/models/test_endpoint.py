@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cinetechbench_hf import patience
+from cinetechbench_hf import network
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.models import endpoint
 from cinetechbench_hf.models.completions import BadCompletion, read_completion
@@ -35,7 +35,7 @@ FAULTS = {
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(network, "FIRST_DELAY", 0.001)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
 
 
@@ -103,10 +103,10 @@ def test_a_wait_of_hours_ends_the_asking():
 
 def test_retry_after_forms():
     soon = format_datetime(datetime.now(UTC) + timedelta(hours=1), usegmt=True)
-    assert patience.retry_after({"retry-after": soon}) == pytest.approx(3600, abs=60)
-    assert patience.retry_after({"retry-after-ms": "250", "retry-after": "1"}) == 0.25
-    assert patience.retry_after({"retry-after": "-3"}) == 0
-    assert [patience.retry_after({"retry-after": text}) for text in ("soon", "nan", "inf", "")] == [None] * 4
+    assert network.retry_after({"retry-after": soon}) == pytest.approx(3600, abs=60)
+    assert network.retry_after({"retry-after-ms": "250", "retry-after": "1"}) == 0.25
+    assert network.retry_after({"retry-after": "-3"}) == 0
+    assert [network.retry_after({"retry-after": text}) for text in ("soon", "nan", "inf", "")] == [None] * 4
 
 
 @pytest.mark.parametrize(

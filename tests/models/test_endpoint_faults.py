@@ -12,7 +12,7 @@ from collections import Counter
 import pytest
 from PIL import Image
 
-from cinetechbench_hf import patience
+from cinetechbench_hf import network
 from cinetechbench_hf.benchmark.camerabench import QUESTIONS
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
@@ -66,7 +66,7 @@ REFUSALS = [
 
 @pytest.fixture(autouse=True)
 def short_minutes(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_DELAY", 0.002)
+    monkeypatch.setattr(network, "FIRST_DELAY", 0.002)
     monkeypatch.setattr(retrying, "LIMIT_WINDOW", 10 * MINUTE)  # with room for a busy machine
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
