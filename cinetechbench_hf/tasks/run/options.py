@@ -9,7 +9,7 @@ from ...errors import InputError, shorten
 from ...models.function import FunctionModel, ModelFunction
 from ...models.messages import ChatModel
 from ...models.providers import PROVIDERS, Provider, choices, open_model, provider_of
-from ...models.tuning import Tuning, check_count
+from ...models.tuning import Tuning
 from ...records import check_protocol
 
 DEFAULT_FRAMES, DEFAULT_FRAME_SIZE = 8, 768
@@ -90,6 +90,12 @@ class Candidate:
 
     chat: ChatModel
     provider: Provider
+
+
+def check_count(name: str, value: object, least: int = 1, most: int = 10**9) -> None:
+    if value is not None and (type(value) is not int or not least <= value <= most):
+        upper = f" and at most {most}" if most < 10**9 else ""
+        raise InputError(f"{name} must be a whole number, at least {least}{upper}, not {shorten(repr(value))}.")
 
 
 def open_candidate(model: str | ModelFunction, options: RunOptions) -> Candidate:

@@ -1,0 +1,360 @@
+"""The options of a run, each declared once.
+
+A field below is a flag of `run` and `eval`, a keyword of `run_model` and `evaluate_model`, and an entry in the manual.
+Its class says what it applies to, and its `Option` gives the help, the values allowed, and whether it is saved.
+"""
+
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args
+
+from . import limits
+from .errors import InputError, shorten
+from .records import PROTOCOLS, StrPath, check_protocol
+
+Price = tuple[float, float]  # of a million tokens, in and out
+Helper = Literal["judge", "reader"]  # a second model that helps to score
+
+# A saved option is stored with the replies and named in the signature, and a file never mixes two values of it.
+Saved = Literal[
+    "stills",  # with each reply about a still, unless the run is blind
+    "clips",  # with each reply about a clip, unless the run is blind
+    "model",  # by the provider that takes it; models that differ in it can still be compared
+    "replies",  # with every reply
+    "control",  # with every reply; a result that does not name it counts as having the default
+]
+
+
+class Values(NamedTuple):
+    """The values that an option allows, and how to read one from the command line."""
+
+    words: str = "text"
+    parse: Callable[[str], Any] = str
+    allows: Callable[[Any], bool] = lambda value: True
+    choices: tuple[str, ...] | None = None
+
+
+class Option(NamedTuple):
+    help: str
+    metavar: str | None = None
+    values: Values = Values()
+    saved: Saved | None = None  # it is saved only when it is not at its default, so that older files carry on
+    saves_default: bool = False
+    for_helpers: bool = False  # it also exists as --judge-NAME and --reader-NAME
+    default: Any = None  # filled in from the field
+
+
+def whole_number(least: int = 1, most: int | None = None) -> Values:
+    words = f"a whole number, at least {least}" + (f" and at most {most}" if most else "")
+    return Values(words, int, lambda value: type(value) is int and least <= value <= (most or 10**9))
+
+
+def one_of(*choices: str) -> Values:
+    return Values(" or ".join(choices), str, lambda value: value in choices, choices)
+
+
+def _key_and_value(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not key or not equals:
+        raise ValueError(text)
+    try:
+        # Python's spellings are translated, since the string "False" would count as true.
+        return key, json.loads({"True": "true", "False": "false", "None": "null"}.get(value, value))
+    except ValueError:
+        return key, value
+
+
+PATH = Values("a path", Path)
+KEY_VALUES = Values("KEY=VALUE", _key_and_value)  # a mapping in Python, and a repeated flag on the command line
+_SIDE = whole_number(most=math.isqrt(limits.MAX_PIXELS))
+_SECONDS = Values("above 0 and at most 86400 seconds", float, lambda value: 0 < value <= 86400)
+_TEMPERATURE = Values(
+    "0 or more, or none to leave it out",
+    lambda text: None if text.lower() == "none" else float(text),
+    lambda value: value is None or 0 <= value < math.inf,
+)
+_PRICE = Values(
+    "two numbers of 0 or more, as in 2.5,10",
+    lambda text: tuple(map(float, text.replace("$", "").split(","))),
+    lambda price: len(price) == 2 and all(0 <= each < math.inf for each in price),
+)
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """How a model or generator is called. None leaves the choice to its provider, which refuses what it cannot use."""
+
+    base_url: Annotated[
+        str | None,
+        Option("the address of an openai: endpoint (default: $OPENAI_BASE_URL, or OpenAI)", "URL", for_helpers=True),
+    ] = None
+    api_key_env: Annotated[
+        str | None,
+        Option("the environment variable that holds the key (default: OPENAI_API_KEY)", "NAME", for_helpers=True),
+    ] = None
+    concurrency: Annotated[
+        int | None,
+        Option("requests at a time (default: 8 for openai:, 4 for hf:)", "N", whole_number(most=512), for_helpers=True),
+    ] = None
+    timeout: Annotated[
+        float | None,
+        Option(
+            "how long to wait for each reply; a slower one fails and is not retried "
+            "(default: 900, or 1800 for each clip of inference:)",
+            "SECONDS",
+            _SECONDS,
+        ),
+    ] = None
+    retries: Annotated[
+        int | None, Option("how often to retry a request after a temporary error (default: 5)", "N", whole_number(0))
+    ] = None
+    batch_size: Annotated[
+        int | None, Option("items that an hf: model takes at a time (default: 4)", "N", whole_number())
+    ] = None
+    device: Annotated[
+        str | None, Option("where a local model runs, such as cuda:1 (default: cuda, else mps, else cpu)")
+    ] = None
+    temperature: Annotated[
+        float | None,
+        Option("the sampling temperature, or 'none' to send none", "T", _TEMPERATURE, "model", for_helpers=True),
+    ] = 0.0
+    max_tokens: Annotated[
+        int | None,
+        Option("the longest reply, in tokens (default: no limit, or 1024 for hf:)", "N", whole_number(), "model"),
+    ] = None
+    options: Annotated[
+        Mapping[str, object],
+        Option(
+            "a further setting, such as reasoning_effort=low for openai:, max_pixels=200704 or enable_thinking=false "
+            "for hf:, or num_frames=49 for a generator; may be repeated",
+            "KEY=VALUE",
+            KEY_VALUES,
+            "model",
+            for_helpers=True,
+        ),
+    ] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, option in declared(type(self)).items():
+            value = getattr(self, name)
+            is_unset = value is None and option.default is None
+            if not is_unset and not is_allowed(value, option.values):
+                raise InputError(f"{name} must be {option.values.words}, not {shorten(repr(value))}.")
+
+    def changed(self, kind: type) -> list[str]:
+        """Name the options of one class that are not at their defaults."""
+        defaults = kind()
+        return [name for name in declared(kind) if getattr(self, name) != getattr(defaults, name)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChatOptions:
+    """What a chat model is shown."""
+
+    image_size: Annotated[
+        int | None,
+        Option("shrink stills so that their longer side is at most this", "PX", _SIDE, "stills", saves_default=True),
+    ] = None
+    frames: Annotated[
+        int, Option("frames to send from each clip", "N", whole_number(most=1024), "clips", saves_default=True)
+    ] = 8
+    frame_size: Annotated[
+        int,
+        Option("shrink frames so that their longer side is at most this", "PX", _SIDE, "clips", saves_default=True),
+    ] = 768
+    video: Annotated[bool, Option("send clips as video, not as frames (openai: and hf:)", saved="clips")] = False
+    blind: Annotated[
+        bool, Option("send no pictures, to measure what the text alone gives away", saved="control")
+    ] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionOptions:
+    """How often each multiple-choice question is asked."""
+
+    reask: Annotated[
+        int, Option("ask up to N more times while a reply names no option", "N", whole_number(0), "replies")
+    ] = 0
+    circular: Annotated[bool, Option("ask each question in every rotation of its options", saved="control")] = False
+    repeats: Annotated[
+        int, Option("ask each question N times", "N", whole_number(most=limits.MAX_REPEATS), "control")
+    ] = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneratorOptions:
+    """How videos are generated and scored."""
+
+    conditioning: Annotated[
+        str,
+        Option(
+            "the original's frames that a generator is given (default: first; `score generation` only records it, "
+            "and has no default)",
+            values=one_of("first", "first-last"),
+        ),
+    ] = "first"
+    seed: Annotated[int, Option("the random seed, the same for every clip", "N", whole_number(0, 2**32 - 1))] = 0
+    clip: Annotated[bool, Option("do not compute CLIP-IS")] = True
+    clip_model: Annotated[
+        str | None,
+        Option(
+            "the model for CLIP-IS: a transformers id or folder, or open_clip's ARCHITECTURE/WEIGHTS, hf-hub:ID or "
+            "local-dir:PATH (default: ViT-B-32-quickgelu/openai)",
+            "NAME",
+        ),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneralOptions:
+    """Which items are run, and how they are scored."""
+
+    data: Annotated[
+        Any,
+        Option(
+            "the items: 'sample', 'shotbench', 'camerabench', a Hub id, or a folder that holds your own labels.csv, "
+            "a benchmark's files or the output of `build` (default: CineTechBench)",
+            "SRC",
+        ),
+    ] = None
+    images: Annotated[StrPath | None, Option("a folder that holds the stills", "DIR", PATH)] = None
+    clips: Annotated[StrPath | None, Option("a folder that holds the clips", "DIR", PATH)] = None
+    limit: Annotated[
+        int | None,
+        Option(
+            "run only N items, as a trial: `run` takes stills and clips in turn, and `eval` takes N of each part",
+            "N",
+            whole_number(),
+        ),
+    ] = None
+    allow_missing: Annotated[
+        bool, Option("skip items whose media is missing or whose pose file is bad, and mark the result as partial")
+    ] = False
+    protocol: Annotated[
+        str,
+        Option(
+            "the rules for reading and scoring replies; 'paper' reproduces the benchmark's own scripts, with their "
+            "quirks",
+            values=Values(choices=PROTOCOLS),
+        ),
+    ] = "standard"
+    name: Annotated[
+        str | None,
+        Option("the model's name in the result or on the card (default: from --model or the input)", "MODEL"),
+    ] = None
+    dry_run: Annotated[
+        bool,
+        Option("send nothing; count the requests, and estimate the tokens, from a trial (--limit) if there was one"),
+    ] = False
+    price: Annotated[
+        Price | None,
+        Option("the price of a million tokens in and out, as in 2.5,10, for the cost in --dry-run", "IN,OUT", _PRICE),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HelperOptions:
+    """The models that help to score. In Python, each may also be an object, and the judge a function."""
+
+    judge: Annotated[Any, Option("the judge of descriptions: lexicon for offline rules", "SPEC")] = "lexicon"
+    reader: Annotated[
+        Any,
+        Option("a model that reads the replies in which the rules find no choice, and never sees the answer", "SPEC"),
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, ModelOptions, GeneralOptions):
+    judge_tuning: Mapping[str, Any] = field(default_factory=dict)
+    reader_tuning: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
+        if unknown := [name for name in keywords if name not in OPTIONS]:
+            raise TypeError(f"got an unexpected keyword argument '{unknown[0]}'")
+        own = {name: keywords[name] for name in declared(cls) if name in keywords}
+        own["options"] = own.get("options") or {}
+        return cls(**own, judge_tuning=tuning_of("judge", keywords), reader_tuning=tuning_of("reader", keywords))
+
+    def __post_init__(self) -> None:
+        check_protocol(self.protocol)
+        super().__post_init__()
+        if self.circular and self.protocol == "paper":
+            raise InputError(
+                "The paper protocol ties labels to letters, so it cannot score rotated options.",
+                "Leave out {circular} or {protocol}.",
+            )
+        if self.price is not None and not self.dry_run:
+            raise InputError("A price is only used in an estimate.", "Add {dry_run=True}, or leave out {price}.")
+
+    def to_save(self, *kinds: Saved) -> dict[str, object]:
+        """Give the values of these kinds that are stored with a reply."""
+        return {
+            name: getattr(self, name)
+            for name, option in OPTIONS.items()
+            if option.saved in kinds and (option.saves_default or getattr(self, name) != option.default)
+        }
+
+
+def declared(kind: type) -> dict[str, Option]:
+    """Give the options of one of the classes above, each with its default."""
+    return {
+        each.name: note._replace(default=None if each.default is MISSING else each.default)
+        for each in fields(kind)
+        for note in get_args(each.type)
+        if isinstance(note, Option)
+    }
+
+
+def is_allowed(value: object, values: Values) -> bool:
+    try:
+        return values.allows(value)
+    except TypeError:  # such as a string where a number belongs
+        return False
+
+
+def helper_options(helper: Helper) -> dict[str, Option]:
+    """Give `judge_base_url` and the like."""
+    return {
+        f"{helper}_{name}": option._replace(help=f"for the {helper}, {option.help}", saved=None)
+        for name, option in declared(ModelOptions).items()
+        if option.for_helpers
+    }
+
+
+def tuning_of(helper: Helper, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick out the helper's keywords that are not at their defaults, as `base_url` for `judge_base_url`."""
+    return {
+        name.removeprefix(f"{helper}_"): keywords[name]
+        for name, option in helper_options(helper).items()
+        if keywords.get(name, option.default) != option.default
+    }
+
+
+OPTIONS = declared(RunOptions) | helper_options("judge") | helper_options("reader")
+
+
+def saved_with(kind: Saved) -> tuple[str, ...]:
+    return tuple(name for name, option in OPTIONS.items() if option.saved == kind)
+
+
+def refuse(names: Sequence[str], finding: str) -> None:
+    """Fail unless `names` is empty. They are options that the user has given where they would do nothing."""
+    if names:
+        raise InputError(finding, f"Leave out {{{names[0]}}}.")
+
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def takes_options(function: _Function) -> _Function:
+    """Show every option in place of a function's `**keywords`, for `help` and `inspect.signature`."""
+    own = signature(function)
+    named = [each for each in own.parameters.values() if each.kind != each.VAR_KEYWORD]
+    added = [Parameter(name, Parameter.KEYWORD_ONLY, default=option.default) for name, option in OPTIONS.items()]
+    function.__signature__ = own.replace(parameters=[*named, *added])  # type: ignore[attr-defined]
+    return function
