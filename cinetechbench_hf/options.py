@@ -167,9 +167,9 @@ class ChatOptions:
         Option("shrink frames so that their longer side is at most this", "PX", _SIDE, "clips", saves_default=True),
     ] = 768
     video: Annotated[bool, Option("send clips as video, not as frames (openai: and hf:)", saved="clips")] = False
-    blind: Annotated[
-        bool, Option("send no pictures, to measure what the text alone gives away", saved="control")
-    ] = False
+    blind: Annotated[bool, Option("send no pictures, to measure what the text alone gives away", saved="control")] = (
+        False
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

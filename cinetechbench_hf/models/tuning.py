@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from ..errors import InputError, as_flag
-from ..options import ModelOptions, RunOptions, declared
+from ..errors import InputError, as_flag, shorten
+from ..options import ModelOptions, RunOptions, declared, whole_number
 
 Role = Literal["model", "judge", "reader", "generator"]
 
@@ -46,3 +46,9 @@ class Tuning(ModelOptions):
             return replace(self, options=json.loads(json.dumps(dict(self.options), allow_nan=False)))
         except (TypeError, ValueError) as error:
             raise InputError(f"The options are saved with the replies, so they must be JSON values: {error}.") from None
+
+
+def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
+    """Check a value that a provider finds in `options`."""
+    if value is not None and not (allowed := whole_number(least, most)).allows(value):
+        raise InputError(f"{name} must be {allowed.words}, not {shorten(repr(value))}.")
