@@ -62,6 +62,10 @@ class OptionError(InputError):
         super().__init__(finding, remedy)
         self.option, self.args = option, (finding, option, remedy)
 
+    @property
+    def options(self) -> list[str]:
+        return [self.option]
+
 
 class WrongTaskError(InputError):
     """The file belongs to another task, which `task` names."""

@@ -1,4 +1,4 @@
-from cinetechbench_hf.app.server import serve_space
+from cinetechbench_hf import serve_space
 
 if __name__ == "__main__":
     serve_space()

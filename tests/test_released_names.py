@@ -1,43 +1,48 @@
-"""Every name that the first release documented, or that its built datasets and Hub files import, still imports."""
+"""The names that released docs show, and that stored datasets and exports import, still import."""
 
+import ast
 import subprocess
 import sys
 
 import pytest
 
+import cinetechbench_hf
+from tests.conftest import ROOT
+
 RELEASED = {
-    "": "CineTechBenchError InputError Result bleu4 build caption_scores compare judge_agreement load meteor "
-    "metric_path prepare_media propose_card publish read_choice recover_trajectory resolve_judge rouge_l run_model "
-    "score_description score_generation score_qa update_card write_report __version__ metric_base",
-    ".app.server": "serve_space",
-    ".app.widgets": "serve_widget",
-    ".benchmark": "dataset_rows",
+    "": "CineTechBenchError InputError Result bleu4 build camera_reward caption_scores collate compare evaluate_model "
+    "find_shots judge_agreement load meteor metric_path prepare_media propose_card publish published_results "
+    "read_choice read_reply recover_trajectory resolve_judge rouge_l run_model score_description score_generation "
+    "score_qa update_card write_report __version__",
+    ".benchmark": "BENCHMARKS dataset_rows stored_name",
     ".benchmark.dataset_rows": "content_hash features row",
-    ".benchmark.sources": "Data Source open_source",
+    ".benchmark.odd_rows": "Listing",
+    ".benchmark.sources": "Data open_source",
+    ".benchmark.spec": "Benchmark",
+    ".camera.estimators": "ESTIMATORS",
+    ".camera.estimators.estimator": "Estimator",
     ".camera.movements": "compare_movements diagnose",
-    ".errors": "InputError MissingExtraError WorkError",
-    ".formats.poses": "read_poses write_tum",
+    ".errors": "InputError",
+    ".formats.poses": "read_poses",
+    ".geometry.path": "CameraPath",
+    ".geometry.rotations": "to_matrices",
+    ".geometry.transforms": "join",
+    ".integrations.lmms_answers": "aggregate doc_to_visual process_results",
+    ".integrations.lmms_descriptions": "aggregate doc_to_visual process_results",
+    ".judges.lexicon": "find_labels",
     ".locations": "SAMPLE",
-    ".media.video": "write_video",
-    ".metric_base": "CheckedMetric",
-    ".models": "clip_choice",
-    ".models.clip_choice": "DEFAULT_CLIP_MODEL",
-    ".records": "CONFIGS PROTOCOLS TASK_CONFIGS Item Prediction StrPath",
+    ".media.video": "read_frames",
+    ".metric_specs": "METRICS",
+    ".metric_specs.spec": "PERCENT MetricSpec",
+    ".models.messages": "ChatModel Reply Request reply_of",
+    ".models.providers": "PROVIDERS Provider",
+    ".models.tuning": "Tuning",
+    ".records": "CONFIGS CONFIG_SPECS Item StrPath",
     ".reporting.path_plot": "save_path_plot",
-    ".results": "LOWER_IS_BETTER Result make_signature parse_signature",
     ".sample.clips": "render_clip",
-    ".scoring": "trajectories",
-    ".scoring.captions": "caption_scores meteor tokenize",
-    ".scoring.lexicon": "find_labels",
-    ".scoring.trajectories": "LEAST_SCALE",
-    ".scoring.verdicts": "Evidence Judge Query Verdict",
-    ".tasks": "description_rows generation_rows qa_rows",
-    ".tasks.description_rows": "check_description check_labels score_rows",
-    ".tasks.generation_rows": "check_clip score_rows",
-    ".tasks.judges": "resolve_judge",
-    ".tasks.qa_rows": "check_question check_reply score_rows",
     ".taxonomy": "LABELS",
 }
+HUB_FILES = [*ROOT.glob("metrics/*/*.py"), *ROOT.glob("space_app/*.py"), *ROOT.glob("dataset_card/*.py")]
 
 
 @pytest.mark.parametrize("module", RELEASED)
@@ -45,9 +50,23 @@ def test_released_names_import(module):
     exec(f"from cinetechbench_hf{module} import {', '.join(RELEASED[module].split())}", {})
 
 
-def test_an_old_name_is_the_new_module_in_a_fresh_process():
-    program = (
-        "import cinetechbench_hf.scoring.lexicon, cinetechbench_hf.judges.lexicon as new\n"
-        "assert cinetechbench_hf.scoring.lexicon is new and new.__spec__.name == new.__name__"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
+def test_importing_the_package_loads_none_of_its_modules():
+    program = "import sys, cinetechbench_hf; print([name for name in sys.modules if name.startswith('cinetech')])"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "['cinetechbench_hf']"
+
+
+@pytest.mark.slow
+def test_every_public_name_loads():
+    assert all(getattr(cinetechbench_hf, name) for name in cinetechbench_hf.__all__)
+
+
+@pytest.mark.parametrize("file", HUB_FILES, ids=lambda file: file.relative_to(ROOT).as_posix())
+def test_a_hub_file_uses_only_public_names(file):
+    """It is published once, and must work with later releases."""
+    used = set()
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("cinetechbench_hf"):
+            used |= {f"{node.module}.{alias.name}" for alias in node.names}
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "cinetechbench_hf":
+            used.add(ast.unparse(node))
+    assert used and used <= {f"cinetechbench_hf.{name}" for name in cinetechbench_hf.__all__}

@@ -2,29 +2,25 @@
 
 from dataclasses import replace
 
-from ..errors import CineTechBenchError, OptionError, WrongTaskError
+from ..errors import CineTechBenchError, WrongTaskError
 from ..notices import Notice, code_of
 from ..results import Result
 from ..tasks import task_named
 
-_FOR_OPTIONS = {
+_CONTROLS = {"pose_format": "Pose format", "reference_pose_format": "Original's pose format", "protocol": "Protocol"}
+# What a visitor can do in place of an option that the app does not offer.
+_ALTERNATIVES = {
     "column": "Name the column of the model's replies 'prediction', and upload the file again.",
     "config": "Check them against the file to fill in, which the Start tab offers for each benchmark.",
-    "data": "Try again later. The examples, Camera and Compare work without it.",
     "out": "Upload a “Result (JSON)” from another tab, or a scorecard. Files of replies go in their own tabs.",
-    "pose_format": "Choose the “Pose format”: tum, monst3r, or for matrices c2w (camera to world) or w2c (back). "
-    "If the original's differs, choose that too.",
+    "data": "Check which benchmark is chosen, or try again later. The examples, Camera and Compare need none.",
 }
+# A warning is stored as text, so it is replaced by its code.
 _FOR_WARNINGS = {
-    "direction_assumed": "An .npy file does not say which way its matrices map, and they were taken as camera to "
-    "world. If they are world to camera, as extrinsics usually are, the scores are wrong: choose w2c under “Pose "
-    "format”.",
     "many_unread": "Many replies are unread; the most that they could give stands under the score. Ask the model for "
     "the letter alone, or write each choice into the file.",
     "monst3r_stopped_early": "A path ends where MonST3R stops by default, so it may cover only the start of its clip. "
     "Upload the video itself, or poses of all its frames.",
-    "option_ignored": "Some replies come from a release that ignored the cropping options, so those had no effect on "
-    "them. Ask the model again for a score with them.",
     "other_answers": "In some rows, the file's own `answer` is not the right answer here. The replies may be to "
     "another version of the questions; if so, this score is wrong.",
     "poses_of_another_video": "Some poses were saved from another video than the one beside them, and were scored in "
@@ -39,9 +35,14 @@ _FOR_WARNINGS = {
 def in_a_browser(error: CineTechBenchError) -> str:
     if isinstance(error, WrongTaskError):
         return f"{error.finding} Score this file in the {task_named(error.task).title} tab."
-    if isinstance(error, OptionError):
-        return f"{error.finding} {_FOR_OPTIONS[error.option]}"
-    return str(error)
+    if all(option in _CONTROLS for option in error.options):
+        return error.message(_as_control)
+    alternative = next((text for option, text in _ALTERNATIVES.items() if option in error.options), "")
+    return f"{error.finding} {alternative}".rstrip()
+
+
+def _as_control(option: str, value: str | None) -> str:
+    return f"“{_CONTROLS[option]}” {value or ''}".rstrip()
 
 
 def reworded(result: Result) -> Result:

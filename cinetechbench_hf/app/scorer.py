@@ -59,7 +59,7 @@ class Scorer:
             try:
                 self.sizes[config] = len(self.source.items(config))
             except InputError as error:
-                self.problems[config] = str(error)
+                self.problems[config] = error.message()
 
     def text(self, task: str, upload: str | None, protocol: str = "standard", data_name: str | None = None) -> Scored:
         source = self.sources[data_name or self.data_name]
@@ -152,7 +152,7 @@ def _loaded_clip(name: str | None) -> str | None:
         load_clip(choose_clip(chosen))
     except ModelUnavailableError as error:
         if name is not None:
-            raise CineTechBenchError(str(error)) from error
+            raise CineTechBenchError(error.finding, error.remedy) from error
         log.warning("The Camera tab will have no CLIP-IS. %s", error)
         return None
     return chosen

@@ -68,7 +68,7 @@ def serve(
         except OSError as error:
             where = f"{host or 'this machine'}, port {port}" if port else host or "this machine"
             raise InputError(
-                f"Cannot listen on {where}: it is taken or unknown. Give another --port or --host."
+                f"Cannot listen on {where}: it is taken or unknown.", "Give another {port} or {host}."
             ) from error
         log.setLevel(logging.ERROR)  # a result's warnings are for its visitor, and quote their file
         print(f"The app is at {address} (Ctrl+C stops it)", flush=True)

@@ -1,4 +1,4 @@
-from cinetechbench_hf.app.widgets import serve_widget
+from cinetechbench_hf import serve_widget
 
 if __name__ == "__main__":
     serve_widget("clip_is")
