@@ -5,7 +5,7 @@ options is not here: it is rebuilt by the code that makes those questions (`form
 """
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -16,12 +16,19 @@ if TYPE_CHECKING:
 
 SavedReply = TypeVar("SavedReply", bound=Mapping[str, Any])
 
+RETIRED_SETTINGS = {"cropping_heeded"}  # once saved with replies; a run that has them must still carry on
+
 
 def unsigned_run_settings(signed: Mapping[str, str], details: Mapping[str, Any]) -> Mapping[str, object]:
     """The first release kept the settings of `run` in a result's details, and not in its signature."""
     run = details.get("run")
     saved = run.get("settings") if isinstance(run, dict) and "reask" not in signed else None
     return saved if isinstance(saved, dict) else {}
+
+
+def lacks_frozen_scores(signed: Mapping[str, str], rows: Sequence[Mapping[str, Any]]) -> bool:
+    """Results against targets once had the frozen camera's baseline without each item's share of it."""
+    return "against" in signed and not any("frozen" in row for row in rows)
 
 
 def without_false_refusal(row: SavedReply, speaks_of_barred_account: Callable[[str], object]) -> SavedReply:

@@ -1,12 +1,25 @@
-"""All that a score depends on. It is stored and quoted as `key:value|key:value`."""
+"""All that a score depends on, including how the model was asked. It is stored and quoted as `key:value|key:value`."""
 
-from collections.abc import Mapping
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from .errors import shorten
+from .notices import Notice
+from .options import saved_with
 from .version import __version__
 
-# The first release took these options of a local model, and ignored them. Later replies say that they were heeded.
-CROPPING, CROPPING_HEEDED = {"crop_to_patches", "do_pan_and_scan"}, "cropping_heeded"
+CROPPING, CROPPING_HEEDED = {"crop_to_patches", "do_pan_and_scan"}, "cropping_heeded"  # FORWARD
+
+# The fields on how a model was asked. A control that is absent was off; any other field that is absent is unknown.
+_OF_STILLS = saved_with("stills")
+PICTURES = (*_OF_STILLS, *saved_with("clips"))
+CONTROLS = saved_with("control")
+OF_THE_MODEL = saved_with("model")
+ASKING_FIELDS = (*PICTURES, *OF_THE_MODEL, *saved_with("replies"), *CONTROLS)
+
+SavedSettings = Mapping[str, object]  # as `run` saves them with each reply
 
 
 @dataclass(frozen=True)
@@ -44,3 +57,37 @@ class Signature:
         # `pose_format` only says how one model's files were laid out.
         shared = {key: value for key, value in self.fields.items() if key not in ("version", "pose_format")}
         return shared | {"data": self.fields.get("data", "").rpartition("@")[2]}
+
+
+def asking_fields(saved: SavedSettings) -> dict[str, str]:
+    """Give the fields for one reply's settings. A user's own `settings` column, which names no task, gives none."""
+    if "task" not in saved:
+        return {}
+    fields = {key: _spelt(saved[key]) for key in ASKING_FIELDS if saved.get(key)}
+    defaults = {"reask": "0"} | ({"video": "no"} if "frames" in fields else {})
+    if "temperature" in saved:
+        defaults["temperature"] = "none" if saved["temperature"] is None else "0"
+    if "image_size" in saved:
+        defaults["image_size"] = "full"
+    return defaults | fields
+
+
+def joint_asking_fields(replies: Iterable[tuple[bool, SavedSettings]]) -> tuple[dict[str, str], list[str]]:
+    """Join the fields of replies, each with whether it is about a clip, and warn where they are not all alike."""
+    found: dict[str, set[str]] = {key: set() for key in ASKING_FIELDS}
+    for is_clip, saved in replies:
+        own = asking_fields(saved)
+        for key in ASKING_FIELDS:
+            if key not in PICTURES or is_clip != (key in _OF_STILLS):
+                found[key].add(own.get(key, "unset"))
+    fields = {key: "+".join(sorted(values)) for key, values in found.items() if values - {"unset"}}
+    mixed = [f"{key} {fields[key]}" for key in fields if len(found[key]) > 1]
+    text = f"The replies were not all asked alike ({shorten(', '.join(mixed), 200)}), so the score mixes settings."
+    return fields, [Notice("mixed_settings", text)] if mixed else []
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, Mapping):
+        text = json.dumps(dict(value), sort_keys=True, separators=(",", ":"), default=str)
+        return text if len(text) <= 60 else hashlib.sha256(text.encode()).hexdigest()[:8]
+    return "yes" if value is True else f"{value:g}" if isinstance(value, float) else shorten(value, 60)

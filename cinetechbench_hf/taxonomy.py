@@ -1,8 +1,9 @@
-"""The benchmark's dimensions and labels, and their spellings."""
+"""The benchmark's dimensions and labels, their spellings, and the groups that they form."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 MOVEMENT = "Movement"
 
@@ -122,6 +123,21 @@ DEFINITIONS: Mapping[str, str] = {
 DIMENSIONS = tuple(LABELS)
 STILL_DIMENSIONS = tuple(dimension for dimension in DIMENSIONS if dimension != MOVEMENT)
 MOVEMENT_FAMILIES = ("dolly", "tilt", "pan", "trucking", "crane", "rolling")
+
+
+class Group(NamedTuple):
+    """A set of items that a result scores apart: a dimension, or a part of one. Files key it as "Angle: height"."""
+
+    whole: str
+    part: str = ""
+
+    @classmethod
+    def parse(cls, name: str) -> "Group":
+        whole, _, part = name.partition(": ")
+        return cls(whole, part)
+
+    def __str__(self) -> str:
+        return f"{self.whole}: {self.part}" if self.part else self.whole
 
 
 def _fold(text: str) -> str:

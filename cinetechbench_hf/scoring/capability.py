@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict, cast
 
 import numpy as np
 
-from ..groups import Group
 from ..judges.verdicts import Verdict
 from ..notices import Notice
-from ..taxonomy import DIMENSIONS, MOVEMENT, axis_of, movement_steps, parts_of
+from ..taxonomy import DIMENSIONS, MOVEMENT, Group, axis_of, movement_steps, parts_of
 from .statistics import Floats, Tally, ratio
 
 METRICS = ("hit_rate", "precision", "recall", "f1")
+LABELS_PER_HIT = "labels_per_hit"
 NOT_MENTIONED, OTHER = "(not mentioned)", "(another movement)"
 # Past these, descriptions hedge more than they choose. Lighting alone can truly have three at once.
 MOST_LABELS_PER_HIT = 1.6
 MOST_LABELS_PER_HIT_IN_A_DIMENSION = 3.0
+
+
+Ruling = Literal[1, -1, 0]  # correct, wrong, or not mentioned
 
 
 class Quote(TypedDict):
@@ -33,7 +36,7 @@ class Mark(TypedDict):
 
     label: str
     found: list[str]
-    score: int | None
+    score: Ruling | None  # None if the judge failed
     evidence: list[Quote]
     error: NotRequired[str]
 
@@ -53,7 +56,7 @@ def mark(verdict: Verdict, dimension: str, label: str, protocol: str) -> Mark:
     else:
         score = 1 if label in (found[:1] if protocol == "paper" else found) else -1
     quotes = [Quote(label=each.label, start=each.start, end=each.end, words=each.words) for each in verdict.evidence]
-    return {"label": label, "found": found, "score": score, "evidence": quotes}
+    return {"label": label, "found": found, "score": cast(Ruling, score), "evidence": quotes}
 
 
 def movement_ruling(found: Sequence[str], truth: str) -> int:
@@ -106,6 +109,15 @@ def by_group(marks: Marks) -> dict[str, Marks]:
     return {name: groups[position, name] for position, name in sorted(groups)}
 
 
+def marks_by_group(marks: Marks) -> dict[Group, Marks]:
+    """Split marks by dimension, and within it by the true label's axis or group of movements."""
+    groups: dict[Group, dict[str, dict[str, Mark]]] = {}
+    for item, dimension, each in judged_marks(marks):
+        for part in ("", *parts_of(dimension, each["label"])):
+            groups.setdefault(Group(dimension, part), {})[item] = {dimension: each}
+    return {group: groups[group] for group in sorted(groups, key=lambda each: (DIMENSIONS.index(each.whole), each))}
+
+
 def confusions(marks: Marks) -> dict[str, dict[str, dict[str, int]]]:
     """Count what each true label was taken for."""
     counts = Counter(
@@ -132,6 +144,12 @@ def labels_per_hit(marks: Marks) -> float | None:
     """Give the mean number of labels listed where any was, or None if the judge listed none."""
     listed = [len(each["found"]) for _, _, each in judged_marks(marks) if each["score"] and each["found"]]
     return sum(listed) / len(listed) if listed else None
+
+
+def labels_per_hit_tally(group: Marks) -> Tally:
+    """Tally `labels_per_hit` in a group, where each item has one verdict. It has no interval."""
+    listed = {item: len(each["found"]) for item, _, each in judged_marks(group) if each["score"] and each["found"]}
+    return Tally.of_means(listed, LABELS_PER_HIT, exact_intervals={})
 
 
 def listing_warnings(marks: Marks) -> list[str]:

@@ -55,12 +55,15 @@ class Tally:
     ids: Sequence[str]
     counts: Floats
     aggregate: Aggregate
+    exact_intervals: Mapping[str, list[float]] | None = None  # these take the place of the bootstrap; {} gives none
 
     @classmethod
-    def of_means(cls, values: Mapping[str, float], metric: str) -> "Tally":
+    def of_means(
+        cls, values: Mapping[str, float], metric: str, exact_intervals: Mapping[str, list[float]] | None = None
+    ) -> "Tally":
         """Tally a metric that is the mean of one value per id."""
         counts = np.array([[value, 1.0] for value in values.values()]).reshape(-1, 2)
-        return cls(list(values), counts, lambda sums: {metric: ratio(sums[..., 0], sums[..., 1])})
+        return cls(list(values), counts, lambda sums: {metric: ratio(sums[..., 0], sums[..., 1])}, exact_intervals)
 
     def renamed(self, prefix: str) -> "Tally":
         return Tally(
@@ -71,8 +74,8 @@ class Tally:
         return {name: float(value) for name, value in self.aggregate(self._rows().sum(axis=0)).items()}
 
     def intervals(self) -> dict[str, list[float]]:
-        """Give 95% percentile bootstrap intervals over items. One item has none."""
-        return intervals_of([self])
+        """Give 95% intervals: the exact ones, or else by the percentile bootstrap over items. One item has none."""
+        return _bootstrap_intervals([self]) if self.exact_intervals is None else dict(self.exact_intervals)
 
     def against(self, other: "Tally") -> dict[str, "Difference"]:
         return _paired_sums(self, other)
@@ -135,12 +138,23 @@ def mid_p(observed: float, swapped: Floats) -> float:
     return float(beyond + tied / 2 + 1) / (len(swapped) + 1)
 
 
-def values_of(tallies: Sequence[Tally]) -> dict[str, float]:
-    return {name: value for tally in tallies for name, value in tally.values().items()}
+def values_of(statistics: Sequence[Statistic]) -> dict[str, float]:
+    return {name: value for statistic in statistics for name, value in statistic.values().items()}
 
 
-def intervals_of(tallies: Sequence[Tally]) -> dict[str, list[float]]:
-    """Give every tally's `intervals`. Tallies of one size get the same resamples, so these are drawn only once."""
+def intervals_of(statistics: Sequence[Statistic]) -> dict[str, list[float]]:
+    found: dict[str, list[float]] = {}
+    resampled = []
+    for statistic in statistics:
+        if isinstance(statistic, Tally) and statistic.exact_intervals is None:
+            resampled.append(statistic)
+        else:
+            found |= statistic.intervals()
+    return found | _bootstrap_intervals(resampled)
+
+
+def _bootstrap_intervals(tallies: Sequence[Tally]) -> dict[str, list[float]]:
+    """Tallies of one size get the same resamples, so these are drawn only once."""
     draws: dict[int, Floats] = {}
     for size in {len(tally.ids) for tally in tallies} - {0, 1}:
         rows = {place: tally._rows() for place, tally in enumerate(tallies) if len(tally.ids) == size}

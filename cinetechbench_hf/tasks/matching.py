@@ -16,8 +16,7 @@ from ..formats.predictions.reading import Predictions, read_predictions
 from ..formats.predictions.replies import reply_of
 from ..notices import Notice
 from ..records import CONFIG_SPECS, TASK_CONFIGS, Item, Prediction
-from ..signature import Signature
-from .asked import signed_together
+from ..signature import Signature, joint_asking_fields
 from .options_shown import Askings, Place, as_asked
 from .other_task import Likeness, refuse_other_task
 
@@ -169,7 +168,9 @@ def match(
     pairs = [askings.get((item.config, item.id, 0, 0), (item, None)) for item in items]
     if cut := [each.id for each in replies.values() if each.cut_short]:
         warnings.append(Notice("cut_short", f"{len(cut)} replies were cut short by the token limit: {some(cut)}."))
-    asked, of_settings = signed_together((CONFIG_SPECS[key[0]].is_clip, each.settings) for key, each in replies.items())
+    asked, of_settings = joint_asking_fields(
+        (CONFIG_SPECS[key[0]].is_clip, each.settings) for key, each in replies.items()
+    )
     models = sorted({each.model for each in replies.values() if each.model})
     return Matched(
         pairs,

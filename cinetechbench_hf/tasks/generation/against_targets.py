@@ -15,7 +15,8 @@ from ...formats.poses.stored import to_json
 from ...geometry.path import CameraPath
 from ...notices import Notice, code_of
 from ...records import Status
-from ...results import Result, make_signature
+from ...results import Result
+from ...signature import Signature
 from ...workers.schedule import Failure
 from .clips import Side
 from .scoring import Settings, clip_paths, nothing_scored
@@ -113,7 +114,7 @@ def _signature(targets: Mapping[str, Asked], paths: Mapping[str, CameraPath], se
         (key, [[(move.channel, move.size, move.start) for move in way.moves] for way in each.target.readings])
         for key, each in targets.items()
     )
-    return make_signature(
+    return _signed(
         "generation",
         settings.protocol,
         f"custom@{hashlib.sha256(ascii(asked).encode()).hexdigest()[:8]}",
@@ -148,3 +149,7 @@ def _result(
         ],
     )
     return summarised(result)
+
+
+def _signed(task: str, protocol: str, data: str, **settings: object) -> str:
+    return str(Signature.of(task, protocol, data, **settings))

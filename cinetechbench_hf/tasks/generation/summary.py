@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from ...errors import some
 from ...formats.poses import signed_format
-from ...results import Result, make_signature
+from ...results import Result
 from ...scoring.trajectories import ABSOLUTE_ERRORS
+from ...signature import Signature
 from .rows import SIDES, Comparison
 from .scoring import Scoring, Settings
 from .tallying import summarised
@@ -24,7 +25,7 @@ def summarise(
     result = Result(
         task="generation",
         model=model,
-        signature=make_signature(
+        signature=_signed(
             "generation",
             settings.protocol,
             data or f"{data_kind}@{scoring.originals}",
@@ -68,3 +69,7 @@ def _omitted(scoring: Scoring, settings: Settings, compared: Mapping[str, Compar
 def _estimators(compared: Mapping[str, Comparison]) -> str | None:
     sides = [{each.paths[side].estimator or "poses" for each in compared.values()} for side in SIDES]
     return "/".join(dict.fromkeys("+".join(sorted(names)) for names in sides)) or None
+
+
+def _signed(task: str, protocol: str, data: str, **settings: object) -> str:
+    return str(Signature.of(task, protocol, data, **settings))
