@@ -1,11 +1,14 @@
-"""Putting results on a model card, and leaving the rest of it as it was."""
+"""Putting results on a model card, in a local file or as a pull request on the Hub."""
 
 import codecs
+import hashlib
+import re
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, shorten, some
+from ..errors import CineTechBenchError, InputError, gist, shorten, some
 from ..feedback import log
 from ..formats.files import check_outside_hub_cache, write_text
 from ..formats.text import decode, read_bytes
@@ -15,7 +18,10 @@ from ..reporting.reading import Results, read_results
 from ..results import Result
 from .card_entries import EVAL_RESULTS, KEY, CardEntry, card_entries, eval_results_files
 from .card_table import with_table
-from .front_matter import FrontMatter
+from .front_matter import INDEX, FrontMatter
+
+if TYPE_CHECKING:
+    from huggingface_hub import HfApi
 
 README = "README.md"
 
@@ -34,12 +40,36 @@ def update_card(
     check_outside_hub_cache(path)  # before `.eval_results/` is written beside a link
     entries = announced_entries(results)
     old = read_bytes(path) if path.exists() else b""
-    texts = card_files(card_text(old, str(path)), entries, str(path), name=name, dataset=dataset)
+    texts = _card_files(card_text(old, str(path)), entries, str(path), name=name, dataset=dataset)
     files = {path if file == README else path.parent / file: text for file, text in texts.items()}
     changed = [file for file, text in files.items() if not file.is_file() or read_bytes(file) != text.encode()]
     for file in changed:
         write_text(file, files[file])
     return changed
+
+
+def propose_card(results: Results, repo: str, *, name: str | None = None, dataset: str | None = None) -> str | None:
+    """Open a pull request that puts results on a Hub model's card, and give its address.
+
+    Gives None if the card already has them, and the earlier address if the same request is still open.
+    """
+    from huggingface_hub import HfApi
+
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo):
+        raise InputError(f"'{shorten(repo)}' is not the id of a model on the Hub. Write it as owner/name.")
+    entries = announced_entries(results)
+    try:
+        return _propose(HfApi(), repo, entries, name, dataset)
+    except CineTechBenchError:
+        raise
+    except Exception as error:  # the client's errors share no base class across its releases
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        remedy = (
+            "Check the id, and log in with `hf auth login` or set HF_TOKEN to a token that may write."
+            if status in (401, 403, 404)
+            else "Check the connection and try again."
+        )
+        raise InputError(f"Cannot open a pull request on {repo} ({gist(error)}). {remedy}") from error
 
 
 def card_metadata(results: Sequence[Result]) -> str:
@@ -49,6 +79,7 @@ def card_metadata(results: Sequence[Result]) -> str:
 
 
 def announced_entries(results: Results) -> list[CardEntry]:
+    """Give the card's entries, with a warning for each label such as SAMPLE or PARTIAL that they carry."""
     read = read_results(results)
     entries = card_entries(read)
     for labels in dict.fromkeys(" and ".join(entry.marks) for entry in entries):
@@ -71,7 +102,7 @@ def card_text(content: bytes, origin: str) -> str:
     return text.replace("\n", "\r\n") if b"\r\n" in content.replace(b"\0", b"") else text
 
 
-def card_files(
+def _card_files(
     card: str,
     entries: Sequence[CardEntry],
     origin: str,
@@ -94,7 +125,7 @@ def card_files(
 def merged_card(
     card: str, entries: Sequence[CardEntry], origin: str, *, name: str | None = None, sole: bool = False
 ) -> str:
-    """With `sole`, the entries take the place of all our earlier ones, whose model `name` may rename."""
+    """With `sole`, these entries replace all our earlier ones, and `name` may rename the model that held those."""
     models = _models(card, origin)
     if sole:
         holders = _names([model for model in models if _ours(model)])
@@ -109,7 +140,7 @@ def merged_card(
 def _models(card: str, origin: str) -> list[Model]:
     if card.lstrip().startswith("{") and '"format_version"' in card[:200]:
         raise InputError(f"{origin} is a result file, not a model card. Give the README.md to put the results on.")
-    models = FrontMatter(card, origin).data.get("model-index") or []
+    models = FrontMatter(card, origin).data.get(INDEX) or []
     if not (isinstance(models, list) and all(map(_is_model, models))):
         raise InputError(f"{origin}: model-index must be a list, each item with a name and a list of results. Mend it.")
     return models
@@ -124,15 +155,15 @@ def _names(models: Sequence[Model]) -> list[str]:
 
 
 def _model_name(listed: Sequence[str], entries: Sequence[CardEntry], origin: str) -> str:
-    """Give the listed name that every result goes by, alone or as the end of a spec such as hf:OWNER/NAME."""
+    """Give the listed name that matches every result's model, whole or as the end of a spec such as hf:OWNER/NAME."""
     scored = list(dict.fromkeys(shorten(entry.result.model, 200) for entry in entries))
     for name in sorted(listed or scored, key=len, reverse=True):
         if all(each == name or each.endswith((f":{name}", f"/{name}")) for each in scored):
             return name
     about = f"{origin} is about {some(listed)}" if listed else "A card is about one model"
     raise InputError(
-        f"{about}, but the results are of {some(scored)}. Nothing was changed. If they do belong on this card, "
-        "give --name (name=...) the model to put them under."
+        f"{about}, but the results are of {some(scored)}. Nothing was changed.",
+        "If they do belong on this card, give {name} the model to put them under.",
     )
 
 
@@ -148,7 +179,7 @@ def _with_entries(matter: FrontMatter, models: Sequence[Model], entries: Sequenc
         else:
             results.append(entry.model_index())
     models = [*models[:place], model | named | {"results": results}, *models[place + 1 :]]
-    return matter.edited(matter.data | {"model-index": models})
+    return matter.with_index(models)
 
 
 def _ours(model: Model) -> list[Any]:
@@ -175,3 +206,48 @@ def _updated(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
         key: _updated(old[key], value) if isinstance(value, dict) and isinstance(old.get(key), dict) else value
         for key, value in new.items()
     }
+
+
+def _propose(
+    api: "HfApi", repo: str, entries: Sequence[CardEntry], name: str | None, dataset: str | None
+) -> str | None:
+    from huggingface_hub import CommitOperationAdd
+
+    revision = api.model_info(repo).sha
+    origin, old = f"{repo}/{README}", {README: _fetch(api, repo, README, revision)}
+    card = card_text(old[README], origin)
+    files = _card_files(card, entries, origin, name=name, dataset=dataset, repo_name=repo.split("/")[1])
+    old |= {file: _fetch(api, repo, file, revision) for file in files if file != README}
+    new = {file: text.encode() for file, text in files.items()}
+    changed = {file: content for file, content in new.items() if content != old[file]}
+    if not changed:
+        return None
+
+    labels = ", ".join(dict.fromkeys(mark for entry in entries for mark in entry.marks))
+    digest = hashlib.sha256(repr(sorted(changed.items())).encode()).hexdigest()[:8]
+    benchmarks = benchmark_titles(entry.result for entry in entries)
+    title = f"Add {benchmarks} results {f'marked {labels} ' if labels else ''}({digest})"
+    for request in api.get_repo_discussions(repo, discussion_type="pull_request", discussion_status="open"):
+        if request.title == title:
+            log.info("The same pull request is already open.")
+            return request.url
+    commit = api.create_commit(
+        repo,
+        [CommitOperationAdd(file, content) for file, content in changed.items()],
+        commit_message=title,
+        commit_description="\n".join(f"- {entry.dataset[1]}: {entry.config}" for entry in entries),
+        create_pr=True,
+        parent_commit=revision,
+    )
+    return commit.pr_url or commit.commit_url
+
+
+def _fetch(api: "HfApi", repo: str, file: str, revision: str | None) -> bytes:
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    # Only the Hub's own "no such file" counts as empty. Taking a lost connection for it would wipe the card.
+    with tempfile.TemporaryDirectory() as cache:
+        try:
+            return read_bytes(Path(api.hf_hub_download(repo, file, revision=revision, cache_dir=cache)))
+        except RemoteEntryNotFoundError:
+            return b""

@@ -1,37 +1,77 @@
 """Uploading the dataset, the metric modules and the Space to the Hub."""
 
+import base64
+import csv
+import hashlib
+import io
 import re
 import tempfile
-from dataclasses import replace
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
+from functools import cache
 from http import HTTPStatus
+from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..benchmark import BENCHMARKS
-from ..benchmark.dataset import build
+from ..benchmark.built import MANIFEST, Manifest
+from ..benchmark.dataset import LOADING_SCRIPT, build
 from ..benchmark.hub_tasks import EVAL_YAML
 from ..benchmark.sources import Built, Data, open_source
 from ..errors import InputError, WorkError, gist
 from ..feedback import log
 from ..formats.files import write_bytes
-from ..locations import METRICS
+from ..locations import METRICS, PACKAGE, bundled
 from ..records import StrPath
-from .trees import Tree, dataset_tree, metric_tree, space_tree
+from ..version import __version__
 
 if TYPE_CHECKING:
     from huggingface_hub import HfApi
 
+WHEEL_NAME = f"{PACKAGE.name}-{__version__}-py3-none-any.whl"
+
+_INFO = f"{PACKAGE.name}-{__version__}.dist-info"
+_WHEEL_FILE = "Wheel-Version: 1.0\nGenerator: cinetechbench\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
 _LICENCE = (
     "This dataset is made from CineTechBench's annotations, whose licence (CC BY-NC-ND 4.0) forbids sharing a "
     "converted copy; the stills and clips belong to their studios."
 )
 _PAID_SPACES = (
-    "A free account cannot create a Gradio Space. Give --repo an account or organisation with a paid plan. Without "
+    "A free account cannot create a Gradio Space. Give {repo} an account or organisation with a paid plan. Without "
     "one, `cinetechbench app` serves the same app on your machine, and `evaluate.load` takes `metric_path(NAME)`."
 )
-_OURS = ("data/*/test-?????-????????????.parquet", "cinetechbench_hf-*.whl")  # an earlier upload's, by other names
+_EARLIER_UPLOADS = ("data/*/test-?????-????????????.parquet", "cinetechbench_hf-*.whl")  # deleted when replaced
+# A Space installs its requirements before its own files are there, so pip cannot install the wheel for it.
+_USE_THE_WHEEL = f'''\
+"""Runs app code on the cinetechbench_hf wheel beside this file, where that package is not installed."""
+
+import importlib.util
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+if importlib.util.find_spec("cinetechbench_hf") is None:
+    unpacked = tempfile.mkdtemp(prefix="cinetechbench-wheel-")
+    with zipfile.ZipFile(Path(__file__).with_name("{WHEEL_NAME}")) as wheel:
+        wheel.extractall(unpacked)
+    sys.path.insert(0, unpacked)
+'''
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The files of one repository."""
+
+    repo: str
+    repo_type: str
+    files: Mapping[str, Path | bytes]
+    folder: str = ""  # where a dry run puts it, under the folder given
+    local_files: Mapping[str, bytes] = field(default_factory=dict)  # what a dry run writes in place of `files`
 
 
 def publish(
@@ -45,36 +85,44 @@ def publish(
     dry_run: StrPath | None = None,
 ) -> list[str]:
     """Publish "dataset", "metrics" or "space", or write the same files under `dry_run`. Gives the URLs or folders."""
-    if what not in ("dataset", "metrics", "space"):
-        raise InputError(f"Cannot publish {what!r}. Choose dataset, metrics or space.")
-    if not re.fullmatch(rf"{_NAME}(?:/{_NAME}){'?' * (what == 'metrics')}", repo, re.ASCII):
-        raise InputError(f"{repo!r} is not a Hub id. Give --repo {'OWNER' if what == 'metrics' else 'OWNER/NAME'}.")
-    if (what != "dataset" and (images or clips)) or (what == "metrics" and data is not None):
-        raise InputError(f"`publish {what}` takes no {'--data, ' * (what == 'metrics')}--images or --clips.")
+    _check_arguments(what, repo, has_data=data is not None, has_media=bool(images or clips))
     restricted = False
     with tempfile.TemporaryDirectory() as scratch:
         if what == "dataset":
             source = open_source(data, images=images, clips=clips)
             restricted = data is None or source.from_upstream
             if restricted and not private:
-                raise InputError(f"{_LICENCE} Add --private, or publish --data sample or your own data.")
+                raise InputError(_LICENCE, "Add {private=True}, or publish {data=sample} or your own data.")
             if not isinstance(source, Built):
                 build(scratch, source)
-            trees = [dataset_tree(repo, source.folder if isinstance(source, Built) else Path(scratch))]
+            trees = [_dataset_tree(repo, source.folder if isinstance(source, Built) else Path(scratch))]
         elif what == "metrics":
             trees = _metric_trees(repo)
         else:
-            trees = [space_tree(repo, _remote_data(data))]
+            trees = [_space_tree(repo, _remote_data(data))]
         if dry_run is not None:
             return _write(trees, Path(dry_run))
         return [_upload(tree, private=private, restricted=restricted) for tree in trees]
+
+
+def _check_arguments(what: str, repo: str, *, has_data: bool, has_media: bool) -> None:
+    if what not in ("dataset", "metrics", "space"):
+        raise InputError(f"Cannot publish {what!r}. Choose dataset, metrics or space.")
+    if what == "metrics" and not re.fullmatch(f"{_NAME}(?:/{_NAME})?", repo, re.ASCII):
+        raise InputError(f"{repo!r} is not a Hub id.", "Give {repo=OWNER}.")
+    if what != "metrics" and not re.fullmatch(f"{_NAME}/{_NAME}", repo, re.ASCII):
+        raise InputError(f"{repo!r} is not a Hub id.", "Give {repo=OWNER/NAME}.")
+    if what == "metrics" and (has_data or has_media):
+        raise InputError("`publish metrics` takes no data.", "Leave out {data}, {images} and {clips}.")
+    if what == "space" and has_media:
+        raise InputError("`publish space` takes no stills or clips.", "Leave out {images} and {clips}.")
 
 
 def _metric_trees(repo: str) -> list[Tree]:
     owner, _, name = repo.partition("/")
     if name and name not in METRICS:
         log.warning("A metric's Space must have the metric's name, so they go under '%s', not '%s'.", owner, repo)
-    return [metric_tree(owner, metric) for metric in ([name] if name in METRICS else METRICS)]
+    return [_metric_tree(owner, metric) for metric in ([name] if name in METRICS else METRICS)]
 
 
 def _remote_data(data: Data) -> str | None:
@@ -82,7 +130,7 @@ def _remote_data(data: Data) -> str | None:
         return data
     if isinstance(data, str) and re.fullmatch(f"{_NAME}/{_NAME}", data, re.ASCII) and not Path(data).exists():
         return data
-    raise InputError("A Space cannot read your folders. Publish the dataset first, then give --data its Hub id.")
+    raise InputError("A Space cannot read your folders.", "Publish the dataset first, then give {data} its Hub id.")
 
 
 def _write(trees: list[Tree], out: Path) -> list[str]:
@@ -93,7 +141,7 @@ def _write(trees: list[Tree], out: Path) -> list[str]:
     }
     for path, content in files.items():
         if path.exists() and path.read_bytes() != _bytes(content):
-            raise InputError(f"{path} exists and would be overwritten. Give --dry-run a new folder.")
+            raise InputError(f"{path} exists and would be overwritten.", "Give {dry_run} a new folder.")
     for path, content in files.items():
         write_bytes(path, _bytes(content))
     return [str(out / tree.folder) for tree in trees]
@@ -122,15 +170,15 @@ def _upload(tree: Tree, *, private: bool, restricted: bool) -> str:
         stale = [
             name
             for name in api.list_repo_files(tree.repo, repo_type=tree.repo_type)
-            if name not in tree.files and any(fnmatch(name, pattern) for pattern in _OURS)
+            if name not in tree.files and any(fnmatch(name, pattern) for pattern in _EARLIER_UPLOADS)
         ]
         _commit(api, tree, stale)
     except InputError:
         raise
     except Exception as error:  # the client's errors share no base class across its releases
         if getattr(getattr(error, "response", None), "status_code", None) == HTTPStatus.PAYMENT_REQUIRED:
-            reason = _PAID_SPACES if tree.repo_type == "space" else "The account may be out of storage."
-            raise WorkError(f"The Hub asks for a paid plan to take {tree.repo} ({gist(error)}). {reason}") from error
+            remedy = _PAID_SPACES if tree.repo_type == "space" else "The account may be out of storage."
+            raise WorkError(f"The Hub asks for a paid plan to take {tree.repo} ({gist(error)}).", remedy) from error
         raise WorkError(f"The Hub did not take {tree.repo} ({gist(error)}). Check your token and the id.") from error
     return str(url)
 
@@ -149,3 +197,101 @@ def _commit(api: "HfApi", tree: Tree, stale: list[str]) -> None:
         # The Hub checks that file against its own list of frameworks.
         _commit(api, replace(tree, files={name: each for name, each in tree.files.items() if name != EVAL_YAML}), stale)
         log.warning("The Hub took the dataset only without %s (%s).", EVAL_YAML, gist(error))
+
+
+def _dataset_tree(repo: str, built: Path) -> Tree:
+    names = [name for config in Manifest.read(built).configs.values() for name in config.files]
+    optional = [name for name in (f"loading/{LOADING_SCRIPT}", EVAL_YAML) if (built / name).is_file()]
+    return Tree(repo, "dataset", {name: built / name for name in ("README.md", MANIFEST, *names, *optional)})
+
+
+def _metric_tree(owner: str, metric: str) -> Tree:
+    repo = f"{owner}/{metric}"
+    extras = ("space", "clip") if metric == "clip_is" else ("space",)
+    package = "cinetechbench_hf[clip]" if "clip" in extras else "cinetechbench_hf"
+    how = f"""
+## From the Hub
+
+This module needs the `cinetechbench_hf` package, which is not on PyPI. Install the copy in this Space:
+
+```bash
+pip install "{package} @ https://huggingface.co/spaces/{repo}/resolve/main/{WHEEL_NAME}"
+```
+
+Then `evaluate.load("{repo}")` loads it.
+"""
+    source = bundled("metrics") / metric
+    return _space(repo, source, extras, metric, {"README.md": (source / "README.md").read_bytes() + how.encode()})
+
+
+def _space_tree(repo: str, data: str | None) -> Tree:
+    setting = "" if data is None else f'import os\n\nos.environ.setdefault("CINETECHBENCH_DATA", {data!r})\n'
+    return _space(repo, bundled("space_app"), ("space",), "", {}, setting)
+
+
+def _space(
+    repo: str, source: Path, extras: tuple[str, ...], folder: str, changed: Mapping[str, bytes], setting: str = ""
+) -> Tree:
+    needs = "".join(f"{line}\n" for line in _requirements(extras))
+    files: dict[str, Path | bytes] = {
+        **dict(_files_under(source)),
+        **changed,
+        "app.py": f"import bundled_wheel  # noqa: F401\n{setting}\n".encode() + (source / "app.py").read_bytes(),
+        "bundled_wheel.py": _USE_THE_WHEEL.encode(),
+        "requirements.txt": needs.encode(),
+        WHEEL_NAME: pack_wheel(),
+    }
+    return Tree(repo, "space", files, folder, {"requirements.txt": f"./{WHEEL_NAME}\n{needs}".encode()})
+
+
+def _files_under(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Yield a folder's files by their relative names, without hidden ones and bytecode."""
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        if path.is_file() and not any(part.startswith(".") or part == "__pycache__" for part in name.parts):
+            yield name.as_posix(), path
+
+
+def _requirements(extras: tuple[str, ...]) -> list[str]:
+    """List what the package needs with these extras."""
+    needs = (re.fullmatch(r"""(.+?)(?:; *extra == ['"](\w+)['"])?""", line) for line in _installed().requires or ())
+    return sorted({need[1].strip() for need in needs if need and need[2] in (None, *extras)})
+
+
+@cache
+def pack_wheel() -> bytes:
+    """Pack the installed package as a wheel again, so that a published Space runs exactly this code."""
+    files = {f"{PACKAGE.name}/{name}": path.read_bytes() for name, path in _files_under(PACKAGE)}
+    for folder in ("metrics", "dataset_card", "space_app"):
+        prefix = f"{PACKAGE.name}/_bundled/{folder}"
+        files |= {f"{prefix}/{name}": path.read_bytes() for name, path in _files_under(bundled(folder))}
+    for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
+        if (text := _installed().read_text(name)) is not None:
+            files[f"{_INFO}/{name}"] = text.encode()
+    files[f"{_INFO}/WHEEL"] = _WHEEL_FILE.encode()
+
+    record = io.StringIO()
+    rows = [(name, f"sha256={_digest(content)}", len(content)) for name, content in files.items()]
+    csv.writer(record, lineterminator="\n").writerows([*rows, (f"{_INFO}/RECORD", "", "")])
+    files[f"{_INFO}/RECORD"] = record.getvalue().encode()
+
+    wheel = io.BytesIO()
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)  # a fixed date, so that the same code gives the same bytes
+            member.external_attr = 0o100644 << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return wheel.getvalue()
+
+
+def _digest(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+
+
+def _installed() -> metadata.Distribution:
+    for distribution in metadata.distributions(name=PACKAGE.name):
+        if distribution.version == __version__:
+            return distribution
+    raise InputError(
+        f'Publishing needs version {__version__} installed. In a clone of the project, run pip install -e "."'
+    )

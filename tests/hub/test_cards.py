@@ -65,7 +65,10 @@ def test_a_card_gains_the_scores_and_loses_nothing(tmp_path, layout, newline):
     update_card(answers([True, False, False], name), readme)
     after = readme.read_bytes().decode()
     assert read_back(readme)[HUB_ID, "accuracy"] == 100 / 3
-    assert is_subsequence(before.replace(" []", ""), after)
+    kept = before.replace(" []", "")
+    if layout in ("flow", "spaced", "wrapped"):  # inside model-index, spacing and the case of booleans may change
+        kept = "".join(kept.replace("False", "false").split())
+    assert is_subsequence(kept, after)
     assert after.partition(newline + START)[0].endswith(BODY.replace("\n", newline))
     assert after.count("\n") == after.count(newline)
 
@@ -76,6 +79,18 @@ def test_a_card_gains_the_scores_and_loses_nothing(tmp_path, layout, newline):
     update_card(answers([True, True, False, True], name), readme)
     assert read_back(readme) == {(HUB_ID, "accuracy"): 75} | ({("squad", "em"): 1.5} if "squad" in before else {})
     assert len(ModelCard.load(readme).data.eval_results) == 1 + ("squad" in before)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "index", ["model-index:\n", "'model-index': [\n {name: mine}\n]\n", "model-index:\n\n# a\n -  name:   mine\n"]
+)
+def test_all_but_model_index_stays_byte_for_byte(index, newline):
+    above = "\n---  \n# top\nlanguage:   no\nx: { a:  False }\ntext: >\n  model-index:\n  b\n\n".replace("\n", newline)
+    below = f"\n# about tags\ntags:\n      -   ~\n\n--- \n{BODY}".replace("\n", newline)
+    card = merged_card(above + index.replace("\n", newline) + below, card_entries([answers([True], "mine")]), "card")
+    assert card.startswith(above + index[:12]) and card.partition(newline + START)[0].endswith(below)
+    assert yaml.safe_load(card.split("---")[1])["model-index"][0]["results"][0]["metrics"][0]["value"] == 100
 
 
 def test_every_task_is_read_back_exactly_in_both_forms(cli, tmp_path):
@@ -227,6 +242,7 @@ def test_two_models_scores_for_one_entry_are_refused(tmp_path):
         update_card([answers([True], "a"), answers([False], "b")], tmp_path / "README.md")
 
 
+@pytest.mark.slow
 def test_a_pull_request_is_opened_once_and_only_when_asked(tmp_path):
     result, rival = saved(tmp_path, answers([True, False], "hf:me/mine"), answers([False], "rival"))
     with Hub(tmp_path) as hub:

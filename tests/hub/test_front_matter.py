@@ -32,13 +32,13 @@ def test_what_we_write_is_read_back_by_the_hubs_yaml(value):
 @given(values, values, st.sampled_from([False, True, None]), st.sampled_from([2, 4]))
 def test_any_value_can_take_any_others_place(old, new, flow, indent):
     text = yaml.safe_dump(
-        {"first": 1, "ours": old, "last": [2]}, default_flow_style=flow, indent=indent, sort_keys=False
+        {"first": 1, "model-index": old, "last": [2]}, default_flow_style=flow, indent=indent, sort_keys=False
     )
     card = f"---\n# above\n{text}# below\n---\nBody\n"
     matter = FrontMatter(card, "card")
-    if repr(matter.data["ours"]) == repr(old):  # YAML 1.1 and 1.2 read it alike
-        edited = matter.edited(matter.data | {"ours": new})
-        assert block_of(edited) == {"first": 1, "ours": new, "last": [2]}
+    if repr(matter.data["model-index"]) == repr(old):  # YAML 1.1 and 1.2 read it alike
+        edited = matter.with_index(new)
+        assert block_of(edited) == {"first": 1, "model-index": new, "last": [2]}
         assert edited.startswith("---\n# above\n")
         assert edited.endswith("# below\n---\nBody\n")
 
@@ -46,12 +46,14 @@ def test_any_value_can_take_any_others_place(old, new, flow, indent):
 @settings(max_examples=150)
 @given(
     st.lists(
-        st.sampled_from([*"[]{},:-#|>?'\"\t\r ", "\n", "\n  ", "a: ", "b", "- ", "&x ", "*x", "<<: ", "!!set ", "..."]),
+        st.sampled_from(
+            [*"[]{},:-#|>?'\"\t\r ", "\n", "\n  ", "model-index: ", "b", "- ", "&x ", "*x", "<<: ", "!!set ", "..."]
+        ),
         max_size=14,
     )
 )
 def test_any_block_is_edited_faithfully_or_refused(pieces):
     with suppress(InputError):
         matter = FrontMatter(f"---\n{''.join(pieces)}\n---\n", "card")
-        wanted = matter.data | {"a": [{"z": 1}]}
-        assert FrontMatter(matter.edited(wanted), "card").data == wanted
+        wanted = matter.data | {"model-index": [{"z": 1}]}
+        assert FrontMatter(matter.with_index([{"z": 1}]), "card").data == wanted

@@ -5,7 +5,7 @@ import pytest
 from huggingface_hub import SpaceCard
 
 import cinetechbench_hf
-from cinetechbench_hf.hub.wheel import WHEEL_NAME
+from cinetechbench_hf.hub.publishing import WHEEL_NAME
 from cinetechbench_hf.locations import METRICS
 from tests.hub_stand_in import Hub, Repo
 from tests.made_up import still_rows, write_json
@@ -34,6 +34,7 @@ def like_upstream(tmp_path):
     return write_json(tmp_path / "upstream" / "image_annotation.json", rows).parent
 
 
+@pytest.mark.slow
 def test_what_is_published_loads_by_its_hub_id(hub, tiny):
     earlier = "data/image_qa/test-00000-000000000000.parquet"
     hub.repos["dataset", "me/tiny"] = Repo({earlier: b"stale", "NOTES.md": b"mine"})
