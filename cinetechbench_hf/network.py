@@ -46,12 +46,9 @@ def proxy_for(url: str) -> Proxy | None:
     """Give the proxy for this address, if any. Loopback has none, and only the proxy that would be used is checked."""
     parts, proxies = urlsplit(url), getproxies()
     kind = parts.scheme if parts.scheme in proxies else "all"
-    exempt = (*_LOOPBACK, *proxies.get("no", "").replace(" ", "").split(","))
-    if (
-        kind not in proxies
-        or any(_covers(entry, parts.hostname or "") for entry in exempt)
-        or proxy_bypass(parts.netloc)
-    ):
+    exempt = (*_LOOPBACK, *proxies.get("no", "").split(","))
+    is_exempt = any(_covers(entry.strip(), parts.hostname or "") for entry in exempt)
+    if kind not in proxies or is_exempt or proxy_bypass(parts.netloc):
         return None
     names = (name for name in (f"{kind}_proxy", f"{kind.upper()}_PROXY") if name in os.environ)
     address = proxies[kind].strip()

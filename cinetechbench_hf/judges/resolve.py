@@ -31,8 +31,9 @@ def resolve_judge(
         from .model_judge import ModelJudge
 
         return ModelJudge(open_model(judge, tuning))
-    if flag := tuning.first_given():
-        raise InputError(f"{flag} is for a language-model judge. Add --judge openai:NAME, or leave it out.")
+    if given := tuning.given():
+        remedy = f"{{{given[0]}}} is for one. Add {{judge=openai:NAME}}, or leave it out."
+        raise InputError("The judge is not a language model.", remedy)
     if isinstance(judge, str):
         from .lexicon import LexiconJudge
 
@@ -62,7 +63,7 @@ class _FunctionJudge:
 
     def _call(self, query: Query) -> Verdict:
         from ..models.function import describe_exception
-        from .judge_prompts import verdict_of_labels
+        from .model_judge import verdict_of_labels
 
         try:
             listed = self._function(query.text, query.dimension)

@@ -3,20 +3,32 @@
 import json
 import os
 import re
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
-from .. import network, patience
-from ..errors import InputError, shorten
+from .. import network
+from ..errors import InputError, as_flag, shorten
+from ..feedback import log
 from ..media.pictures import clip_video, within_bytes
-from .completions import BadCompletion, chat_messages, joined_stream, read_completion
-from .faults import NAMES_A_KEY, Fault, Meaning, fault_in_success, read_fault
+from ..network import TryAgain
+from .completions import (
+    NAMES_A_KEY,
+    BadCompletion,
+    Fault,
+    Meaning,
+    chat_messages,
+    fault_in_success,
+    joined_stream,
+    read_completion,
+    read_fault,
+)
 from .messages import LIKELIEST_TOKENS, Caveat, ChatModel, Reply, Request, Video, failure
-from .retrying import OverQuota, Retrier, Throttled, TryAgain, Unreachable
 from .tuning import Tuning
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -27,7 +39,8 @@ DEFAULT_RETRIES = 5
 MAX_RESPONSE_BYTES = 32 * 2**20
 MAX_PICTURE_BYTES = 5_000_000 * 3 // 4  # Anthropic's 5 MB of base64; applied only after a picture is refused
 TRIES_WITH_EXTRAS = 8  # a router may send each try to another provider, and a rejection is not billed
-SLOW_FAULT = 30.0  # seconds
+SLOW_FAULT = 30.0  # seconds; a reply that is lost later than this is not asked for again
+LIMIT_WINDOW = 65.0  # seconds after which a limit per minute has surely lifted
 
 _OUR_FIELDS = ("model", "messages", "stream", "n", "temperature", "max_tokens", "max_completion_tokens")
 _ABOUT_EXTRAS = {
@@ -36,7 +49,18 @@ _ABOUT_EXTRAS = {
 }
 _DIALECTS = (Meaning.NEEDS_STREAM, Meaning.NEEDS_COMPLETION_TOKENS)  # these change the form of a request, not its sense
 _PROXY_STATUSES = (403, 407, 502, 503, 504)
-_WORTH_A_RETRY = {Meaning.PASSING: TryAgain, Meaning.WAIT: Throttled, Meaning.OVER_QUOTA: OverQuota}
+
+
+class _Unreachable(TryAgain):
+    """The server has never answered, so the address is probably wrong."""
+
+
+class _Throttled(TryAgain):
+    """The server says to wait. That uses up no retries while other requests are getting through."""
+
+
+class _OverQuota(_Throttled):
+    """A limit per minute, or no credit. `_Retrier.call` raises it once waiting has not helped."""
 
 
 class _Rejected(Exception):
@@ -47,8 +71,91 @@ class _Rejected(Exception):
         self.meaning = meaning
 
 
+_WORTH_A_RETRY = {Meaning.TRANSIENT: TryAgain, Meaning.WAIT: _Throttled, Meaning.OVER_QUOTA: _OverQuota}
+
+
+class _Retrier:
+    """Extends `network.retrying` for a model's threads: they share a rate limit, so they pause together."""
+
+    def __init__(self, retries: int) -> None:
+        self._retries = retries
+        self._last_reply = self._paused_until = 0.0
+        self._lock, self._abandoned = threading.Lock(), threading.Event()
+
+    def abandon(self) -> None:
+        self._abandoned.set()
+
+    def call(self, send: Callable[[], Reply]) -> Reply:
+        faults: list[TryAgain] = []
+
+        def note_fault(state: Any) -> None:
+            faults.append(state.outcome.exception())
+
+        retrying = network.retrying().copy(
+            after=note_fault,
+            stop=lambda _: self._is_spent(faults),
+            wait=lambda _: _own_delay(faults),
+            before_sleep=lambda _: self._pause_all(faults[-1].asked_wait),
+            sleep=self._sleep,
+        )
+        self._sleep(0)
+        try:
+            reply = retrying(send)
+        except TryAgain:
+            return self._give_up(faults)
+        if not reply.failed:
+            self._last_reply = time.monotonic()
+        return reply
+
+    def _sleep(self, seconds: float) -> None:
+        """Sleep for `seconds`, or until the shared pause is over if that is later."""
+        earliest = time.monotonic() + seconds
+        while not self._abandoned.is_set():
+            left = max(self._paused_until, earliest) - time.monotonic()
+            if left <= 0:
+                return
+            self._abandoned.wait(left)
+        raise CancelledError
+
+    def _is_spent(self, faults: list[TryAgain]) -> bool:
+        last = faults[-1]
+        if not self._retries or last.asked_wait > network.LONGEST_RETRY_AFTER:
+            return True
+        if isinstance(last, _Throttled):
+            in_vain = [each for each in faults if isinstance(each, _Throttled) and each.when > self._last_reply]
+            return len(in_vain) > self._retries and last.when - in_vain[0].when >= LIMIT_WINDOW
+        allowed = min(2, self._retries) if isinstance(last, _Unreachable) else self._retries
+        return sum(not isinstance(each, _Throttled) for each in faults) > allowed
+
+    def _pause_all(self, seconds: float) -> None:
+        with self._lock:
+            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+        if seconds >= 10:
+            log.info("The endpoint asks for a wait of %.0f s.", seconds)
+
+    def _give_up(self, faults: list[TryAgain]) -> Reply:
+        if self._abandoned.is_set():  # a connection that we closed ourselves is no failure of the item
+            raise CancelledError
+        last = faults[-1]
+        if last.asked_wait > network.LONGEST_RETRY_AFTER:
+            return failure(f"{last}. It asks for a wait of {last.asked_wait / 60:.0f} minutes", hopeless=True)
+        if isinstance(last, _OverQuota):
+            raise last
+        if isinstance(last, _Unreachable):
+            return failure(str(last), hopeless=True)
+        return failure(f"{last} (tried {len(faults)} times)" if self._retries else str(last))
+
+
+def _own_delay(faults: list[TryAgain]) -> float:
+    if faults[-1].asked_wait:
+        return 0.0
+    if isinstance(faults[-1], _Throttled):  # limits are per minute: start higher, and try several times a minute
+        return min(network.backoff(len(faults) + 1), LIMIT_WINDOW / 5)
+    return network.backoff(len(faults) - 1)
+
+
 def _lost(reason: str, began: float) -> Reply:
-    """Ask again for a lost reply, unless it was slow: then a gateway gave up on the model, and would do so again."""
+    """Retry a lost reply, unless it was slow: then a gateway timed out, and the retry would be billed and lost too."""
     seconds = time.monotonic() - began
     if seconds < SLOW_FAULT:
         raise TryAgain(reason)
@@ -56,7 +163,7 @@ def _lost(reason: str, began: float) -> Reply:
 
 
 def _headers(key: str) -> dict[str, str]:
-    """Heed the variables that OpenAI's client does."""
+    """Read the same environment variables as OpenAI's client."""
     account = {"openai-organization": os.getenv("OPENAI_ORG_ID"), "openai-project": os.getenv("OPENAI_PROJECT_ID")}
     own = (line.partition(":") for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").splitlines())
     return {
@@ -72,7 +179,7 @@ class EndpointModel(ChatModel):
     is_remote = True
 
     def __init__(self, name: str, tuning: Tuning) -> None:
-        self._name, self._flag, self._options = name, tuning.flag, tuning.options
+        self._name, self._tuning, self._options = name, tuning, tuning.options
         self._url = self._checked_url(tuning.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL)
         self._address, _, self._query = self._url.partition("?")
         self._key_env = tuning.api_key_env or DEFAULT_KEY_ENV
@@ -80,7 +187,8 @@ class EndpointModel(ChatModel):
         self._key = self._read_key(required=needs_key and not tuning.dry_run)
         for field in self._options:
             if field in _OUR_FIELDS or NAMES_A_KEY.search(field):
-                raise InputError(f"{self._flag}option cannot set {shorten(field)}. See --help for its own flag.")
+                remedy = f"Take it out of {self._option('options')}. If it has an option of its own, use that."
+                raise InputError(f"The request field {shorten(field)} cannot be set as a further option.", remedy)
         self._temperature, self._max_tokens = tuning.temperature, tuning.max_tokens
         self._timeout = tuning.timeout or DEFAULT_TIMEOUT
         self._retries = DEFAULT_RETRIES if tuning.retries is None else tuning.retries
@@ -96,22 +204,15 @@ class EndpointModel(ChatModel):
         }
 
     def start(self) -> None:
-        import httpx  # OpenAI's own client takes longer to import than all else, and we would use none of it
+        import httpx  # not OpenAI's client, which is slow to import and whose retries and parsing we would not use
 
-        self._retrier = Retrier(self._retries)
+        self._retrier = _Retrier(self._retries)
         self._proxy = network.proxy_for(self._url)
-        trusted = httpx.create_ssl_context()
-        if self._url.startswith("https:"):
-            trusted.load_default_certs()  # an institute's own authority is in the system's store
         is_azure = bool(self._query)
-        self._client = httpx.Client(
-            proxy=self._proxy.url if self._proxy else None,
-            trust_env=False,
-            verify=trusted,
+        self._client = network.http_client(
             headers=_headers(self._key) | ({"api-key": self._key} if is_azure else {}),
             params=self._query,
             timeout=httpx.Timeout(self._timeout, connect=min(self._timeout, 20.0)),
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
             follow_redirects=not is_azure,  # httpx would take api-key along to another host
         )
 
@@ -126,21 +227,21 @@ class EndpointModel(ChatModel):
         return replace(video, encoded=clip_video(video.path, video.max_side))
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
-        return [self._persist(request) for request in requests]
+        return [self._reply_with_retries(request) for request in requests]
 
-    def _persist(self, request: Request) -> Reply:
+    def _reply_with_retries(self, request: Request) -> Reply:
         try:
-            return self._retrier.call(partial(self._negotiate, request))
+            return self._retrier.call(partial(self._ask_with_extras, request))
         except _Rejected as rejection:
             return failure(str(rejection))
-        except OverQuota as error:
+        except _OverQuota as error:
             raise InputError(
                 f"The account at {self._url} has no credit left, or is over its quota ({error}). "
                 "See to that, and run this again."
             ) from None
 
-    def _negotiate(self, request: Request) -> Reply:
-        """Ask with the extras, which are log-probabilities or a schema. One rejection says nothing of the next."""
+    def _ask_with_extras(self, request: Request) -> Reply:
+        """Ask for the extras (log-probabilities or a schema), and do without them if the endpoint keeps refusing."""
         extras = self._extras(request)
         if extras:
             seems_to_lack_them = self._has_done_without_extras and not self._has_taken_extras
@@ -201,7 +302,9 @@ class EndpointModel(ChatModel):
         import httpx
 
         began, content = time.monotonic(), bytearray()
-        too_slow = f"no reply within {self._timeout:g} s" + (". Give a longer --timeout" if self._flag == "--" else "")
+        too_slow = f"no reply within {self._timeout:g} s"
+        if self._tuning.role == "model":  # a judge or a reader has no such option
+            too_slow += f". Give a longer {as_flag('timeout')}"
         try:
             with self._client.stream("POST", f"{self._address}/chat/completions", content=json.dumps(body)) as response:
                 self._has_answered |= response.is_success
@@ -217,7 +320,7 @@ class EndpointModel(ChatModel):
             if network.never_connected(error):
                 raise self._cannot_reach(self._quote(str(error))) from None
             return _lost(f"the connection broke: {self._quote(str(error))}", began)
-        text, wait = content.decode("utf-8-sig", "replace"), patience.retry_after(response.headers)
+        text, wait = content.decode("utf-8-sig", "replace"), network.retry_after(response.headers)
         if response.is_success:
             text = self._without_key(joined_stream(text), shortest=16)
             try:
@@ -230,18 +333,16 @@ class EndpointModel(ChatModel):
         return self._act_on(fault, body, began)
 
     def _cannot_reach(self, reason: str) -> TryAgain:
-        if self._proxy:
-            reason = self._proxy.fault(reason)
-        elif not self._has_answered:
-            reason += f". Check {self._flag}base-url, and that the server is up"
-        return (TryAgain if self._has_answered else Unreachable)(f"cannot reach {self._url}: {reason}")
+        if not (self._proxy or self._has_answered):
+            reason += f". Check {as_flag(self._tuning.keyword('base_url'))}, and that the server is up"
+        return (TryAgain if self._has_answered else _Unreachable)(f"cannot reach {self._url}: {reason}")
 
     def _act_on(self, fault: Fault, body: Mapping[str, Any], began: float) -> Reply:
         """Give a refusal or a failure, or raise what ends the run or calls for another try."""
         said, meaning = f"HTTP {fault.status}: {self._quote(fault.message)}", fault.meaning
         # Without TLS, a proxy answers in the server's place, with a page where the server would send JSON.
         if self._proxy and self._url.startswith("http:") and fault.status in _PROXY_STATUSES and not fault.is_json:
-            raise self._cannot_reach(said)
+            raise self._cannot_reach(self._proxy.fault(said))
         self._has_answered = True
         if meaning is Meaning.REFUSED:
             return Reply(status="refused", detail=said)
@@ -251,29 +352,39 @@ class EndpointModel(ChatModel):
             raise _Rejected(said, meaning)
         if any(field in body and words.search(fault.whole) for field, words in _ABOUT_EXTRAS.items()):
             raise _Rejected(said)  # some servers say so with a 403 or a 500
-        if problem := self._why_to_stop(meaning, said) or self._refused_setting(fault, body, said):
-            raise InputError(problem)
+        self._check_account_and_model(meaning, said)
+        self._check_settings(fault, body, said)
         if meaning in _WORTH_A_RETRY:
             raise _WORTH_A_RETRY[meaning](said, asked_wait=fault.wait)
         raise _Rejected(said)
 
-    def _why_to_stop(self, meaning: Meaning, said: str) -> str | None:
-        url, flag = self._url, self._flag
-        about_key = f"refused the key in {self._key_env}" if self._key else f"needs a key: set {self._key_env}"
-        return {
-            Meaning.BARRED: f"{url} has barred the account ({said}). Settle that with them, and run this again.",
-            Meaning.NO_CREDIT: f"The account at {url} has no credit left ({said}). Add some, and run this again.",
-            Meaning.WRONG_KEY: f"{url} {about_key} ({said}). {flag}api-key-env names another variable.",
-            Meaning.WRONG_MODEL: f"{url} does not serve the model '{shorten(self._name)}' ({said}). Check the name, "
-            f"and {flag}base-url, which usually ends in /v1.",
-        }.get(meaning)
+    def _check_account_and_model(self, meaning: Meaning, said: str) -> None:
+        url = self._url
+        if meaning is Meaning.BARRED:
+            raise InputError(f"{url} has barred the account ({said}). Settle that with them, and run this again.")
+        if meaning is Meaning.NO_CREDIT:
+            raise InputError(f"The account at {url} has no credit left ({said}). Add some, and run this again.")
+        if meaning is Meaning.WRONG_KEY:
+            about = f"refused the key in {self._key_env}" if self._key else f"needs a key: set {self._key_env}"
+            raise InputError(f"{url} {about} ({said}).", f"{self._option('api_key_env')} names another variable.")
+        if meaning is Meaning.WRONG_MODEL:
+            raise InputError(
+                f"{url} does not serve the model '{shorten(self._name)}' ({said}).",
+                f"Check the name, and {self._option('base_url')}, which usually ends in /v1.",
+            )
 
-    def _refused_setting(self, fault: Fault, body: Mapping[str, Any], said: str) -> str | None:
+    def _check_settings(self, fault: Fault, body: Mapping[str, Any], said: str) -> None:
         for field in ("temperature", *self._options):
             if fault.status in (400, 422) and field in body and re.search(rf"\b{re.escape(field)}\b", fault.message):
-                remedy = "temperature none to leave it out" if field == "temperature" else "option another value"
-                return f"{self._url} refused the {field} ({said}). Give {self._flag}{remedy}."
-        return None
+                if field == "temperature":
+                    remedy = f"Set {self._option('temperature')} to None to leave it out."
+                else:
+                    remedy = f"Give it another value in {self._option('options')}."
+                raise InputError(f"{self._url} refused the {field} ({said}).", remedy)
+
+    def _option(self, option: str) -> str:
+        """Write an option for an error's remedy."""
+        return "{" + self._tuning.keyword(option) + "}"
 
     def _quote(self, words: str) -> str:
         """Make a server's words safe for files and logs: servers echo keys, whole or starred out."""
@@ -286,12 +397,15 @@ class EndpointModel(ChatModel):
 
     def _read_key(self, *, required: bool) -> str:
         if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self._key_env) and self._key_env not in os.environ:
-            raise InputError(f"{self._flag}api-key-env takes the name of an environment variable, not the key itself.")
+            raise InputError(
+                "No environment variable has the name that was given for the key.",
+                f"{self._option('api_key_env')} takes the name of an environment variable, not the key itself.",
+            )
         key = os.environ.get(self._key_env, "").strip()
         if required and not key:
             raise InputError(
-                f"{self._key_env} is not set. Put the key for {self._url} in it, or give {self._flag}base-url for an "
-                "endpoint that needs none."
+                f"{self._key_env} is not set, so there is no key for {self._url}.",
+                f"Put the key in it, or give {self._option('base_url')} for an endpoint that needs none.",
             )
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{self._key_env} holds characters that no key has. Set it again.")
@@ -300,17 +414,16 @@ class EndpointModel(ChatModel):
     def _checked_url(self, url: str) -> str:
         address, mark, query = url.strip().partition("?")
         url = address.rstrip("/").removesuffix("/chat/completions") + mark + query
-        try:
-            parts = urlsplit(url)
-            valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-        except ValueError:
-            valid = False
+        option = self._option("base_url")
         # Neither message repeats the address, which may hold a secret.
-        if not valid or not url.isprintable() or " " in url:
-            raise InputError(f"{self._flag}base-url must be an http or https address, such as http://localhost:8000/v1")
+        if not network.is_valid_url(url) or " " in url:
+            remedy = f"{option} must be an http or https address, such as http://localhost:8000/v1"
+            raise InputError("The endpoint's address is not valid.", remedy)
+        parts = urlsplit(url)
         if "@" in parts.netloc or parts.fragment or (mark and not re.fullmatch(r"api-version=[\w.-]+", query)):
             raise InputError(
-                f"{self._flag}base-url is saved with the replies, so it cannot hold a password, or any query but "
-                f"Azure's api-version. Put the key in {DEFAULT_KEY_ENV}."
+                "The endpoint's address is saved with the replies, so it cannot hold a password, or any query but "
+                "Azure's api-version.",
+                f"Take that out of {option}, and put the key in {DEFAULT_KEY_ENV}.",
             )
         return url

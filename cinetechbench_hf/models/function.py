@@ -1,17 +1,23 @@
-"""A user's own function as the model."""
+"""A user's own function as the model, and loading the one that py:MODULE:NAME or py:FILE.py:NAME names."""
 
 import hashlib
 import inspect
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stdout
+from functools import lru_cache, reduce
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from PIL import Image
 
-from ..errors import InputError, shorten
+from ..errors import InputError, gist, shorten, some
 from .messages import ChatModel, Reply, Request, failure, reply_of
 from .tuning import Tuning
-from .user_code import load_function
 
 ModelFunction = Callable[[str, list[Image.Image]], str]
 
@@ -22,7 +28,7 @@ def function_name(function: object) -> str:
 
 
 def function_identity(function: object) -> dict[str, Any]:
-    """Tell two lambdas, or two versions of a function, apart. A name from the user vouches for it instead."""
+    """Identify a function by its name and a hash of its code, so that two lambdas or two versions differ."""
     plain = getattr(function, "func", function)
     code = getattr(plain, "__code__", None) or getattr(type(plain).__call__, "__code__", None)
     constants = [each for each in code.co_consts if isinstance(each, str | int | float)] if code else []
@@ -69,9 +75,44 @@ def open_function(name: str, tuning: Tuning) -> FunctionModel:
 
 
 def describe_exception(error: Exception) -> str:
-    """Word an exception for a saved row, without any key from the environment that it may quote."""
+    """Describe an exception for a saved row, without any key from the environment that it may quote."""
     words = f"{type(error).__name__}: {error}"
     for name, value in os.environ.items():
         if len(value) >= 8 and name.upper().endswith(("KEY", "TOKEN", "SECRET")):
             words = words.replace(value, "[key]")
     return shorten(words, 300)
+
+
+def load_function(name: str) -> Callable[..., Any]:
+    """`name` is what follows `py:`. The code can import the modules beside it, as under `python FILE.py`."""
+    where, _, attribute = name.rpartition(":")
+    if not (where and attribute):
+        raise InputError(f"py:{shorten(name)} names no function. Give py:MODULE:NAME or py:FILE.py:NAME.")
+    file = Path(where).expanduser().resolve() if where.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"There is no file {shorten(where)}, for py:{shorten(name)}.")
+    if (folder := str(file.parent if file else Path.cwd())) not in sys.path:
+        sys.path.insert(0, folder)
+    try:
+        with redirect_stdout(sys.stderr):
+            module = _run_file(file, file.read_bytes()) if file else import_module(where)
+    except (Exception, SystemExit) as error:  # a script may parse our arguments as its own, and exit
+        raise InputError(f"Cannot import {shorten(where)}: {type(error).__name__}: {gist(error)}") from error
+    try:
+        function: object = reduce(getattr, attribute.split("."), module)
+    except AttributeError:
+        own = [key for key, value in vars(module).items() if getattr(value, "__module__", None) == module.__name__]
+        raise InputError(f"{shorten(where)} has no '{shorten(attribute)}'. It has: {some(own) or 'none'}.") from None
+    if not callable(function):
+        raise InputError(f"py:{shorten(name)} is {type(function).__name__}, not a function.")
+    return function
+
+
+@lru_cache(maxsize=1)  # the file may load weights, so run it again only if its source has changed
+def _run_file(file: Path, source: bytes) -> ModuleType:
+    # Under a name of its own, so that a file called random.py replaces no module.
+    spec = spec_from_file_location(f"_cinetechbench_{file.stem}", file)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,30 +1,39 @@
 """A transformers model on this machine: a vision-language model for runs, or a text model for judging."""
 
 import hashlib
+import inspect
+import json
+import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from importlib import import_module
-from itertools import groupby
+from itertools import groupby, permutations
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, require_extra, shorten
+import numpy as np
+from jinja2 import Environment, meta
+from PIL import Image
+
+from ..errors import InputError, gist, require_extra, shorten, some
 from ..feedback import log
 from ..media.pictures import clip_frames
 from ..network import proxy_for
-from ..signature import CROPPING, CROPPING_HEEDED
 from .function import describe_exception
-from .local_decoding import FormGuide, recording, sampling, tokens_of
-from .local_inputs import check_takes_video, configure, video_arguments
-from .messages import ChatModel, Reply, Request, Video, failure, reply_of
+from .messages import LIKELIEST_TOKENS, ChatModel, Form, Reply, Request, Token, Video, failure, reply_of
 from .tuning import Tuning
 
 DEFAULT_BATCH_SIZE = 4
 DEFAULT_MAX_TOKENS = 1024
 _MODEL_FILES = (".safetensors", ".json", ".jinja", ".model")
 _THOUGHT_TAGS = {"<think>": "</think>", "[THINK]": "[/THINK]", "◁think▷": "◁/think▷", "<seed:think>": "</seed:think>"}
+_QUOTED = re.compile(r'"[^"]*"')
+_RESERVED = {"messages", "add_generation_prompt", "return_tensors", "data_format", "input_data_format", "device"}
+_GENERATION_TAG = re.compile(r"{%-?\s*(?:end)?generation\s*-?%}")  # transformers' own, which plain Jinja lacks
+_TICK_RATE = 1000  # per second; a processor computes each frame's time as its index divided by the rate
+_SIZES = {"min_pixels", "max_pixels", "size"}
 
 
 class LocalModel(ChatModel):
@@ -39,14 +48,14 @@ class LocalModel(ChatModel):
         self._needs_vision, self._device, self._options = tuning.role == "model", tuning.device, tuning.options
         self._temperature, self._max_tokens = tuning.temperature, tuning.max_tokens or DEFAULT_MAX_TOKENS
         self._model: Any = None
-        self.batch_size = tuning.batch_size or tuning.concurrency or DEFAULT_BATCH_SIZE  # a judge has only the second
+        self.batch_size = tuning.batch_size or tuning.concurrency or DEFAULT_BATCH_SIZE  # a judge has no batch_size
         self.settings = {
             "model": f"hf:{name}",
             "revision": _folder_revision(folder) if folder.is_dir() else _hub_revision(name),
             "temperature": self._temperature,
             "max_tokens": self._max_tokens,
             "options": self._options,
-        } | ({CROPPING_HEEDED: True} if CROPPING & set(self._options) else {})
+        }
 
     def start(self) -> None:
         if self._model is not None:
@@ -76,7 +85,7 @@ class LocalModel(ChatModel):
         self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
         if not (getattr(self._processor, "chat_template", None) or self._tokenizer.chat_template):
             raise InputError(f"hf:{self._name} has no chat template. Give an instruction-tuned chat model.")
-        self._configured = configure(self._processor, self._options, self._name, with_pictures=self._needs_vision)
+        self._configured = _configure(self._processor, self._options, self._name, with_pictures=self._needs_vision)
         self._processor = self._configured.processor
         self._tokenizer.padding_side = "left"
         if self._tokenizer.pad_token is None:
@@ -99,7 +108,7 @@ class LocalModel(ChatModel):
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
         if any(request.video for request in requests):
-            check_takes_video(self._configured, self._name)
+            _check_takes_video(self._configured, self._name)
             if len(requests) > 1:  # processors cannot batch clips of different sizes, or clips with stills
                 return [reply for request in requests for reply in self.reply([request])]
         try:
@@ -122,10 +131,13 @@ class LocalModel(ChatModel):
             raise ValueError(
                 f"the input has {width} tokens, and the model reads {context}; give fewer or smaller images"
             )
-        choosing = sampling(self._temperature, self._model.generation_config)
+        choosing = _sampling(self._temperature, self._model.generation_config)
         if all(request.form for request in requests):
             choosing["prefix_allowed_tokens_fn"] = self._keep_to_forms(requests, width)
-        with torch.inference_mode(), recording(self._model, any(each.with_tokens for each in requests)) as steps:
+        with (
+            torch.inference_mode(),
+            _recording_top_tokens(self._model, any(each.with_tokens for each in requests)) as steps,
+        ):
             output = self._model.generate(
                 **inputs,
                 **choosing,
@@ -134,14 +146,14 @@ class LocalModel(ChatModel):
                 pad_token_id=self._tokenizer.pad_token_id,
             )
         new = output if self._model.config.is_encoder_decoder else output[:, width:]
-        # A reply that is kept to a form is no thought, whatever the template began.
+        # A reply that is constrained to a form holds no reasoning, even if the template opened a thought tag.
         openings = ["" if request.form else _left_open(text) for request, text in zip(requests, texts, strict=True)]
         replies = [self._decode(*each) for each in zip(openings, new.tolist(), lengths, strict=True)]
         if not steps or len(steps[0].values) != len(requests):  # the rows of a beam search are not the replies'
             return replies
         written = new[:, -len(steps) :].tolist()
         return [
-            replace(reply, tokens=tokens_of(steps, row, written[row][: reply.output_tokens], self._tokenizer))
+            replace(reply, tokens=_tokens_of(steps, row, written[row][: reply.output_tokens], self._tokenizer))
             for row, reply in enumerate(replies)
         ]
 
@@ -157,7 +169,7 @@ class LocalModel(ChatModel):
             "add_special_tokens": not (start and texts[0].startswith(start)),
         }
         if video := requests[0].video:
-            inputs = self._processor(text=texts, **how, **video_arguments(video, self._configured))
+            inputs = self._processor(text=texts, **how, **_video_arguments(video, self._configured))
             return inputs.to(self._model.device, self._model.dtype)
         images = [[picture.image() for picture in request.pictures] for request in requests]
         if any(images):
@@ -185,7 +197,7 @@ class LocalModel(ChatModel):
 
 
 def _left_open(prompt: str) -> str:
-    """Give the tag with which the template began a thought. Saved without it, the thought reads as an answer."""
+    """Give the thought tag that the template left open. Without it, the saved reasoning would read as the answer."""
     return next((tag for tag in _THOUGHT_TAGS if prompt.rstrip().endswith(tag)), "")
 
 
@@ -233,3 +245,185 @@ def _hub_revision(name: str) -> str:
             f"Cannot find hf:{shorten(name)}, as a folder or on the Hub: {describe_exception(error)}. "
             f"Check {suspects}. A gated model needs `hf auth login`."
         ) from error
+
+
+# The processor's options. transformers silently ignores one that is passed to the wrong component.
+
+
+@dataclass(frozen=True)
+class _Configured:
+    processor: Any  # or, for a text model, its tokenizer
+    for_template: Mapping[str, object]
+    for_pictures: Mapping[str, object]
+
+    @property
+    def for_call(self) -> dict[str, object]:
+        """The options to repeat in each call, as some processors otherwise override them with their defaults."""
+        # An option that is not an attribute was folded into another, as Qwen's max_pixels is into size.
+        return {key: value for key, value in self.for_pictures.items() if hasattr(self.processor.image_processor, key)}
+
+
+def _configure(processor: Any, options: Mapping[str, object], name: str, *, with_pictures: bool) -> _Configured:
+    if not options:
+        return _Configured(processor, {}, {})
+    pictures = getattr(processor, "image_processor", None) if with_pictures else None
+    of_template = _template_variables(options.get("chat_template") or processor.chat_template) - _RESERVED
+    of_pictures = set(pictures.valid_kwargs.__annotations__) - _RESERVED if pictures else set()
+    of_processor = _plain_arguments(processor) if pictures else {"chat_template"}
+    known = of_template | of_pictures | of_processor
+    for key, value in options.items():
+        if key not in known:
+            raise InputError(
+                f"hf:{name} has no setting '{shorten(key)}' for this job. It has {some(sorted(known), 60)}."
+            )
+        if key.startswith(("do_", "enable_")) and not isinstance(value, bool):  # "no" would count as true
+            raise InputError(f"The option {key} takes true or false, not {shorten(value)}.")
+
+    def among(keys: set[str]) -> dict[str, object]:
+        return {key: value for key, value in options.items() if key in keys}
+
+    if not pictures:
+        processor.chat_template = options.get("chat_template", processor.chat_template)
+        return _Configured(processor, among(of_template), {})
+    try:
+        # Both are built anew, as they derive some settings from others.
+        pictures = type(pictures).from_dict(pictures.to_dict() | among(of_pictures))
+        arguments = {key: getattr(processor, key) for key in _arguments(processor) if hasattr(processor, key)}
+        processor = type(processor)(**arguments | among(of_processor) | {"image_processor": pictures})
+        configured = _Configured(processor, among(of_template), among(of_pictures))
+        _try_out(configured)
+    except Exception as error:  # each processor checks its settings in its own way
+        raise InputError(f"hf:{name} cannot use the options {some(options)}: {gist(error)}") from error
+    return configured
+
+
+def _try_out(configured: _Configured) -> None:
+    """A bad value fails here, before the weights load, and not on every item."""
+    turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": "?"}]}
+    text = configured.processor.apply_chat_template([turn], tokenize=False, **configured.for_template)
+    configured.processor(text=[text], images=[[Image.new("RGB", (640, 360))]], **configured.for_call)
+
+
+def _arguments(processor: Any) -> set[str]:
+    return set(inspect.signature(type(processor).__init__).parameters) - {"self", "kwargs"}
+
+
+def _plain_arguments(processor: Any) -> set[str]:
+    held = {key for key in _arguments(processor) if hasattr(processor, key)}
+    return {key for key in held if isinstance(getattr(processor, key), str | int | float)}
+
+
+def _template_variables(template: object) -> set[str]:
+    source = template.get("default") if isinstance(template, dict) else template
+    parsed = Environment(extensions=["jinja2.ext.loopcontrols"]).parse(_GENERATION_TAG.sub("", str(source)))
+    return meta.find_undeclared_variables(parsed) - {"raise_exception", "strftime_now"}
+
+
+def _check_takes_video(configured: _Configured, name: str) -> None:
+    videos = getattr(configured.processor, "video_processor", None)
+    if videos is None:
+        raise InputError(f"hf:{name} takes no video.", "Leave out {video}, and it is given frames.")
+    heeded = {*videos.valid_kwargs.__annotations__, *_grid_sizes(configured)}
+    # What an option turns off for stills, such as splitting them into tiles, is not done to video either.
+    if idle := [key for key, value in configured.for_pictures.items() if key not in heeded and value is not False]:
+        raise InputError(
+            f"hf:{name} cannot apply {some(idle)} to video.",
+            "Leave out {video} or the option, or ask about stills and clips in separate runs with {config}.",
+        )
+
+
+def _video_arguments(video: Video, configured: _Configured) -> dict[str, Any]:
+    """We choose the frames, so that they are those that other models see, and tell the processor their true times."""
+    from transformers.video_utils import VideoMetadata
+
+    ticks = [round(frame.time * _TICK_RATE) for frame in video.sampled]
+    metadata = VideoMetadata(ticks[-1] + 1, fps=_TICK_RATE, duration=video.sampled[-1].time, frames_indices=ticks)
+    frames = [Image.fromarray(frame.pixels) for frame in video.sampled]
+    known, sizes = configured.processor.video_processor.valid_kwargs.__annotations__, _grid_sizes(configured)
+    options = {key: value for key, value in configured.for_pictures.items() if key in known and key not in sizes}
+    if sizes:
+        frames = _sized_as_stills(frames, configured.processor.image_processor)
+        options["do_resize"] = False
+    return {"videos": [[np.stack(frames)]], "video_metadata": [metadata], "do_sample_frames": False, **options}
+
+
+def _grid_sizes(configured: _Configured) -> set[str]:
+    """Qwen's video processors have their own limits on pixels, some for a frame and some for the whole clip."""
+    has_grid = "image_grid_thw" in configured.processor.image_processor.model_input_names
+    return _SIZES & set(configured.for_pictures) if has_grid else set()
+
+
+def _sized_as_stills(frames: list[Image.Image], pictures: Any) -> list[Image.Image]:
+    _, rows, columns = map(int, pictures(images=frames[:1])["image_grid_thw"][0])
+    size = (columns * pictures.patch_size, rows * pictures.patch_size)
+    return [frame.resize(size, Image.Resampling.BICUBIC) for frame in frames]
+
+
+# Decoding: sampling, constrained output and log-probabilities.
+
+
+def _sampling(temperature: float | None, checkpoint: Any) -> dict[str, Any]:
+    if temperature is None:
+        return {}
+    if temperature == 0:
+        return {"do_sample": False}
+    # Some checkpoints get greedy decoding from top_k 1 or a tiny top_p, which would cancel any temperature.
+    is_greedy = checkpoint.top_k == 1 or (checkpoint.top_p is not None and checkpoint.top_p <= 0.1)
+    return {"do_sample": True, "temperature": float(temperature)} | ({"top_k": 0, "top_p": 1.0} if is_greedy else {})
+
+
+class FormGuide:
+    """Constrains a reply to a Form, token by token, as an endpoint's structured output does."""
+
+    def __init__(self, tokenizer: Any, end_token: int) -> None:
+        self._tokenizer, self._end = tokenizer, end_token
+        self._spellings: dict[tuple[Form, tuple[str, ...]], list[list[int]]] = {}
+
+    def allowed(self, form: Form, written: Sequence[int]) -> list[int]:
+        """Give the tokens that may follow those already written."""
+        so_far = list(written)
+        chosen = tuple(json.loads(word) for word in _QUOTED.findall(self._tokenizer.decode(so_far))[1:])
+        following = {
+            tokens[len(so_far)]
+            for tokens in self._endings(form, chosen if form.many else ())
+            if len(tokens) > len(so_far) and tokens[: len(so_far)] == so_far
+        }
+        return sorted(following) or [self._end]
+
+    def _endings(self, form: Form, chosen: tuple[str, ...]) -> list[list[int]]:
+        if (form, chosen) not in self._spellings:
+            rest = [choice for choice in form.choices if choice not in chosen]
+            # Look two choices ahead: one token may both close a choice and decide whether another follows.
+            lists = [
+                (*chosen, *more) for count in ((0, 1, 2) if form.many else (1,)) for more in permutations(rest, count)
+            ]
+            texts = [form.render(choices) for choices in lists if choices]
+            spelt = self._tokenizer(texts, add_special_tokens=False)["input_ids"]
+            self._spellings[form, chosen] = [[*tokens, self._end] for tokens in spelt]
+        return self._spellings[form, chosen]
+
+
+@contextmanager
+def _recording_top_tokens(model: Any, wanted: bool) -> Iterator[list[Any]]:
+    """Record each step's top log-probabilities, before temperature or penalties. Keeping all would take gigabytes."""
+    steps: list[Any] = []
+
+    def record(module: Any, inputs: Any, output: Any) -> None:
+        steps.append(output.logits[:, -1].float().log_softmax(dim=-1).topk(LIKELIEST_TOKENS))
+
+    with model.register_forward_hook(record) if wanted else nullcontext():
+        yield steps
+
+
+def _tokens_of(steps: Sequence[Any], row: int, written: Sequence[int], tokenizer: Any) -> tuple[Token, ...]:
+    return tuple(
+        Token(
+            tokenizer.decode([token]),
+            {
+                # Decoding drops a leading space in some vocabularies, and would make two tokens one.
+                tokenizer.convert_ids_to_tokens(rival) or "": value
+                for rival, value in zip(step.indices[row].tolist(), step.values[row].tolist(), strict=True)
+            },
+        )
+        for token, step in zip(written, steps, strict=False)
+    )

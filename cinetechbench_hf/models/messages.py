@@ -110,7 +110,7 @@ class Reply:
     hopeless: bool = False  # further requests would fail in the same way
     caveats: tuple[Caveat, ...] = ()
     tokens: tuple[Token, ...] = field(default=(), repr=False)
-    score: float | None = None  # for Yes, from a model that has no tokens
+    score: float | None = None  # the confidence in Yes, from a model that has no log-probabilities
 
     @property
     def failed(self) -> bool:
@@ -124,7 +124,7 @@ def failure(reason: str, *, hopeless: bool = False) -> Reply:
 def reply_of(
     text: str, *, truncated: bool = False, input_tokens: int | None = None, output_tokens: int | None = None
 ) -> Reply:
-    """Give a model's text the status that it deserves."""
+    """Make a reply of a model's text, marked as truncated, empty or refused where it is."""
     if len(text) > limits.MAX_TEXT_CHARS:
         return failure(f"the reply is longer than the limit of {limits.MAX_TEXT_CHARS:,} characters")
     if truncated:
@@ -151,7 +151,7 @@ class Model(Protocol):
     settings: Mapping[str, Any]  # all that its output depends on, as JSON values; `model` is the name
     concurrency: int = 1
     batch_size: int = 1
-    is_remote: bool = False  # its work goes on after Ctrl-C, so the reply is worth waiting for
+    is_remote: bool = False  # a request is billed even after Ctrl-C, so its reply is worth waiting for
 
     def start(self) -> None:
         """Do the slow set-up. It is not called when there is nothing to ask."""
@@ -172,7 +172,7 @@ class ChatModel(Model, Protocol):
     samples_video: bool = False  # of a clip that comes as video, it reads `Video.frames` frames
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
-        """Give one reply per request. Only what dooms the whole run, such as a wrong key, is raised."""
+        """Give one reply per request. Raise only for a fault that ends the whole run, such as a wrong key."""
 
     def prepare(self, video: Video) -> Video:
         """Read a clip once, however often it is sent. An InputError fails only that item."""

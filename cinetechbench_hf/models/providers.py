@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Provider:
     summary: str
     opens: str  # "module:Class", imported on first use, and called with the name after the prefix and a Tuning
-    takes: tuple[str, ...] = ()  # the fields of Tuning that it heeds; the others are refused
+    takes: tuple[str, ...] = ()  # the fields of Tuning that it uses; the others are refused
     roles: tuple[Role, ...] = ("model", "judge", "reader")
     configs: tuple[str, ...] = (*TASK_CONFIGS["qa"], *TASK_CONFIGS["description"])  # what it can be asked
     video: Literal["never", "on request", "always"] = "never"  # whether a clip comes as Request.video, or as frames
@@ -66,18 +66,18 @@ GENERATORS = {
 }
 
 
-def _playing(role: Role) -> dict[str, Provider]:
+def _providers_for(role: Role) -> dict[str, Provider]:
     return {prefix: each for prefix, each in (*PROVIDERS.items(), *GENERATORS.items()) if role in each.roles}
 
 
 def choices(role: Role) -> str:
-    """Word the names that can play a role, for help and messages."""
-    return ", or ".join(f"{each.spelt(prefix)} for {each.summary}" for prefix, each in _playing(role).items())
+    """List the names that can play a role, for help and messages."""
+    return ", or ".join(f"{each.spelt(prefix)} for {each.summary}" for prefix, each in _providers_for(role).items())
 
 
 def provider_of(name: str, role: Role = "model") -> Provider:
     prefix, _, model = (part.strip() for part in name.partition(":"))
-    provider = _playing(role).get(prefix)
+    provider = _providers_for(role).get(prefix)
     if provider is None and role == "model" and prefix in GENERATORS:
         raise InputError(f"'{shorten(name)}' is a video generator. Use `cinetechbench run generation`.")
     if provider is None or bool(model) != bool(provider.name_form):

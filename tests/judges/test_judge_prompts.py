@@ -6,22 +6,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cinetechbench_hf.judges import judge_prompts
-from cinetechbench_hf.judges.judge_prompts import (
-    InvalidVerdict,
+from cinetechbench_hf.judges import model_judge
+from cinetechbench_hf.judges.model_judge import (
     instructions,
     question,
     read_verdict,
     without_instructions,
 )
 from cinetechbench_hf.judges.verdicts import Query, Verdict
+from cinetechbench_hf.models.dispatch import InvalidReply
 from cinetechbench_hf.taxonomy import DIMENSIONS, LABELS
 
 
 def test_a_change_to_the_prompts_raises_their_version():
     queries = [Query("Text.", dimension, "Fixed Shot") for dimension in DIMENSIONS]
     digest = hashlib.sha256("".join(instructions(query) + question(query) for query in queries).encode()).hexdigest()
-    assert (judge_prompts.PROMPT_VERSION, digest[:12]) == (1, "c6cd51566056")
+    assert (model_judge.PROMPT_VERSION, digest[:12]) == (1, "c6cd51566056")
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_valid_replies(reply, verdict):
 def test_rulings():
     said = ("Correct", "wrong", "not_mentioned")
     assert [read_verdict(json.dumps({"ruling": word}), "Movement").ruling for word in said] == [1, -1, 0]
-    with pytest.raises(InvalidVerdict):
+    with pytest.raises(InvalidReply):
         read_verdict('{"ruling": "incorrect?"}', "Movement")
 
 
@@ -60,13 +60,13 @@ def test_rulings():
     ids=lambda reply: reply[:30],
 )
 def test_invalid_replies(reply):
-    with pytest.raises(InvalidVerdict):
+    with pytest.raises(InvalidReply):
         read_verdict(reply, "Lighting")
 
 
 @given(st.lists(st.sampled_from(['{"labels":', "[", "]", "}", ",", '"Red"', '"N/A"', '"x"', "1", "</think>", "\\"])))
 def test_any_reply_gives_labels_of_the_dimension_or_is_invalid(pieces):
-    with suppress(InvalidVerdict):
+    with suppress(InvalidReply):
         assert set(read_verdict("".join(pieces), "Colors").labels) <= set(LABELS["Colors"])
 
 

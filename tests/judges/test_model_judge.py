@@ -129,8 +129,8 @@ def test_a_function_is_a_judge(data):
 def test_mistaken_judges(server):
     with pytest.raises(InputError, match="no judge 'gpt-4'"):
         resolve_judge("gpt-4", base_url=server.url)
-    with pytest.raises(InputError, match="--judge-base-url is for a language-model judge"):
+    with pytest.raises(InputError, match=r"not a language model\. `judge_base_url` is for one"):
         resolve_judge("lexicon", base_url=server.url)
     server.behave = lambda call: call.error(401)
-    with pytest.raises(InputError, match="--judge-api-key-env"):
+    with pytest.raises(InputError, match="`judge_api_key_env`"):
         verdicts(server, QUERY)

@@ -118,7 +118,7 @@ def test_retry_after_forms():
         (404, "The model `m` does not exist.", "does not serve the model 'm'"),
         (400, "m is not a valid model ID", "does not serve the model"),
         (402, "Insufficient Balance", "no credit"),
-        (400, "Unsupported value: 'temperature' does not support 0.0 with this model.", "--temperature none"),
+        (400, "Unsupported value: 'temperature' does not support 0.0 with this model.", "`temperature` to None"),
     ],
 )
 def test_what_dooms_the_run_is_raised_at_once(status, message, advice):

@@ -17,8 +17,8 @@ from cinetechbench_hf.benchmark.camerabench import QUESTIONS
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
-from cinetechbench_hf.models import retrying
-from cinetechbench_hf.models.faults import speaks_of_barred_account
+from cinetechbench_hf.models import endpoint
+from cinetechbench_hf.models.completions import speaks_of_barred_account
 from tests.benchmark.siblings import write_camerabench
 from tests.models.chat_server import ChatServer, completion
 from tests.proxies import FAR, SocksProxy, closed_port, set_proxies
@@ -67,7 +67,7 @@ REFUSALS = [
 @pytest.fixture(autouse=True)
 def short_minutes(monkeypatch):
     monkeypatch.setattr(network, "FIRST_DELAY", 0.002)
-    monkeypatch.setattr(retrying, "LIMIT_WINDOW", 10 * MINUTE)  # with room for a busy machine
+    monkeypatch.setattr(endpoint, "LIMIT_WINDOW", 10 * MINUTE)  # with room for a busy machine
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
 

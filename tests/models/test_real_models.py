@@ -7,8 +7,7 @@ import pytest
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
-from cinetechbench_hf.models.local import LocalModel
-from cinetechbench_hf.models.local_decoding import FormGuide
+from cinetechbench_hf.models.local import FormGuide, LocalModel
 from cinetechbench_hf.models.messages import Form, Reply, Request
 from cinetechbench_hf.models.providers import open_model
 from cinetechbench_hf.models.tuning import Tuning

@@ -1,0 +1,208 @@
+"""Sending many requests to a model: in parallel batches, and for a judge or a reader through the cache."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import ClassVar, Generic, TypeVar
+
+from ..cache import Store
+from ..errors import shorten
+from ..feedback import log, progress
+from ..locations import cache_dir
+from .messages import ChatModel, Model, Reply, Request, caveat_notices
+
+MOST_FAILURES_IN_A_ROW = 24
+_POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not interrupt a wait without a timeout
+
+Job = TypeVar("Job")
+Query = TypeVar("Query", bound=Hashable)
+Answer = TypeVar("Answer")
+
+
+def work_through(model: Model, jobs: Sequence[Job], ask: Callable[[Sequence[Job]], Sequence[Reply]]) -> str | None:
+    """Call `ask` on batches of jobs, as many at once as the model takes. Give the reason if it gave up early.
+
+    `ask` saves its replies before it returns, so a kill costs only the calls in flight. An error or an interrupt
+    waits for those.
+    """
+    if not jobs:
+        return None
+    model.start()
+    try:
+        return _Workers(model, jobs, ask).run()
+    finally:
+        model.close()
+
+
+class _Workers(Generic[Job]):
+    """Daemon threads, unlike an executor's, let a second Ctrl-C end the process while a request hangs."""
+
+    def __init__(self, model: Model, jobs: Sequence[Job], ask: Callable[[Sequence[Job]], Sequence[Reply]]) -> None:
+        self._model, self._ask = model, ask
+        self._waiting = deque(jobs[first : first + model.batch_size] for first in range(0, len(jobs), model.batch_size))
+        self._change = threading.Condition()
+        self._error: BaseException | None = None
+        self._gave_up: str | None = None
+        self._failures = self._in_flight = 0
+
+    def run(self) -> str | None:
+        if self._model.concurrency == 1 and not self._model.is_remote:
+            self._work()  # a user's function may rely on the calling thread, as torch.no_grad does
+        else:
+            self._work_in_threads()
+        if self._error:
+            with suppress(KeyboardInterrupt):
+                self._wait_for_calls_in_flight()
+            raise self._error
+        return self._gave_up
+
+    def _work_in_threads(self) -> None:
+        try:
+            for _ in range(min(self._model.concurrency, len(self._waiting))):
+                threading.Thread(target=self._work, daemon=True).start()
+            while not (self._error or self._is_idle_within(_POLL_SECONDS)):
+                pass
+        except BaseException as error:
+            self._stop(error)
+
+    def _wait_for_calls_in_flight(self) -> None:
+        if not self._is_idle_within(_POLL_SECONDS):
+            log.info("Stopping once the %d replies in flight are saved. Ctrl-C drops them.", self._in_flight)
+        while not self._is_idle_within(_POLL_SECONDS):
+            pass
+
+    def _is_idle_within(self, seconds: float) -> bool:
+        with self._change:
+            return self._change.wait_for(lambda: not (self._waiting or self._in_flight), seconds)
+
+    def _work(self) -> None:
+        while True:
+            with self._change:
+                if not self._waiting:
+                    return
+                batch = self._waiting.popleft()
+                self._in_flight += 1
+            try:
+                for reply in self._ask(batch):
+                    self._note(reply)
+            except BaseException as error:
+                self._stop(error)
+            with self._change:
+                self._in_flight -= 1
+                self._change.notify()
+
+    def _stop(self, error: BaseException) -> None:
+        with self._change:
+            self._waiting.clear()
+            self._error = self._error or error
+        self._model.halt()
+
+    def _note(self, reply: Reply) -> None:
+        with self._change:
+            self._failures = self._failures + 1 if reply.failed else 0
+            if self._waiting and (reply.hopeless or self._failures >= MOST_FAILURES_IN_A_ROW):
+                self._waiting.clear()
+                streak = "" if reply.hopeless else f"{self._failures} calls failed in a row, the last with: "
+                self._gave_up = streak + reply.detail
+
+
+class InvalidReply(ValueError):
+    """A reply is not in the form that was asked for. The message says how."""
+
+
+class CachedAsker(ABC, Generic[Query, Answer]):
+    """Puts queries to a model that helps to score, and caches each valid answer so that it is paid for once."""
+
+    title: ClassVar[str]  # "Judge", in the log
+    activity: ClassVar[str]  # "Judging", on the progress bar
+    noun: ClassVar[str]  # "verdict"; the plural is also the cache's folder
+    attempts: ClassVar[int] = 1  # how often to ask while the reply is invalid
+
+    def __init__(self, model: ChatModel) -> None:
+        self._model, self._folder = model, f"{self.noun}s"
+        self._store = Store(self._folder)
+
+    @abstractmethod
+    def _request(self, query: Query) -> Request: ...
+
+    @abstractmethod
+    def _key(self, query: Query) -> str:
+        """Give the cache key. Any change to it makes users pay for their answers again."""
+
+    @abstractmethod
+    def _read_reply(self, query: Query, reply: Reply) -> tuple[Answer, bytes]:
+        """Give the answer and its cache entry, or raise InvalidReply."""
+
+    @abstractmethod
+    def _recall(self, query: Query) -> Answer | None:
+        """Give the answer from its cache entry, if there is a sound one."""
+
+    @abstractmethod
+    def _failure(self, reason: str) -> Answer: ...
+
+    def _answers(self, queries: Sequence[Query]) -> list[Answer]:
+        cache_dir(self._folder)  # fails before anything is paid for that could not be kept
+        distinct = dict.fromkeys(queries)
+        answers = {query: found for query in distinct if (found := self._recall(query)) is not None}
+        cached, waiting = len(answers), [query for query in distinct if query not in answers]
+        billed: list[Reply] = []
+        with progress(self.activity, len(waiting), self.noun) as bar:
+
+            def ask(batch: Sequence[Query]) -> list[Reply]:
+                outcomes = self._ask(batch, billed)
+                answers.update({query: answer for query, (answer, _) in outcomes.items()})
+                bar.update(len(batch))
+                return [reply for _, reply in outcomes.values()]
+
+            gave_up = work_through(self._model, waiting, ask)
+        self._log_cost(cached, len(answers) - cached, billed)
+        unasked = self._failure(f"not asked, as the {self.title.lower()} had stopped: {gave_up}")
+        return [answers.get(query, unasked) for query in queries]
+
+    def _ask(self, batch: Sequence[Query], billed: list[Reply]) -> dict[Query, tuple[Answer, Reply]]:
+        """An invalid reply counts as a failed one, so a model that keeps giving nonsense is stopped too."""
+        outcomes = {}
+        requests = {query: self._request(query) for query in batch}
+        for attempt in range(1, self.attempts + 1):
+            replies = self._model.reply(list(requests.values()))
+            billed.extend(replace(reply, text="") for reply in replies)
+            again = {}
+            for query, reply in zip(requests, replies, strict=True):
+                if reply.failed:
+                    outcomes[query] = self._failure(reply.detail), reply
+                    continue
+                try:
+                    answer, entry = self._read_reply(query, reply)
+                except InvalidReply as fault:
+                    reason = self._why_invalid(fault, reply)
+                    outcomes[query] = self._failure(reason), replace(reply, status="failed", detail=reason)
+                    again[query] = _with_reminder(self._request(query), fault, attempt + 1)
+                else:
+                    outcomes[query] = answer, reply
+                    self._store.keep(self._key(query), entry)
+            if not (requests := again):
+                break
+        return outcomes
+
+    def _why_invalid(self, fault: InvalidReply, reply: Reply) -> str:
+        if self.attempts == 1:
+            return str(fault)
+        said = f"; it said '{shorten(reply.text, 80)}'" if reply.text else ""
+        return f"no valid {self.noun} in {self.attempts} tries: {fault}{said}"
+
+    def _log_cost(self, cached: int, asked: int, billed: Sequence[Reply]) -> None:
+        tokens_in = sum(reply.input_tokens or 0 for reply in billed)
+        tokens_out = sum(reply.output_tokens or 0 for reply in billed)
+        tokens = f"{tokens_in:,} tokens in, {tokens_out:,} out"
+        log.info("%s: %d %ss from the cache and %d asked for; %s.", self.title, cached, self.noun, asked, tokens)
+        for notice in caveat_notices(caveat for reply in billed for caveat in reply.caveats):
+            log.warning("%s: %s", self.title, notice)
+
+
+def _with_reminder(request: Request, fault: InvalidReply, attempt: int) -> Request:
+    """At temperature 0, the same request would get the same reply."""
+    reminder = f"\n\nThis is try {attempt}. Your last reply was not valid: {fault}."
+    return replace(request, prompt=request.prompt + reminder.replace("<", " "))
