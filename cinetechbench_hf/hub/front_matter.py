@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from decimal import Decimal
+from pprint import saferepr
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -51,12 +52,12 @@ class FrontMatter:
     def with_index(self, models: list[Any]) -> str:
         """Give the card with this `model-index`. Comments, quotes and anchors in it stay; its spacing may change."""
         wanted = self.data | {INDEX: models}
-        if repr(wanted) == repr(self.data):
+        if _same(wanted, self.data):
             return self._before + self._text + self._after
         try:
             with warnings.catch_warnings(action="ignore"):
                 text = self._rewritten(wanted)
-            is_faithful = repr(self._parse(text)) == repr(wanted)
+            is_faithful = _same(self._parse(text), wanted)
         except _YAML_FAULTS:
             is_faithful = False
         if not is_faithful:
@@ -117,11 +118,18 @@ def _check_size(data: object) -> None:
     raise RecursionError
 
 
+def _same(first: object, second: object) -> bool:
+    """Unlike ==, this tells 1 from True, and takes NaN as equal to itself."""
+    return saferepr(first) == saferepr(second)
+
+
 def _merged(node: Any, old: Any, new: Any) -> Any:
     """Change ruamel's `node`, which says `old`, in place to say `new`. What is unchanged keeps its comments."""
-    if repr(old) == repr(new):
+    if _same(old, new):
         return node
-    if isinstance(old, dict) and isinstance(new, dict) and old.keys() <= new.keys():
+    if isinstance(old, dict) and isinstance(new, dict) and old:
+        for key in old.keys() - new.keys():
+            del node[key]
         for key, value in new.items():
             node[key] = _merged(node[key], old[key], value) if key in old else _quoted(value)
         return node

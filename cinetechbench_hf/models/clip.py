@@ -1,21 +1,24 @@
-"""CLIP embeddings of a video's frames, and of stills and texts."""
+"""CLIP and SigLIP: embeddings of frames, stills and texts, and the zero-shot baseline that clip:NAME runs."""
 
 import logging
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import MissingExtraError, gist, require_extra
+from ..benchmark.options import option_label, parse_options
+from ..errors import MissingExtraError, gist, require_extra, some
 from ..media.video import sample_frames
+from ..taxonomy import DEFINITIONS, STILL_DIMENSIONS
 from .clip_choice import ClipChoice, ModelUnavailableError, choose_clip
-from .clip_towers import OpenClipTowers, TransformersTowers
+from .messages import ChatModel, Reply, Request, reply_of
+from .tuning import Tuning
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,6 +28,7 @@ Embeddings = NDArray[np.float32]  # FRAMES × the model's width
 
 FRAMES = 16
 GPU_BATCH_CLIPS = 4
+CAPTIONS_VERSION = 1  # raise it with any change to a caption
 _HEADROOM = 2  # swscale shrinks frames to this many times the model's size; the model's own transform does the rest
 _loading = threading.Lock()
 
@@ -42,8 +46,8 @@ class ClipEncoder:
         self.device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         # One clip's frames already keep a core busy.
         self.batch_clips = 1 if self.device == "cpu" else GPU_BATCH_CLIPS
-        self._turn = nullcontext() if self.device == "cpu" else threading.Lock()
-        self._towers = (TransformersTowers if choice.is_transformers else OpenClipTowers)(choice, self.device)
+        self._device_lock = nullcontext() if self.device == "cpu" else threading.Lock()
+        self._towers = (_TransformersTowers if choice.is_transformers else _OpenClipTowers)(choice, self.device)
         self._least_side = _HEADROOM * self._towers.side
 
     def frames(self, video: Path) -> "Tensor":
@@ -62,23 +66,23 @@ class ClipEncoder:
         for start in range(0, len(clips), self.batch_clips):
             batch = list(clips[start : start + self.batch_clips])
             padded = torch.cat(batch + batch[:1] * (self.batch_clips - len(batch)))
-            with self._turn, torch.inference_mode():
-                features = self._towers.see(padded.to(self.device)).float().cpu().numpy()
+            with self._device_lock, torch.inference_mode():
+                features = self._towers.encode_images(padded.to(self.device)).float().cpu().numpy()
             embeddings += list(features.reshape(self.batch_clips, FRAMES, -1)[: len(batch)])
         return embeddings
 
     def embed_images(self, images: Sequence["Image"]) -> Embeddings:
         """Give a row of length 1 for each RGB image."""
-        return self._unit_rows(lambda: self._towers.see(self._towers.prepare(images).to(self.device)))
+        return self._unit_rows(lambda: self._towers.encode_images(self._towers.prepare(images).to(self.device)))
 
     def embed_texts(self, texts: Sequence[str]) -> Embeddings:
         """Give a row of length 1 for each text. Its product with an image's row is their cosine."""
-        return self._unit_rows(lambda: self._towers.read(texts))
+        return self._unit_rows(lambda: self._towers.encode_texts(texts))
 
     def _unit_rows(self, embed: Callable[[], "Tensor"]) -> Embeddings:
         import torch
 
-        with self._turn, torch.inference_mode():
+        with self._device_lock, torch.inference_mode():
             rows: Embeddings = torch.nn.functional.normalize(embed().float()).cpu().numpy()
         return rows
 
@@ -89,7 +93,7 @@ class ClipEncoder:
 
 
 def load_clip(choice: ClipChoice) -> ClipEncoder:
-    """Load a model once per process. Never untrained weights, and never another model in its place."""
+    """Load a model once per process. It fails rather than use untrained weights or another model."""
     with _loading:
         return _load(choice)
 
@@ -101,20 +105,20 @@ def _load(choice: ClipChoice) -> ClipEncoder:
             "clip", "torch", "torchvision", "transformers" if choice.is_transformers else "open_clip", purpose="CLIP"
         )
     except MissingExtraError as error:
-        raise ModelUnavailableError(str(error)) from None
+        raise ModelUnavailableError(error.finding, error.remedy) from None
     if choose_clip(choice.name) != choice:
         raise ModelUnavailableError(f"The CLIP model {choice.name} has other weights on a worker than on the driver.")
-    unheard = logging.NullHandler()  # open_clip logs what it then raises
-    logging.getLogger("open_clip").addHandler(unheard)
+    silencer = logging.NullHandler()  # open_clip logs what it then raises
+    logging.getLogger("open_clip").addHandler(silencer)
     try:
         return ClipEncoder(choice)
     except Exception as error:  # both libraries pass on whatever their downloads and loaders raise
         raise ModelUnavailableError(
-            f"The CLIP model {choice.name} cannot be loaded ({gist(error)}). Check the name and the connection "
-            "to huggingface.co, or give a copy as --clip-model local-dir:PATH."
+            f"The CLIP model {choice.name} cannot be loaded ({gist(error)}).",
+            "Check the name and the connection to huggingface.co, or give a copy as {clip_model=local-dir:PATH}.",
         ) from error
     finally:
-        logging.getLogger("open_clip").removeHandler(unheard)
+        logging.getLogger("open_clip").removeHandler(silencer)
 
 
 def _use_one_core() -> None:
@@ -133,3 +137,123 @@ def torch_threads_kept() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+class _OpenClipTowers:
+    """A model's image and text encoders, as open_clip loads them."""
+
+    def __init__(self, choice: ClipChoice, device: str) -> None:
+        import open_clip
+
+        trained_as = open_clip.get_pretrained_cfg(choice.model, choice.weights) if choice.weights else {}
+        # This call refuses to go on without trained weights, where `create_model` would only log it.
+        model, self._transform = open_clip.create_model_from_pretrained(
+            choice.model, choice.weights, device=device, force_quick_gelu=trained_as.get("quick_gelu", False)
+        )
+        self._model, self._name, self._device = model.eval(), choice.model, device
+        size = open_clip.get_model_preprocess_cfg(model)["size"]
+        self.side: int = size if isinstance(size, int) else max(size)
+
+    def prepare(self, images: Sequence["Image"]) -> "Tensor":
+        import torch
+
+        return torch.stack([self._transform(image) for image in images])
+
+    def encode_images(self, pixels: "Tensor") -> "Tensor":
+        return self._model.encode_image(pixels)
+
+    def encode_texts(self, texts: Sequence[str]) -> "Tensor":
+        return self._model.encode_text(self._tokenizer(list(texts)).to(self._device))
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        import open_clip
+
+        return open_clip.get_tokenizer(self._name)
+
+
+class _TransformersTowers:
+    """The same, as transformers loads them."""
+
+    def __init__(self, choice: ClipChoice, device: str) -> None:
+        import torch
+        import transformers
+
+        from .local import bars_only_on_a_terminal
+
+        self._name, self._device = choice.model.removeprefix("local-dir:"), device
+        config = transformers.AutoConfig.from_pretrained(self._name, trust_remote_code=False)
+        kinds = transformers.MODEL_FOR_ZERO_SHOT_IMAGE_CLASSIFICATION_MAPPING
+        if type(config) not in kinds or not hasattr(config.vision_config, "image_size"):
+            raise ValueError(f"it is a {config.model_type} model, not one like CLIP or SigLIP with a fixed image size")
+        with bars_only_on_a_terminal():
+            model, loaded = kinds[type(config)].from_pretrained(
+                self._name, dtype=torch.float32, output_loading_info=True
+            )
+        if loaded["missing_keys"]:  # transformers fills these with random numbers
+            raise ValueError(f"its weights lack {some(sorted(loaded['missing_keys']), 2)}")
+        self._model = model.to(device).eval()
+        self._processor = transformers.AutoImageProcessor.from_pretrained(self._name, trust_remote_code=False)
+        self.side: int = config.vision_config.image_size
+
+    def prepare(self, images: Sequence["Image"]) -> "Tensor":
+        return self._processor(images=list(images), return_tensors="pt")["pixel_values"]
+
+    def encode_images(self, pixels: "Tensor") -> "Tensor":
+        return self._model.get_image_features(pixel_values=pixels).pooler_output
+
+    def encode_texts(self, texts: Sequence[str]) -> "Tensor":
+        # SigLIP pools the last token, so it must see the padding, and the lower case, that it was trained with.
+        length = self._model.config.text_config.max_position_embeddings
+        lowered = [text.lower() for text in texts]
+        tokens = self._tokenizer(lowered, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
+        return self._model.get_text_features(**tokens.to(self._device)).pooler_output
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        import transformers
+
+        return transformers.AutoTokenizer.from_pretrained(self._name, trust_remote_code=False)
+
+
+def captions(options: Mapping[str, str]) -> list[str]:
+    """Caption each option with its definition. The dimension is the one that has most of the options as labels."""
+
+    def labels_in(dimension: str) -> list[str]:
+        return [option_label(dimension, text) for text in options.values()]
+
+    labels = max(map(labels_in, STILL_DIMENSIONS), key=lambda found: sum(label in DEFINITIONS for label in found))
+    # After a semicolon, a definition only tells a judge what else to count.
+    meanings = (f": {DEFINITIONS[label].partition(';')[0]}" if label in DEFINITIONS else "" for label in labels)
+    return [f"a film still, {label.lower()}{meaning}." for label, meaning in zip(labels, meanings, strict=True)]
+
+
+class ZeroShotModel(ChatModel):
+    """A baseline that chooses the option whose caption is nearest to the still."""
+
+    def __init__(self, name: str, tuning: Tuning) -> None:
+        self._choice = choose_clip(name)
+        self._embedded = cache(self._embed)
+        self.settings: Mapping[str, Any] = {
+            "model": f"clip:{name}",
+            "weights": self._choice.identity,
+            "captions": CAPTIONS_VERSION,
+        }
+
+    def start(self) -> None:
+        load_clip(self._choice)
+
+    def reply(self, requests: Sequence[Request]) -> list[Reply]:
+        return [reply_of(self._choose(request)) for request in requests]
+
+    def _choose(self, request: Request) -> str:
+        options = parse_options(request.prompt)
+        if not (options and request.pictures):
+            return ""
+        [still] = load_clip(self._choice).embed_images([request.pictures[0].image()])
+        return list(options)[int(np.argmax([self._embedded(text) @ still for text in captions(options)]))]
+
+    def _embed(self, text: str) -> Embeddings:
+        """One at a time, so that no answer depends on which questions came before."""
+        row: Embeddings = load_clip(self._choice).embed_texts([text])[0]
+        return row

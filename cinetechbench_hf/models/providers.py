@@ -10,7 +10,7 @@ from ..records import TASK_CONFIGS
 from .tuning import Role, Tuning
 
 if TYPE_CHECKING:
-    from .generators.generator import Generator
+    from .generators import Generator
     from .messages import ChatModel
 
 
@@ -40,7 +40,7 @@ PROVIDERS = {
         "your function", f"{__package__}.function:open_function", ("concurrency",), ("model",), name_form="FILE.py:NAME"
     ),
     "clip": Provider(
-        "a zero-shot CLIP or SigLIP", f"{__package__}.zero_shot:ZeroShotModel", roles=("model",), configs=("image_qa",)
+        "a zero-shot CLIP or SigLIP", f"{__package__}.clip:ZeroShotModel", roles=("model",), configs=("image_qa",)
     ),
     "camera": Provider(
         "the built-in estimator",

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from cinetechbench_hf import InputError, run_model
-from cinetechbench_hf.models.zero_shot import captions
+from cinetechbench_hf.models.clip import captions
 
 
 def test_options_in_any_spelling_get_their_own_dimensions_definitions():
@@ -31,7 +31,7 @@ class Primaries:
 
 
 def test_it_takes_the_option_nearest_to_the_picture_and_leaves_clips_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("cinetechbench_hf.models.zero_shot.load_clip", lambda choice: Primaries())
+    monkeypatch.setattr("cinetechbench_hf.models.clip.load_clip", lambda choice: Primaries())
     colours = {"red.png": "Blue", "green.png": "Red", "blue.png": "Green"}
     for name, colour in colours.items():
         Image.new("RGB", (8, 8), colour).save(tmp_path / name)

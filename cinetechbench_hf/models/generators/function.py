@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from ...errors import InputError, gist
-from ..function import function_identity, function_name
+from ..function import function_identity, function_name, load_function
 from ..tuning import Tuning
-from ..user_code import load_function
-from .generator import Brief, Frames, Generator, Video, refuse_options
+from . import Brief, Frames, Generator, Video, refuse_options
 
 GeneratorFunction = Callable[..., object]  # (prompt, first_frame, last_frame) -> frames or a video's path
 
@@ -31,7 +30,7 @@ class FunctionGenerator(Generator):
             signature.bind(None, None, None, **self._keywords(0))
         except TypeError as error:
             raise InputError(
-                f"{name} must take the prompt, the first frame and the last frame, and each --option by its name: "
+                f"{name} must take the prompt, the first frame and the last frame, and each option by its name: "
                 f"{gist(error)}."
             ) from None
         if inspect.iscoroutinefunction(function):

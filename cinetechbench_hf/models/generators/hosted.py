@@ -14,17 +14,17 @@ from urllib.parse import urlsplit
 
 from PIL import Image
 
-from ...errors import InputError, shorten
-from ..faults import NAMES_A_KEY
+from ...errors import InputError, as_flag, shorten
+from ..completions import NAMES_A_KEY
 from ..function import describe_exception
 from ..tuning import Tuning
-from .generator import Brief, Generator, HopelessError, Order, OrderFailedError, refuse_options
+from . import Brief, Generator, HopelessError, Order, OrderFailedError, refuse_options
 
 DEFAULT_TIMEOUT = 1800.0  # seconds for one clip, its time in the queue included
 _POLL_INTERVAL = 1.0
 _POLL_TIMEOUT = 60.0
-_OF_THE_ACCOUNT = (401, 402, 403, 404)  # or of the model's name
-_OF_THE_INPUT = (400, 422)  # such as a frame that a filter blocks
+_ACCOUNT_STATUSES = (401, 402, 403, 404)  # a fault of the account, or of the model's name
+_INPUT_STATUSES = (400, 422)  # such as a frame that a filter blocks
 
 Get = Callable[[str], Any]  # from a path at the provider to its response
 
@@ -71,7 +71,7 @@ class HostedGenerator(Generator):
             answer = get_session().post(request.url, json=request.json, headers=request.headers, timeout=self._timeout)
         except Exception as error:  # the Hub's transport, and so its errors, differ between its releases
             raise HopelessError(f"{provider} did not answer, but may charge: {describe_exception(error)}") from error
-        if answer.status_code in _OF_THE_ACCOUNT:
+        if answer.status_code in _ACCOUNT_STATUSES:
             raise HopelessError(describe_exception(ProviderError(answer)))
         with _reading(answer) as queued:
             address = queued["response_url"] if provider == "fal-ai" else queued["data"]["urls"]["get"]
@@ -99,7 +99,8 @@ class HostedGenerator(Generator):
                 if isinstance(error, ProviderError) and not error.is_temporary:
                     raise HopelessError(state) from error
             if time.monotonic() >= deadline or self._halted.wait(_POLL_INTERVAL):
-                raise TimeoutError(f"{order.provider} gave no video within --timeout {self._timeout:g}: {state}")
+                limit = as_flag("timeout", f"{self._timeout:g}")
+                raise TimeoutError(f"{order.provider} gave no video within {limit}: {state}")
 
     def _prepare(self, provider: Any, image: Image.Image, fields: Mapping[str, Any]) -> tuple[str, Any]:
         """Give the provider's name, which "auto" leaves to the Hub, and the request that the client would send."""
@@ -114,7 +115,7 @@ class HostedGenerator(Generator):
         except Exception as error:  # the Hub cannot be reached, or no provider has the model
             raise HopelessError(describe_exception(error)) from error
         if helper.provider not in _POLLS:
-            raise HopelessError(f"{helper.provider} is not supported. Give --option provider={' or '.join(_POLLS)}")
+            raise HopelessError(f"{helper.provider} is not supported. Set the option provider to {' or '.join(_POLLS)}")
         return helper.provider, request
 
 
@@ -155,7 +156,7 @@ def _poll_fal(get: Get, path: str) -> str | None:
     if status in ("IN_QUEUE", "IN_PROGRESS"):
         return None
     result = get(path)
-    if status == "COMPLETED" and result.is_error and (job.get("error") or result.status_code in _OF_THE_INPUT):
+    if status == "COMPLETED" and result.is_error and (job.get("error") or result.status_code in _INPUT_STATUSES):
         raise OrderFailedError(f"fal-ai made no video: {ProviderError(result)}")
     with _reading(result) as made:
         return str(made["video"]["url"])

@@ -17,10 +17,10 @@ from ...media.video.types import ASSUMED_FPS
 from ..function import describe_exception
 from ..local import bars_only_on_a_terminal, choose_device
 from ..tuning import Tuning, check_count
-from .generator import Brief, Frames, Generator, refuse_options
+from . import Brief, Frames, Generator, refuse_options
 
 _INDEX = "model_index.json"
-_OURS = ("self", "prompt", "image", "last_image", "conditions", "generator", "output_type", "return_dict")
+_RESERVED = ("self", "prompt", "image", "last_image", "conditions", "generator", "output_type", "return_dict")
 _SWITCHES = ("cpu_offload", "vae_tiling")
 _LOADING = ("pipeline", "dtype", *_SWITCHES)  # the other options go to the pipeline's call
 _DTYPES = ("float32", "bfloat16", "float16")
@@ -57,12 +57,14 @@ class PipelineGenerator(Generator):
         if not {"prompt", "image", "generator", "output_type"} <= self._defaults.keys():
             raise InputError(
                 f"{kind} does not take both a first frame and a prompt. If diffusers has an image-to-video class for "
-                "these weights, name it, as in --option pipeline=LTXConditionPipeline."
+                "these weights, name it as the option pipeline, as in pipeline=LTXConditionPipeline."
             )
-        refuse_options(options, (*_OURS, "seed"))
+        refuse_options(options, (*_RESERVED, "seed"))
         if options.get("num_videos_per_prompt", 1) != 1:
-            raise InputError("A run keeps one video for each clip. Leave out num_videos_per_prompt, and vary --seed.")
-        known = [key for key in (*_LOADING, *self._defaults) if key not in _OURS]
+            raise InputError(
+                "A run keeps one video for each clip.", "Leave out num_videos_per_prompt, and vary {seed}."
+            )
+        known = [key for key in (*_LOADING, *self._defaults) if key not in _RESERVED]
         if unknown := [key for key in options if key not in known]:
             raise InputError(f"{kind} has no setting '{shorten(unknown[0])}'. It has {some(known, 60)}.")
         if options.get("dtype", _DTYPES[0]) not in _DTYPES:

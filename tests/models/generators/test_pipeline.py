@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.media.video import probe
-from cinetechbench_hf.models.generators.generator import Brief
+from cinetechbench_hf.models.generators import Brief
 from cinetechbench_hf.models.providers import open_generator
 from cinetechbench_hf.models.tuning import Tuning
 from tests.models.generators.tiny_pipelines import cogvideox, hunyuan, ltx, saved, wan
@@ -112,7 +112,7 @@ def test_a_pipeline_that_would_drop_the_last_frame_is_refused(models, cli, tmp_p
 
 def test_text_to_video_weights_need_their_other_class(tmp_path):
     model = saved(ltx, tmp_path, diffusers.LTXPipeline)
-    with pytest.raises(InputError, match="--option pipeline=LTXConditionPipeline"):
+    with pytest.raises(InputError, match="as in pipeline=LTXConditionPipeline"):
         started(model)
     generator = started(model, pipeline="LTXConditionPipeline", **SMALL)
     assert len(generator.generate(Brief("a", RED, BLUE, 0)).frames) == 9
