@@ -44,7 +44,7 @@ def test_each_form_is_analysed_and_scored(video, clip):
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        (None, "--clips DIR"),
+        (None, "build the dataset with `clips`"),
         ({"bytes": None, "path": None}, "neither bytes nor a path"),
         ({"bytes": "text"}, "must hold a video file's bytes"),
         ({"bytes": b"text", "path": "a.mp4"}, r"a\.mp4 is not a video"),

@@ -1,35 +1,30 @@
-"""Workers on a Ray cluster. Videos travel through Ray and outcomes come back, so the nodes need no shared disk."""
+"""Running a step as Ray tasks. Videos travel through Ray and outcomes come back, so the nodes need no shared disk."""
 
 import logging
 import os
 import socket
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Generic
+from typing import Generic
 from urllib.parse import urlsplit
 
 from ..errors import CineTechBenchError, InputError, WorkError, require_extra, shorten
 from ..feedback import log
-from ..media.video.folder import frame_files
 from ..version import __version__
-from .local import ONE_THREAD
-from .schedule import Failure, Step, T, WorkerLostError, perform
+from .pools import ONE_THREAD, RETRIES_AFTER_LOSS, Failure, Step, T, WorkerLostError, perform
 
-Parcel = bytes | dict[str, bytes]  # a video file, or a folder's frames by name
+Content = bytes | dict[str, bytes]  # a video file, or a folder's frames by name
 
 _CLIENT = "ray://"  # the way in from outside the cluster
 _CLIENT_PORT = 10001
-_PATIENCE_SECONDS = 30
-_SAYING = threading.Lock()
 
 
 def check_address(address: str) -> None:
     """Fail at once where Ray would keep trying for minutes, or would start a cluster of its own."""
-    require_extra("ray", "ray", purpose="--ray")
+    require_extra("ray", "ray", purpose="Using a Ray cluster")
     if address == "auto":
         return
     from_outside = address.startswith(_CLIENT)
@@ -44,13 +39,13 @@ def check_address(address: str) -> None:
             f"from outside it, give {_CLIENT}HOST:{_CLIENT_PORT}."
         )
     if from_outside:
-        require_extra("ray", "grpc", purpose=f"--ray {_CLIENT}")
+        require_extra("ray", "grpc", purpose=f"A {_CLIENT} address")
     try:
         socket.create_connection((host, port), timeout=5).close()
     except OSError as error:
         raise InputError(
-            f"No Ray cluster answers at {address} ({error.strerror or error}). Start one with `ray start --head`, "
-            "or leave --ray out to use this machine."
+            f"No Ray cluster answers at {address} ({error.strerror or error}).",
+            "Start one with `ray start --head`, or leave {ray} out to use this machine.",
         ) from None
 
 
@@ -69,121 +64,97 @@ def connected(address: str) -> Iterator[None]:
         hint = "" if address.startswith(_CLIENT) else f" From outside the cluster, give {_CLIENT}HOST:{_CLIENT_PORT}."
         raise InputError(f"Cannot join the Ray cluster at {address}: {shorten(error, 400)}{hint}") from error
     try:
+        if ray.available_resources().get("CPU", 0) < 1:
+            log.info("Waiting for the Ray cluster to free a worker.")
         yield
     finally:
         ray.shutdown()
 
 
-def cluster_workers(step: Step[T], most: int, gpu_share: float) -> tuple[list["RayWorker[T]"], bool]:
-    """Give a worker for each core, or for each share of a GPU if the step can use one, and say if they have GPUs."""
-    import ray
+class RayTasks(Generic[T]):
+    """One task at a time for each core, or for each share of a GPU. Ray runs a task again if its worker dies."""
 
-    resources = ray.cluster_resources()
-    count = int(resources.get("CPU", 0))
-    gpus = gpu_share if resources.get("GPU", 0) >= 1 else 0
-    if gpus:
-        count = min(count, int(resources["GPU"] / gpus))
-    explained = threading.Event()  # set once a worker has started, or the user has been told why none has
-    return [RayWorker(step, gpus, explained) for _ in range(max(1, min(count, most)))], bool(gpus)
-
-
-class Actor(Generic[T]):
-    """The far end. It lives for the whole step, so it loads its model once."""
-
-    def __init__(self, step: Step[T]) -> None:
-        from threadpoolctl import threadpool_limits
-
-        os.environ.update(ONE_THREAD)
-        threadpool_limits(1)
-        self._step = step
-
-    def version(self) -> str:
-        return __version__
-
-    def run(self, videos: Sequence[tuple[str, Parcel]]) -> list[T | Failure] | CineTechBenchError:
-        with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
-            copies = [_unpack(Path(scratch, str(number)), *video) for number, video in enumerate(videos)]
-            try:
-                outcomes = perform(self._step, copies)
-            except CineTechBenchError as error:
-                return error
-        return [
-            replace(each, message=each.message.replace(str(copy), name)) if isinstance(each, Failure) else each
-            for each, copy, (name, _) in zip(outcomes, copies, videos, strict=True)
-        ]
-
-
-class RayWorker(Generic[T]):
-    def __init__(self, step: Step[T], gpus: float, explained: threading.Event) -> None:
-        self._step, self._gpus, self._explained = step, gpus, explained
-        self._actor: Any = None
-        self._lock, self._stopped = threading.Lock(), False
-
-    def start(self) -> None:
+    def __init__(self, step: Step[T], most: int, gpu_share: float) -> None:
         import ray
 
-        with self._lock:
-            if self._stopped:
-                raise WorkerLostError("The run was stopped.")
-            self._end()
-            self._actor = ray.remote(num_cpus=1, num_gpus=self._gpus)(Actor).remote(self._step)
-        # No clip is taken before the actor runs, so that none waits on a node that is busy or gone.
-        version = self._wait(self._actor.version.remote())
-        self._explained.set()
-        if version != __version__:
-            raise WorkError(f"A Ray node has cinetechbench_hf {version}, but this is {__version__}. Install the same.")
+        resources = ray.cluster_resources()
+        slots = int(resources.get("CPU", 0))
+        self.gpus = gpu_share if resources.get("GPU", 0) >= 1 else 0
+        if self.gpus:
+            slots = min(slots, int(resources["GPU"] / self.gpus))
+        self.size = max(1, min(slots, most))
+        self._step, self._is_closed = step, False
+        # Without max_calls=0, Ray ends a GPU worker after each task, and the next has to load the model again.
+        self._task = ray.remote(num_cpus=1, num_gpus=self.gpus, max_retries=RETRIES_AFTER_LOSS, max_calls=0)(_on_node)
 
     def run(self, videos: Sequence[Path]) -> list[T | Failure]:
+        import ray
+
         try:
-            parcels = [(str(video), _pack(video)) for video in videos]
+            packed = [(str(video), _pack(video)) for video in videos]
         except OSError as error:
-            return [Failure.of(error, video) for video in videos]
-        outcomes: list[T | Failure] | CineTechBenchError = self._wait(self._actor.run.remote(parcels))
+            if len(videos) > 1:
+                return [self.run([video])[0] for video in videos]
+            return [Failure.of(error, videos[0])]
+        reply = self._task.remote(self._step, packed, __version__)
+        while not ray.wait([reply], timeout=1)[0]:
+            if self._is_closed:
+                ray.cancel(reply, force=True)
+                raise CancelledError
+        try:
+            outcomes: list[T | Failure] | CineTechBenchError = ray.get(reply)
+        except ray.exceptions.RayTaskError as error:  # a step's own errors come back as values
+            raise WorkError(f"A Ray node cannot run this package ({_cause(error)}). Install the same.") from None
+        except ray.exceptions.RayError as error:
+            raise WorkerLostError(f"The Ray worker was lost ({_cause(error)}).") from None
         if isinstance(outcomes, CineTechBenchError):
             raise outcomes
         return outcomes
 
-    def stop(self) -> None:
-        with self._lock:
-            self._stopped = True
-            self._end()
-
-    def _end(self) -> None:
-        import ray
-
-        if self._actor is not None:
-            with suppress(ray.exceptions.RayError):
-                ray.kill(self._actor)
-
-    def _wait(self, reply: Any) -> Any:
-        import ray
-
-        seconds = 0
-        while not self._stopped:
-            try:
-                return ray.get(reply, timeout=1)
-            except ray.exceptions.GetTimeoutError:
-                seconds += 1
-                with _SAYING:
-                    if seconds == _PATIENCE_SECONDS and not self._explained.is_set():
-                        log.info("Waiting for the Ray cluster to free a worker.")
-                        self._explained.set()
-            except ray.exceptions.RayError as error:
-                cause = str(error).strip().rpartition("\n")[2]  # Ray's report ends with it, as a traceback does
-                raise WorkerLostError(f"The Ray worker was lost ({shorten(cause.strip(), 200)}).") from None
-        raise WorkerLostError("The run was stopped.")
+    def close(self) -> None:
+        self._is_closed = True
 
 
-def _pack(video: Path) -> Parcel:
+def _cause(error: Exception) -> str:
+    """Ray's report ends with the cause, as a traceback does."""
+    return shorten(str(error).strip().rpartition("\n")[2].strip(), 200)
+
+
+def _on_node(
+    step: Step[T], videos: Sequence[tuple[str, Content]], version: str
+) -> list[T | Failure] | CineTechBenchError:
+    from threadpoolctl import threadpool_limits
+
+    if version != __version__:
+        return WorkError(f"A Ray node has cinetechbench_hf {__version__}, but this is {version}. Install the same.")
+    os.environ.update(ONE_THREAD)
+    threadpool_limits(1)
+    with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
+        try:
+            copies = [_unpack(Path(scratch, str(number)), *video) for number, video in enumerate(videos)]
+            outcomes = perform(step, copies)
+        except OSError as error:
+            return WorkerLostError(f"A Ray node cannot hold a copy of the video: {error.strerror}.")
+        except CineTechBenchError as error:
+            return error
+    return [
+        outcome.renamed(copy, name) if isinstance(outcome, Failure) else outcome
+        for outcome, copy, (name, _) in zip(outcomes, copies, videos, strict=True)
+    ]
+
+
+def _pack(video: Path) -> Content:
+    from ..media.video.folder import frame_files  # which loads Pillow
+
     return {file.name: file.read_bytes() for file in frame_files(video)} if video.is_dir() else video.read_bytes()
 
 
-def _unpack(place: Path, name: str, parcel: Parcel) -> Path:
-    if isinstance(parcel, bytes):
+def _unpack(place: Path, name: str, content: Content) -> Path:
+    if isinstance(content, bytes):
         place = place.with_suffix(Path(name).suffix)
-        place.write_bytes(parcel)
+        place.write_bytes(content)
         return place
     place.mkdir()
-    for frame, content in parcel.items():
-        (place / frame).write_bytes(content)
+    for frame, image in content.items():
+        (place / frame).write_bytes(image)
     return place

@@ -17,8 +17,8 @@ import torch
 
 from cinetechbench_hf.models.clip import FRAMES, load_clip
 from cinetechbench_hf.models.clip_choice import choose_clip
-from cinetechbench_hf.tasks.generation.references import check_clip, score_rows
-from cinetechbench_hf.workers.local import usable_cores
+from cinetechbench_hf.tasks.generation.score import check_clip, score_rows
+from cinetechbench_hf.workers.pools import usable_cores
 from tests.conftest import REAL_DATA
 from tests.models.clip_weights import plain_embeddings, save_untrained_vit
 

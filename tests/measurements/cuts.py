@@ -16,9 +16,8 @@ from pathlib import Path
 from cinetechbench_hf.camera.cuts import mark_shots
 from cinetechbench_hf.camera.estimators.builtin import estimate_path
 from cinetechbench_hf.camera.movements import diagnose
-from cinetechbench_hf.camera.shots import shots_in
+from cinetechbench_hf.footage.spans import Span, shots_in
 from cinetechbench_hf.media.video import read_frames, write_video
-from cinetechbench_hf.media.video.spans import Span
 from tests.measurements.reels import KINDS, reel, shots_of
 
 THEIRS = """

@@ -4,6 +4,7 @@ import os
 import signal
 import tempfile
 import time
+from contextlib import suppress
 
 from cinetechbench_hf.errors import InputError
 
@@ -30,6 +31,24 @@ class Obey:
 class Unloadable:
     def __reduce__(self):
         return os._exit, (7,)
+
+
+class LoadsInOneProcess:
+    """Only the first process that is sent this step survives it."""
+
+    def __init__(self, claim):
+        self.claim = claim
+
+    def __reduce__(self):
+        return _load_if_first, (self.claim,)
+
+
+def _load_if_first(claim):
+    with suppress(FileExistsError):
+        claim.symlink_to(str(os.getpid()))
+    if claim.readlink().name != str(os.getpid()):
+        os._exit(7)
+    return Obey()
 
 
 def pids_that_tried(video):

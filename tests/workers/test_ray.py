@@ -20,7 +20,7 @@ def busy_workers(cluster):
     found = []
     for process in cluster.process.children(recursive=True):
         with suppress(psutil.Error, AttributeError):  # a process may end, or lose its parent, at any moment
-            if " ".join(process.cmdline()).startswith("ray::Actor.run") and process.parent().name() == "raylet":
+            if " ".join(process.cmdline()).startswith("ray::_on_node") and process.parent().name() == "raylet":
                 found.append(process)
     return found
 
@@ -33,6 +33,7 @@ def addresses(cluster):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray runs clusters only on Linux")
 def test_two_nodes_give_the_local_result_though_a_worker_is_killed(tmp_path, empty_cache):
     made = tmp_path / "made"
@@ -66,14 +67,16 @@ def test_two_nodes_give_the_local_result_though_a_worker_is_killed(tmp_path, emp
         err.seek(0)
         messages = err.read()
 
-    assert driver.returncode == 1 and "error:" not in messages, messages  # 1 for the file that is no video
-    assert killed and "Trying again" in messages and "worker was lost" in messages
+    assert driver.returncode == 1, messages  # for the file that is no video
+    assert not any(line.startswith("error:") for line in messages.splitlines()), messages
+    assert killed and "will be retried" in messages
     assert len(nodes) == 2
     assert seen <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert json.loads((tmp_path / "out").read_text()) == json.loads(local.to_json())
     assert (local.counts["scored"], local.counts["failed"], "clip_is" in local.metrics) == (2, 1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray runs clusters only on Linux")
 def test_a_cluster_is_joined_from_outside(tmp_path, empty_cache):
     pytest.importorskip("grpc")

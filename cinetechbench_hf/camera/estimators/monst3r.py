@@ -10,19 +10,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ...cache import Store
 from ...errors import InputError, WorkError, shorten
 from ...formats.files import file_digest
 from ...formats.poses import MONST3R_FILE, parse_poses
 from ...formats.text import read_text
 from ...geometry.path import CameraPath
-from ...media.video import content_digest, probe, read_frames
+from ...media.video import probe, read_frames
 from ...records import StrPath
 from .estimator import Estimator
 
 _NAME = "monst3r"
 _LESS_MEMORY = "--not_batchify"  # the same optimisation, an edge at a time
-_SUFFIXES_IT_OPENS = (".mp4", ".mov", ".avi")
+_MONST3R_SUFFIXES = (".mp4", ".mov", ".avi")
 _OUTPUT_BYTES = 3000
 _OURS_ONLY = ("PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -41,12 +40,12 @@ def open_monst3r(
     flags = _flags(checkout, os.environ.get("MONST3R_ARGS") if monst3r_args is None else monst3r_args)
     # Windows, other weights and the like give other paths, so they are part of the name.
     name = " ".join([_NAME, *(flag for flag in flags if flag != _LESS_MEMORY)])
-    return Estimator(name, checkout.identity, partial(_estimate, checkout, flags, name == _NAME), fills_a_gpu=True)
+    return Estimator(name, checkout.identity, partial(_estimate, checkout, flags), fills_a_gpu=True)
 
 
 def _flags(checkout: Checkout, given: str | None) -> list[str]:
     if given is None:  # early checkouts do not know the flag
-        return [_LESS_MEMORY] * (_LESS_MEMORY.encode() in (checkout.folder / "demo.py").read_bytes())
+        return [_LESS_MEMORY] if _LESS_MEMORY.encode() in (checkout.folder / "demo.py").read_bytes() else []
     try:
         flags = shlex.split(given)
     except ValueError as error:
@@ -59,7 +58,9 @@ def _flags(checkout: Checkout, given: str | None) -> list[str]:
 def _find_checkout(folder: StrPath | None, python: StrPath | None) -> Checkout:
     folder = folder or os.environ.get("MONST3R_DIR")
     if not folder:
-        raise InputError("The estimator monst3r needs your MonST3R checkout. Give --monst3r DIR, or set MONST3R_DIR.")
+        raise InputError(
+            "The estimator monst3r needs your MonST3R checkout.", "Give its folder as {monst3r}, or set MONST3R_DIR."
+        )
     root = Path(folder).expanduser().resolve()
     if not (root / "demo.py").is_file():
         raise InputError(f"{root} is not a MonST3R checkout: it has no demo.py. Clone github.com/Junyi42/monst3r.")
@@ -68,28 +69,29 @@ def _find_checkout(folder: StrPath | None, python: StrPath | None) -> Checkout:
     found = next(filter(None, (shutil.which(Path(each).expanduser()) for each in ([python] if python else own))), None)
     if found is None:
         raise InputError(
-            (f"Cannot run {python}." if python else f"{root} has no .venv.")
-            + " Name the Python of MonST3R's environment with --monst3r-python PATH, or set MONST3R_PYTHON."
+            f"Cannot run {python}." if python else f"{root} has no .venv.",
+            "Name the Python of MonST3R's environment with {monst3r_python}, or set MONST3R_PYTHON.",
         )
     code = [file_digest(file) for file in [root / "demo.py", *sorted(root.glob("dust3r/**/*.py"))]]
     weights = [f"{file.name} {file.stat().st_size}" for file in sorted(root.glob("checkpoints/*")) if file.is_file()]
-    # Not resolved: an environment's Python is a link, and is only that environment's under its own name.
+    # A virtual environment's Python is a link. Resolving it would give the base Python, without the packages.
     return Checkout(root, Path(found).absolute(), hashlib.sha256(" ".join(code + weights).encode()).hexdigest()[:12])
 
 
-def _estimate(checkout: Checkout, flags: list[str], is_plain: bool, video: Path, _threads: int | None) -> CameraPath:
-    # The first release cached `pred_traj.txt` itself, and each is minutes of a GPU.
-    earlier = Store("monst3r").find(f"{content_digest(video)} {checkout.identity}")
-    return _parsed(earlier.decode()) if earlier and is_plain else _run(checkout, flags, video)
-
-
-def _run(checkout: Checkout, flags: list[str], video: Path) -> CameraPath:
+def _estimate(checkout: Checkout, flags: list[str], video: Path, _threads: int | None) -> CameraPath:
     """A failure carries the end of MonST3R's output."""
     frames = probe(video).frame_count or 0
     with tempfile.TemporaryDirectory(prefix="cinetechbench-monst3r-") as name:
         scratch = Path(name)
         command = [
-            *(checkout.python, "demo.py", "--input_dir", _as_it_opens(video, scratch), "--output_dir", scratch / "out"),
+            *(
+                checkout.python,
+                "demo.py",
+                "--input_dir",
+                _readable_by_monst3r(video, scratch),
+                "--output_dir",
+                scratch / "out",
+            ),
             *("--seq_name", "clip", "--num_frames", frames, *flags),
         ]
         with (scratch / "output").open("w+b") as output:
@@ -128,9 +130,9 @@ def _problem(status: int, trajectory: Path, frames: int) -> str | None:
     return None if abs(poses - frames) <= 2 else f"gave {poses} poses for {frames} frames"
 
 
-def _as_it_opens(video: Path, scratch: Path) -> Path:
+def _readable_by_monst3r(video: Path, scratch: Path) -> Path:
     """MonST3R opens few containers, and sorts frames as text, with 10 before 2."""
-    if video.is_file() and video.suffix in _SUFFIXES_IT_OPENS:
+    if video.is_file() and video.suffix in _MONST3R_SUFFIXES:
         return video.absolute()
     from PIL import Image
 

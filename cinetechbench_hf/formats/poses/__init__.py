@@ -9,9 +9,9 @@ from ...geometry.path import CameraPath
 from ...notices import Notice
 from ...records import StrPath
 from ..text import read_text
-from .convert import formats_of, path_from_array, signed_format
+from .convert import MONST3R_FILE, PoseFormatError, formats_of, path_from_array, signed_format
 from .stored import write_tum
-from .text import MONST3R_FILE, content_lines, path_from_rows
+from .text import content_lines, path_from_rows
 from .tools import (
     NPY_MARK,
     STARTS_LIKE_POSES,
@@ -32,6 +32,7 @@ __all__ = [
     "MONST3R_FILE",
     "POSE_FORMATS",
     "POSE_SUFFIXES",
+    "PoseFormatError",
     "formats_of",
     "holds_numbers",
     "parse_poses",

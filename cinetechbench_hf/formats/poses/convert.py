@@ -4,18 +4,19 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ... import limits
-from ...errors import InputError, OptionError, shorten, some
+from ...errors import InputError, shorten, some
 from ...geometry.path import CameraPath, Monst3rPath
 from ...geometry.resampling import interpolated
 from ...geometry.rotations import Floats, rotations_of
 from ...geometry.transforms import inverted, join
 from ...notices import Notice
-from ..names import STILL_SUFFIXES
+from ..names import STILL_SUFFIXES, varying_numbers
 from ..ordering import natural_key
 
 _LARGEST = 1e20  # above any time in nanoseconds, and far from overflow when squared
@@ -26,8 +27,22 @@ _NAMED_C2W = re.compile(r"(?i)(?<![a-z0-9])(c2w|cam(era)?[-_ ]?(2|to)[-_ ]?world
 NAMED_W2C = re.compile(r"(?i)w2c|world[-_ ]?(2|to)[-_ ]?cam")
 _WORLD_TO_CAMERA = ("w2c", "colmap", "realestate10k", "depth-anything-3", "vggt")
 
+MONST3R_FILE = "pred_traj.txt"
 NOMINAL_FPS = 24.0  # turns uneven frame numbers into times; scores depend only on their proportions
 _MOST_REPEATS = 0.25  # real recordings repeat a time now and then
+
+
+class PoseFormatError(InputError):
+    """A file leaves open which way its matrices map, or the order of its columns. `option` can say."""
+
+    def __init__(self, finding: str, doubt: Literal["direction", "columns"], option: str = "pose_format") -> None:
+        remedies = {
+            "direction": f"Say which way they map with {{{option}=c2w}} or w2c (camera-to-world or back).",
+            "columns": f"Say which with {{{option}=tum}} or {{{option}=monst3r}}, or name the file NAME.tum or "
+            f"NAME/{MONST3R_FILE}.",
+        }
+        super().__init__(finding, remedies[doubt])
+        self.doubt, self.args = doubt, (finding, doubt, option)  # pickle calls the class with `args`
 
 
 @dataclass(frozen=True)
@@ -146,11 +161,7 @@ def with_direction(path: CameraPath, name: str, pose_format: str | None, origin:
         return replace(path, source="c2w")
     if pose_format not in _DIRECTIONS:
         doubt = "its name suggests world-to-camera" if is_named_w2c else "tools save them in either direction"
-        raise OptionError(
-            f"{origin} holds bare matrices, and {doubt}.",
-            "pose_format",
-            "Say which way they map with --pose-format c2w or w2c (camera-to-world or back).",
-        )
+        raise PoseFormatError(f"{origin} holds bare matrices, and {doubt}.", "direction")
     if pose_format == "w2c":
         return replace(path, poses=inverted(path.poses), source="w2c")
     if is_named_w2c:
@@ -290,9 +301,5 @@ def _stem(name: str) -> str:
 
 def _numbers(stems: Sequence[str]) -> Floats:
     """Give the one number that varies between the names, or else each name's position."""
-    parts = [natural_key(stem)[0] for stem in stems]
-    if len({len(each) for each in parts}) == 1:
-        varied = [column for column in zip(*parts, strict=True) if len(set(column)) > 1]
-        if len(varied) == 1 and isinstance(varied[0][0], int):
-            return np.array(varied[0], dtype=np.float64)
-    return np.arange(float(len(stems)))
+    varying = list((varying_numbers(stems) or {}).values())
+    return np.array(varying[0] if len(varying) == 1 else range(len(stems)), dtype=np.float64)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import limits
+from ... import limits, migrations
 from ...errors import InputError, shorten
 from ...geometry.path import CameraPath, Uncertainty
 from ...geometry.resampling import progress_of, resampled
@@ -96,15 +96,7 @@ def with_comments(path: CameraPath, headings: list[str], origin: str) -> CameraP
                     f"{origin}: the comment '{shorten(heading, 50)}' does not fit the file's {len(path)} poses. "
                     "Remove it if you edited the rows."
                 ) from None
-    is_uncoded = path.source == "builtin-1" and not any(map(code_of, path.notes))
-    return replace(path, notes=_coded(path)) if is_uncoded else path
-
-
-def _coded(path: CameraPath) -> tuple[str, ...]:
-    """The first built-in estimator's saved notes have no codes, but begin with the one on cuts and that on tracking."""
-    tracking = "poorly_tracked" if path.poorly_tracked else "tracking_lost"
-    codes = ["cuts"] * bool(path.cuts) + [tracking] * (path.tracked < 1)
-    return (*map(Notice, codes, path.notes), *path.notes[len(codes) :])
+    return replace(path, notes=migrations.coded_notes(path))
 
 
 def _with_comment(path: CameraPath, key: str, value: str) -> CameraPath:

@@ -8,13 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError, OptionError, shorten
+from ...errors import InputError, shorten
 from ...geometry.path import CameraPath, Monst3rPath
 from ...geometry.rotations import Floats
 from ...geometry.transforms import inverted
 from ..text import check_row_count
 from .convert import (
+    MONST3R_FILE,
     NAMED_W2C,
+    PoseFormatError,
     Rows,
     checked_times,
     from_matrices,
@@ -24,8 +26,6 @@ from .convert import (
     with_direction,
 )
 from .stored import with_comments
-
-MONST3R_FILE = "pred_traj.txt"
 
 _LONGEST_COUNT = 1e6  # a larger first value is a time, not a frame number
 
@@ -104,11 +104,10 @@ def _unnamed_columns(table: _Table, file_name: str, pose_format: str | None) -> 
         return _TUM_COLUMNS
     if pose_format in ("tum", "monst3r"):
         return _TUM_COLUMNS if pose_format == "tum" else _MONST3R_COLUMNS
-    raise OptionError(
+    raise PoseFormatError(
         f"{table.rows.origin} may be TUM (time tx ty tz qx qy qz qw) or MonST3R (index tx ty tz qw qx qy qz), which "
         "look alike.",
-        "pose_format",
-        f"Say which with --pose-format tum or --pose-format monst3r, or name the file NAME.tum or NAME/{MONST3R_FILE}.",
+        "columns",
     )
 
 

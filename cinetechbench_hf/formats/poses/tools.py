@@ -18,7 +18,7 @@ from typing import IO
 import numpy as np
 
 from ... import limits
-from ...errors import InputError, OptionError, shorten, some
+from ...errors import InputError, shorten, some
 from ...geometry.path import CameraPath
 from ...geometry.rotations import Floats
 from ...geometry.transforms import inverted
@@ -27,6 +27,8 @@ from ..files import file_digest
 from ..ordering import natural_key
 from ..text import json_values, read_bytes, read_text
 from .convert import (
+    MONST3R_FILE,
+    PoseFormatError,
     Rows,
     frames_in,
     from_quaternions,
@@ -36,7 +38,7 @@ from .convert import (
     usable_focal,
     with_direction,
 )
-from .text import LONGEST_ROW, MONST3R_FILE, Line, content_lines, is_comment, to_number
+from .text import LONGEST_ROW, Line, content_lines, is_comment, to_number
 
 _VGGT_FILE = "predictions.npz"
 _MEGASAM = re.compile(r"(.+)_(droid|sgd_cvd_hr)\.npz")
@@ -296,10 +298,9 @@ def _only_candidate(candidates: list[str], file: Path, keys: list[str]) -> str:
     if len(candidates) == 1:
         return candidates[0]
     problem = "more than one array that may hold the poses" if candidates else "no array that is named like poses"
-    raise OptionError(
+    raise PoseFormatError(
         f"{file} has {problem}: {some(candidates or keys) or 'it is empty'}. Save the poses alone with numpy.save.",
-        "pose_format",
-        "Say which way they map with --pose-format c2w or w2c.",
+        "direction",
     )
 
 

@@ -20,12 +20,12 @@ import numpy as np
 
 from ...errors import InputError
 from ...formats.files import file_digest, replacing, write_bytes
+from ...formats.names import VIDEO_SUFFIXES  # noqa: F401  # FORWARD
 from ...notices import Notice
 from ...records import StrPath
 from .types import Frame, Pixels, Resize, Size, VideoError, VideoInfo
 
 __all__ = [
-    "VIDEO_SUFFIXES",
     "Frame",
     "VideoError",
     "VideoInfo",
@@ -38,12 +38,6 @@ __all__ = [
     "sample_frames",
     "write_video",
 ]
-
-VIDEO_SUFFIXES = (
-    *(".mp4", ".mov", ".m4v", ".webm", ".mkv", ".gif", ".avi", ".mpg", ".mpeg", ".ts", ".ogv", ".wmv"),
-    *(".mts", ".m2ts", ".3gp", ".flv", ".mxf", ".y4m", ".ivf", ".apng", ".h264", ".hevc"),
-    *(".vob", ".m2v", ".m2t", ".dv", ".qt", ".f4v", ".asf", ".3g2", ".divx", ".264", ".265", ".h265"),
-)
 
 
 def is_dataset_cell(clip: object) -> TypeGuard[Mapping[str, Any]]:
@@ -62,12 +56,12 @@ def as_path(clip: object, where: str, scratch: Path) -> Path:
         if clip.get("bytes") is not None:
             return _saved_bytes(clip["bytes"], name_of(clip), where, scratch)
         if not clip.get("path"):
-            raise InputError(f"{where} has neither bytes nor a path. Build the dataset with --clips DIR.")
+            raise InputError(f"{where} has neither bytes nor a path.", "Build the dataset with {clips}.")
         clip = clip["path"]
     if isinstance(clip, str | os.PathLike):
         return Path(clip).expanduser()
     if clip is None:
-        raise InputError(f"{where} is empty. If it is a dataset's video column, build the dataset with --clips DIR.")
+        raise InputError(f"{where} is empty.", "If it is a dataset's video column, build the dataset with {clips}.")
     return _saved_frames(clip, where, scratch)
 
 

@@ -112,8 +112,8 @@ def _between(
                 yield decoder.pixels(frame, lambda width, height: (width, height), False)
         if time + 1 / fps < end:
             raise VideoError(
-                f"{source} ends after {float(time + 1 / fps):.2f} s, before the timecode {last}. "
-                "If it is a clip that is already cut, give its folder as --clips."
+                f"{source} ends after {float(time + 1 / fps):.2f} s, before the timecode {last}.",
+                "If it is a clip that is already cut, give its folder as {clips}.",
             )
 
 

@@ -80,7 +80,7 @@ class Decoder:
     def __init__(self, path: Path, container: InputContainer, threads: int, any_length: bool) -> None:
         films = [each for each in container.streams.video if not each.disposition & each.disposition.attached_pic]
         if not films:
-            raise VideoError(f"{path} has no video stream{', only sound' * bool(container.streams.audio)}.")
+            raise VideoError(f"{path} has no video stream{', only sound' if container.streams.audio else ''}.")
         best = container.streams.best("video")  # FFmpeg's choice: the default track, and else no still
         self.path, self.container = path, container
         self.stream = next((each for each in films if each is best), films[0])

@@ -14,6 +14,7 @@ from PIL import Image, ImageOps
 
 from ...errors import some
 from ...formats.files import file_digest
+from ...formats.names import STILL_SUFFIXES, varying_numbers
 from ...formats.ordering import natural_key
 from ...notices import Notice
 from ..transparency import TRANSPARENT, is_transparent, opaque_rgb
@@ -30,8 +31,7 @@ from .types import (
     nearest_to_even_times,
 )
 
-FRAME_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff"})
-_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF")
+_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "AVIF")
 _DECIMAL = re.compile(r"[0-9]{1,30}(?:\.[0-9]{1,30})?")
 _RENAME = "Keep only one clip's frames there, named alike: 0001.png, 0002.png and so on."
 _LEAST_GAP = 1.75  # times the usual step; times that were only rounded differ by less
@@ -55,7 +55,7 @@ class Series:
 def frame_files(folder: Path) -> list[Path]:
     """List a folder's images with frame_2 before frame_10. Hidden files, such as macOS's `._` twins, are no frames."""
     try:
-        files = [each for each in folder.iterdir() if each.suffix.lower() in FRAME_SUFFIXES and each.name[0] != "."]
+        files = [each for each in folder.iterdir() if each.suffix.lower() in STILL_SUFFIXES and each.name[0] != "."]
     except OSError as error:
         raise VideoError(f"Cannot read {folder}: {error.strerror}.") from error
     return sorted(files, key=lambda file: natural_key(file.name))
@@ -159,23 +159,22 @@ def _numbers(files: list[Path]) -> list[Decimal]:
     stems = [file.stem for file in files]
     if all(map(_DECIMAL.fullmatch, stems)):
         return list(map(Decimal, stems))
-    parts = [natural_key(stem)[0] for stem in stems]
-    series = {part[::2]: file.name for part, file in zip(reversed(parts), reversed(files), strict=True)}
-    if len(series) > 1:
+    varying = varying_numbers(stems)
+    if varying is None:
+        series = {natural_key(file.stem)[0][::2]: file.name for file in reversed(files)}
         first, second = sorted(series.values())[:2]
         raise VideoError(
             f"{files[0].parent} holds images that are not one numbered series, such as {first} and {second}. {_RENAME}"
         )
-    changing = [place for place in range(1, len(parts[0]), 2) if len({part[place] for part in parts}) > 1]
-    if not changing:
+    if not varying:
         return [Decimal(0)] * len(files)
-    if len(changing) == 2 and parts[0][changing[0] + 1 : changing[1]] == (".",):  # seconds, where .25 is before .5
-        digits = [re.findall(r"[0-9]{1,30}", stem)[changing[0] // 2 :] for stem in stems]
+    if len(varying) == 2 and natural_key(stems[0])[0][min(varying) + 1 : max(varying)] == (".",):
+        # Seconds with a fraction, in which .25 comes before .5.
+        digits = [re.findall(r"[0-9]{1,30}", stem)[min(varying) // 2 :] for stem in stems]
         return [Decimal(f"{whole}.{fraction}") for whole, fraction, *_ in digits]
-    for place in changing:
-        numbers = [Decimal(part[place]) for part in parts]
-        if len(changing) == 1 or all(before < after for before, after in pairwise(numbers)):
-            return numbers
+    for numbers in varying.values():
+        if len(varying) == 1 or all(before < after for before, after in pairwise(numbers)):
+            return list(map(Decimal, numbers))
     raise VideoError(
         f"In {files[0].parent}, no one number counts the frames from {files[0].name} to {files[-1].name}, so they may "
         f"be several clips. {_RENAME}"

@@ -1,29 +1,35 @@
-"""Scoring generated videos against their originals: trajectory errors, movements and CLIP-IS."""
+"""The public calls for generated videos: `score_generation`, `camera_reward`, and the rows of the metric modules."""
 
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ...benchmark.sources import Data, Source, open_source
 from ...camera.estimators import PoseFunction, open_estimator
 from ...errors import InputError, shorten
-from ...formats.poses import check_pose_format
-from ...locations import SAMPLE
+from ...formats.poses import POSE_SUFFIXES, check_pose_format, path_from_array
+from ...geometry.path import CameraPath
+from ...locations import SAMPLE, cache_dir
+from ...media.clips import Clip, find_clips, to_clip
 from ...models.clip_choice import DEFAULT_CLIP_MODEL, check_clip_name
 from ...records import StrPath, check_protocol
 from ...results import Result
 from ...scoring.trajectories import LEAST_SCALE, check_least_scale
 from ...workers.measuring import check_workers
-from ...workers.schedule import Failure
+from ...workers.pools import Failure
 from ..summaries import finished
-from .clips import gather
+from .measure import Settings, as_one_error, score_pairs
 from .pairs import Pair, Paired, pair_up
 from .run_record import read_record
-from .scoring import Settings, score_pairs
 from .summary import summarise
-from .whereabouts import remember_videos
+from .video_index import remember_videos
+
+_SPOOL_SECONDS = 3 * 24 * 3600
 
 
 def score_generation(
@@ -81,21 +87,25 @@ def score_generation(
         ray=ray,
     )
     if targets is not None:
-        given = {"--references": references, "--data": data, "--clip-model": clip_model}
-        given["--reference-pose-format"] = reference_pose_format
-        unused = [flag for flag, value in given.items() if value is not None]
-        unused += ["--protocol paper"] * (protocol != "standard") + ["--least-scale"] * (least_scale != LEAST_SCALE)
-        if unused:
-            raise InputError(f"{unused[0]} is for scoring against originals. Leave out either that or --targets.")
+        given = {
+            "{references}": references is not None,
+            "{data}": data is not None,
+            "{clip_model}": clip_model is not None,
+            "{reference_pose_format}": reference_pose_format is not None,
+            "{protocol=paper}": protocol != "standard",
+            "{least_scale}": least_scale != LEAST_SCALE,
+        }
+        if unused := next((option for option, is_given in given.items() if is_given), None):
+            raise InputError("Targets take the place of the originals.", f"Leave out either {unused} or {{targets}}.")
     with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
-        made = gather(generated, "generated", Path(scratch), pose_format)
+        made = find_clips(generated, "generated", Path(scratch), pose_format)
         if targets is not None:
             from .against_targets import score_targets  # reading sentences loads the lexicon
 
             return finished(score_targets(made, targets, settings, name or made.name))
         originals = None
         if references is not None:
-            originals = gather(references, "references", Path(scratch), settings.reference_pose_format)
+            originals = find_clips(references, "references", Path(scratch), settings.reference_pose_format)
         source = open_source(data) if data is not None or originals is None else None
         return score_paired(pair_up(made, originals, source), settings, source, name or made.name)
 
@@ -106,13 +116,14 @@ def score_paired(
     """`errors` say, by id, why a generator made no clip."""
     scoring = score_pairs(paired.pairs, settings, paired.warnings)
     for row in scoring.rows:
-        row.failures += [Failure(errors[row.pair.id], False)] if errors and row.pair.id in errors else []
+        if errors and row.pair.id in errors:
+            row.failures.append(Failure(errors[row.pair.id]))
     result = summarise(
         scoring,
         settings,
         model=model,
         data=source.stamp(["generation"]) if source else None,
-        data_kind=source.kind_of(["generation"]) if source else kind_of(paired.pairs),
+        data_kind=source.kind_of(["generation"]) if source else _data_kind(paired.pairs),
         warnings=paired.warnings,
     )
     result = finished(result, source.odd_rows(["generation"]) if source else [])
@@ -127,7 +138,10 @@ def _as_recorded(generated: object, name: str | None, conditioning: str | None) 
         return name, conditioning
     made_with = str(record.settings.get("conditioning"))
     if conditioning not in (None, made_with):
-        raise InputError(f"The videos in {generated} were made with --conditioning {shorten(made_with)}. Leave it out.")
+        raise InputError(
+            f"The videos in {generated} were made with the conditioning '{shorten(made_with)}'.",
+            "Leave {conditioning} out.",
+        )
     return name or str(record.settings.get("model")), made_with
 
 
@@ -152,12 +166,90 @@ def checked_settings(
     if settings.conditioning not in (None, "first", "first-last"):
         raise InputError(f"The conditioning must be 'first' or 'first-last', not '{shorten(settings.conditioning)}'.")
     if settings.ray is not None and chosen.version is None:
-        raise InputError("A function as the estimator runs in this process, and not on Ray. Leave ray out.")
+        raise InputError("A function as the estimator runs in this process, and not on Ray.", "Leave {ray} out.")
     check_workers(settings.workers, settings.ray)
     return settings
 
 
-def kind_of(pairs: list[Pair]) -> str:
+def _data_kind(pairs: list[Pair]) -> str:
     """The sample's clips stay marked as the sample when they are given as plain references."""
     origins = [Path(pair.reference.origin) for pair in pairs if pair.reference]
     return "sample" if any(origin.resolve().is_relative_to(SAMPLE) for origin in origins) else "custom"
+
+
+def camera_reward(frames: Any, target: Any) -> float:
+    """Give 0 to 1 for how well a clip's camera makes the target movement. Frames in memory are never written to a file.
+
+    `frames` is an array or tensor (T×H×W×3 or T×3×H×W, uint8 or floats from 0 to 1), a list of PIL images, a video's
+    path, or the `{bytes, path}` of a dataset's row. `target` is a label, a sentence, N×4×4 or N×3×4 camera-to-world
+    poses, a CameraPath, or a pose file.
+
+    Noise, a cut, a reversed move and a frozen video earn almost nothing. That holds for a Fixed Shot too, in which
+    something must move while the camera does not. Threads may call this at once, and take turns.
+    """
+    from ...camera.reward import clip_reward, target_of_poses  # which loads OpenCV
+    from .targets import read_target
+
+    if isinstance(target, str) and not target.lower().endswith(POSE_SUFFIXES):
+        return clip_reward(frames, read_target(target).readings)
+    wanted, sized = target_of_poses(target)
+    return clip_reward(frames, [wanted], sized)
+
+
+# Clips that come as rows and are paired by position, for the `cam_traj_error` and `clip_is` modules.
+
+
+class StoredClip(TypedDict):
+    name: str
+    video: str | None
+    poses: str | list[list[list[float]]] | None  # a file, or matrices
+
+
+def check_clip(value: Any, where: str, *, needs_video: bool = False) -> StoredClip:
+    """Give a clip in a form that JSON can hold. Videos that come as bytes wait in the cache, for any process."""
+    if value is None:
+        raise InputError(f"{where} is empty.", "If it is a dataset's video column, build the dataset with {clips}.")
+    if isinstance(value, CameraPath):
+        raise InputError(f"{where} is a CameraPath. Give its `poses`, or pass it to score_generation.")
+    clip = to_clip(value, where, cache_dir("spool"))
+    if needs_video and clip.video is None:
+        raise InputError(f"{where} holds poses, but CLIP-IS needs a video: a path, {{bytes, path}}, or frames.")
+    video, poses = (str(each.absolute()) if isinstance(each, Path) else None for each in (clip.video, clip.poses))
+    matrices = clip.poses.poses.tolist() if isinstance(clip.poses, CameraPath) else None
+    return {"name": clip.name, "video": video, "poses": matrices or poses}
+
+
+def score_rows(predictions: list[StoredClip], references: list[StoredClip], **options: Any) -> Result:
+    """Score rows from `check_clip`. A caller gets no exit status here, so a clip that fails is an error."""
+    settings = checked_settings(**options)
+    pairs = [
+        Pair(
+            f"row {row}",
+            _restored(made, f"predictions[{row}]", settings.pose_format),
+            _restored(original, f"references[{row}]", settings.reference_pose_format),
+        )
+        for row, (made, original) in enumerate(zip(predictions, references, strict=True))
+    ]
+    scoring = score_pairs(pairs, settings)
+    _clear_old_spool()
+    failures = [failure for row in scoring.rows for failure in row.failures]
+    if failures and not settings.allow_missing:
+        raise as_one_error(failures[:1], "To score the other clips without those that fail, pass {allow_missing=True}.")
+    return finished(summarise(scoring, settings, model="model", data=None, data_kind=_data_kind(pairs)))
+
+
+def _restored(row: StoredClip, where: str, pose_format: str | None) -> Clip:
+    w2c = pose_format == "w2c"
+    poses = (
+        path_from_array(row["poses"], where, world_to_camera=w2c) if isinstance(row["poses"], list) else row["poses"]
+    )
+    return Clip(
+        row["name"], Path(row["video"]) if row["video"] else None, Path(poses) if isinstance(poses, str) else poses
+    )
+
+
+def _clear_old_spool() -> None:
+    for folder in cache_dir("spool").iterdir():
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _SPOOL_SECONDS:
+                shutil.rmtree(folder)

@@ -1,1 +1,0 @@
-"""Logging the shots of real footage."""

@@ -1,14 +1,12 @@
 import shutil
 import sys
-from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from cinetechbench_hf import InputError, score_generation
-from cinetechbench_hf.camera.estimators import open_estimator
-from cinetechbench_hf.media.video import content_digest, write_video
+from cinetechbench_hf.media.video import write_video
 from tests.formats.pose_files import smooth_poses, write_poses
 
 
@@ -77,23 +75,13 @@ def test_memory_flags_reach_it_and_those_that_change_paths_are_signed(score, che
     assert (score().status, (checkout / "last.txt").read_text()) == (0, "agg")
 
 
-def test_paths_that_the_first_release_cached_are_not_run_again(checkout, empty_cache, tmp_path):
-    write(tmp_path / "a.mp4", 2, 0)
-    estimator = open_estimator("monst3r", monst3r=checkout, monst3r_python=sys.executable)
-    text = b"0 0 0 0 1 0 0 0\n1 0 0 7 1 0 0 0\n"
-    key = sha256(f"{content_digest(tmp_path / 'a.mp4')} {estimator.version}".encode()).hexdigest()
-    (empty_cache / "monst3r").mkdir(parents=True)
-    (empty_cache / "monst3r" / key).write_bytes(sha256(text).digest() + text)
-    assert estimator.path_of(tmp_path / "a.mp4").poses[1, 2, 3] == 7
-
-
 def test_a_checkout_and_its_python_must_be_named(checkout, monkeypatch, tmp_path):
     monkeypatch.delenv("MONST3R_DIR", raising=False)
     monkeypatch.delenv("MONST3R_PYTHON", raising=False)
     for options, message in (
-        ({}, "--monst3r DIR"),
+        ({}, "as `monst3r`"),
         ({"monst3r": tmp_path}, "no demo.py"),
-        ({"monst3r": checkout}, "--monst3r-python"),
+        ({"monst3r": checkout}, "`monst3r_python`"),
         ({"monst3r": checkout, "monst3r_python": tmp_path / "absent"}, "Cannot run"),
     ):
         with pytest.raises(InputError, match=message):

@@ -104,7 +104,7 @@ def test_text_that_is_no_table_is_refused_early(tmp_path):
 
 def test_tum_and_monst3r_are_never_guessed_between(tmp_path):
     for text in (TUM, "# my path\n" + TUM):
-        with pytest.raises(InputError, match="--pose-format tum or --pose-format monst3r"):
+        with pytest.raises(InputError, match='`pose_format="tum"` or `pose_format="monst3r"`'):
             read(tmp_path, text, "a.txt")
     assert np.allclose(read(tmp_path, TUM, "a.txt", pose_format="tum").poses, POSES)
     assert not np.allclose(read(tmp_path, TUM, "a.txt", pose_format="monst3r").poses, POSES)
@@ -117,7 +117,7 @@ def test_bare_matrices_need_their_direction(tmp_path):
     np.savez(tmp_path / "a.npz", mine=inverse)
     (tmp_path / "a.txt").write_text(as_text(inverse.reshape(-1, 16)))
     for name in ("a.npz", "a.txt"):
-        with pytest.raises(InputError, match="--pose-format c2w or w2c"):
+        with pytest.raises(InputError, match='`pose_format="c2w"` or w2c'):
             read_poses(tmp_path / name)
         assert np.allclose(read_poses(tmp_path / name, pose_format="w2c").poses, POSES)
 

@@ -103,14 +103,14 @@ def test_an_open_direction_is_asked_for_and_never_advised(tmp_path, direction, m
     (tmp_path / "a.json").write_text(json.dumps(matrices[:, :3].reshape(-1, 12).tolist()))
     (tmp_path / "b.json").write_text(json.dumps(matrices.tolist(), indent=1))
     for file in tmp_path.iterdir():
-        with pytest.raises(InputError, match="--pose-format c2w or w2c"):
+        with pytest.raises(InputError, match='`pose_format="c2w"` or w2c'):
             read_poses(file)
         assert np.allclose(read_poses(file, pose_format=direction).poses, POSES)
     (tmp_path / "a.npz").unlink()
     assert score_generation(tmp_path, dict.fromkeys("ab", POSES), pose_format=direction).counts["scored"] == 2
 
     np.savez(tmp_path / "c.npz", mine=matrices, depth=np.ones(3))
-    with pytest.raises(InputError, match=r"mine, depth\. Save the poses alone .* c2w or w2c"):
+    with pytest.raises(InputError, match=r"mine, depth\. Save the poses alone .*c2w.* or w2c"):
         read_poses(tmp_path / "c.npz")
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from cinetechbench_hf import find_shots, recover_trajectory, score_generation
 from cinetechbench_hf.cli.main import main
-from cinetechbench_hf.media.video import VideoError, probe, read_frames, reading_notes, sample_frames, spans
+from cinetechbench_hf.footage import spans
+from cinetechbench_hf.media.video import VideoError, probe, read_frames, reading_notes, sample_frames
 from cinetechbench_hf.media.video.cutting import cut_clip
 from cinetechbench_hf.notices import code_of
 from tests.camera.test_cuts import drifting
@@ -85,6 +86,39 @@ def test_a_frame_that_cannot_be_decoded_shifts_no_later_shot(tmp_path, monkeypat
         list(read_frames(video))
 
 
+def lose_a_key_frame(video, which):
+    with av.open(str(video)) as container:
+        packet = [bytes(each) for each in container.demux(video=0) if each.is_keyframe][which]
+    video.write_bytes(video.read_bytes().replace(packet, bytes(len(packet))))
+    return video
+
+
+@pytest.mark.parametrize("which", [1, 2, -1])
+@pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.mp4", "libx265")])
+def test_a_lost_key_frame_changes_no_frames_number_or_time(tmp_path, monkeypatch, name, codec, which):
+    monkeypatch.setattr(spans, "_USUAL_FRAMES", 15)
+    monkeypatch.setattr(spans, "_LEAST_FRAMES", 0)
+    video = encode(tmp_path / name, two_shots(), codec)
+    intact = list(read_frames(video, gray=True))
+    whole = list(spans.read_from(spans.Span(lose_a_key_frame(video, which)), 640))
+    assert [frame.time for frame in whole] == pytest.approx([frame.time for frame in intact])
+    for frame, known in zip(whole, intact, strict=True):
+        assert frame.is_damaged or (frame.pixels == known.pixels).all()
+    assert any(frame.is_damaged for frame in whole)
+    for span in spans.split(video, 5):
+        for frame, known in zip(spans.read_from(span, 640), whole[span.start - span.lead :], strict=True):
+            assert (frame.index, frame.time) == pytest.approx((known.index, known.time))
+            assert (frame.pixels == known.pixels).all()
+
+
+def test_a_lost_key_frame_costs_no_film(tmp_path, monkeypatch):
+    monkeypatch.setattr(spans, "_USUAL_FRAMES", 20)
+    monkeypatch.setattr(spans, "_LEAST_FRAMES", 0)
+    rows = find_shots(lose_a_key_frame(encode(tmp_path / "a.mp4", two_shots()), 1))
+    assert [(row["start_frame"], row["end_frame"]) for row in rows] == [(0, 39), (40, 79)]
+    assert "damaged" in " ".join(rows[0]["warnings"])
+
+
 def test_a_damaged_stream_is_never_scored_as_a_whole_one(tmp_path, caplog):
     whole = encode(tmp_path / "whole.ts", drifting(0, 40))
     video = lose_a_packet(encode(tmp_path / "a.ts", drifting(0, 40)), 20)
@@ -113,6 +147,7 @@ def test_a_clip_is_cut_beside_damage_but_not_through_it(tmp_path):
         cut_clip(source, "00:01:12", "00:02:12", tmp_path / "clip.mp4")
 
 
+@pytest.mark.slow
 def test_a_real_lost_packet_and_a_dvd_file(real_data, tmp_path, capsys):
     def rows_of(name):
         assert main(["shots", str(real_data / "failing" / "footage" / name), "--out", str(tmp_path / "a.csv")]) == 0

@@ -58,8 +58,9 @@ BARE = [".npy", ".npz", ".json", ".txt", ".tsv"]
 def test_bare_matrices_get_a_question_that_names_their_sides_option(tmp_path, truth, name, suffix):
     bare = write_bare(tmp_path / f"{name}{suffix}", INVERSE)
     for sides, option in (((bare, truth), "pose_format"), ((truth, bare), "reference_pose_format")):
-        with pytest.raises(InputError, match=f"--{option.replace('_', '-')} c2w or w2c"):
+        with pytest.raises(InputError, match=f'`{option}="c2w"` or w2c') as caught:
             score_generation(*sides)
+        assert f"--{option.replace('_', '-')} c2w or w2c" in caught.value.message()
         result = score_generation(*sides, **{option: "w2c"})
         assert (result.metrics["cam_mc"], codes(result)) == (pytest.approx(0, abs=1e-9), [])
 

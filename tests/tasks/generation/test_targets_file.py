@@ -11,6 +11,7 @@ import cinetechbench_hf
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.notices import Notice
+from cinetechbench_hf.tasks.generation.pairs import read_targets
 from tests.tasks.generation.test_verdict_table import path
 
 TARGETS = """file_name,movement
@@ -40,6 +41,16 @@ def test_each_item_gets_a_verdict(folder, cli, tmp_path):
     assert verdicts(result["items"]) == {"dolly.mp4": "reversed", "pan.mp4": "matched", "still.mp4": "absent"}
     assert result["metrics"] == {"match_rate": pytest.approx(1 / 3)}
     assert ran.out.index("1 of 1 zoom FAILED") < ran.out.index("Match rate") < ran.out.index("Asked for")
+
+
+def test_a_workbook_gives_the_targets_of_its_csv(folder, tmp_path):
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for row in csv.reader(TARGETS.splitlines()):
+        book.active.append(row)
+    book.save(tmp_path / "targets.xlsx")
+    assert read_targets(tmp_path / "targets.xlsx") == read_targets(folder / "targets.csv")
 
 
 def test_results_rank_compare_and_go_on_cards(cli, tmp_path):

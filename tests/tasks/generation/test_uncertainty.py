@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from cinetechbench_hf import compare, score_generation
-from cinetechbench_hf.camera.cache import cached_path
 from cinetechbench_hf.camera.estimators import open_estimator
+from cinetechbench_hf.camera.trajectory import cached_path
 from cinetechbench_hf.cli.main import main
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.formats.poses import read_poses, write_tum
@@ -80,9 +80,8 @@ def test_a_gap_within_the_estimators_noise_is_undecided_however_steady(score, tm
     assert outcome in next(line for line in capsys.readouterr().out.splitlines() if "RotErr" in line)
 
 
-def test_the_first_estimators_name_runs_the_current_one_and_says_so(capsys):
-    main(["trajectory", str(CLIP), "--estimator", "builtin-1", "--json"])
-    out, err = capsys.readouterr()
+def test_a_trajectory_names_its_estimator_and_its_uncertainty(capsys):
+    main(["trajectory", str(CLIP), "--json"])
+    out = capsys.readouterr().out
     assert json.loads(out)["estimator"] == "builtin-2"
     assert json.loads(out)["uncertainty"]["same_movements"] == 1
-    assert "builtin-2 runs in its place" in err

@@ -1,6 +1,8 @@
 import csv
 import json
+import os
 import shutil
+from contextlib import closing
 
 import av
 import pytest
@@ -9,13 +11,13 @@ from pyarrow import parquet
 from cinetechbench_hf import InputError, find_shots, recover_trajectory
 from cinetechbench_hf.camera.cuts import CONTEXT
 from cinetechbench_hf.camera.movements import diagnose
-from cinetechbench_hf.camera.shots import shots_in
 from cinetechbench_hf.cli.main import main
+from cinetechbench_hf.footage import shot_log, spans
+from cinetechbench_hf.footage.shot_log import named_videos
+from cinetechbench_hf.footage.spans import shots_in
 from cinetechbench_hf.formats.poses import read_poses
-from cinetechbench_hf.media.video import read_frames, spans, write_video
-from cinetechbench_hf.tasks.shots.footage import named_videos
-from cinetechbench_hf.workers import shots as workers
-from cinetechbench_hf.workers.local import ThreadWorker
+from cinetechbench_hf.media.video import read_frames, write_video
+from cinetechbench_hf.workers.pools import distribute
 from tests.camera.test_cuts import drifting
 
 SHOTS = [(0, 59, "Pan Right Shot"), (60, 109, "Pan Left Shot"), (110, 149, "Fixed Shot"), (150, 209, "Pan Right Shot")]
@@ -59,7 +61,7 @@ def test_each_shot_has_its_frames_times_and_movement(reel):
 def test_a_span_has_the_frames_of_the_whole_video(tmp_path, short_spans, name, codec, options):
     video = encode(tmp_path / name, codec, **options)
     whole, parts = list(read_frames(video, gray=True)), spans.split(video, 5)
-    assert len(parts) >= 4 and (name == "a.avi" or parts[-1].key)
+    assert len(parts) >= 4 and (name == "a.avi" or parts[-1].index.keys[1:])
     for span in parts:
         for frame, known in zip(spans.read_from(span, 640), whole[span.start - span.lead :], strict=True):
             assert (frame.index, frame.time) == pytest.approx((known.index, known.time))
@@ -73,14 +75,15 @@ def test_spans_give_the_shots_of_the_whole_video(reel, short_spans):
 def test_a_stopped_run_carries_on_within_a_film(reel, short_spans, empty_cache, monkeypatch):
     done = []
 
-    def counted(span):
-        done.append(span.start)
-        if len(done) == 4:
-            raise KeyboardInterrupt
-        return shots_in(span)
+    def interrupted(parts, pool):
+        with closing(distribute(parts, pool)) as outcomes:
+            for position, outcome in outcomes:
+                done.append(parts[position].start)
+                if len(done) == 4:
+                    raise KeyboardInterrupt
+                yield position, outcome
 
-    monkeypatch.setattr("cinetechbench_hf.workers.measuring.ProcessWorker", ThreadWorker)
-    monkeypatch.setattr(workers, "shots_in", counted)
+    monkeypatch.setattr(shot_log, "distribute", interrupted)
     with pytest.raises(KeyboardInterrupt):
         find_shots(reel, workers=1)
     assert [row["start_frame"] for row in find_shots(reel, workers=1)] == [0, 60, 110, 150]
@@ -101,6 +104,29 @@ def test_the_command_writes_each_format_and_a_bad_file_fails_alone(reel, tmp_pat
     assert (list(first), first["file_name"], first["end_frame"]) == (list(rows[0]), "'=cmd.mp4", "59")
     with pytest.raises(InputError, match=r"broken\.mp4"):
         find_shots(folder.parent)
+
+
+def test_a_subfolder_that_cannot_be_read_fails_by_name(reel, tmp_path, monkeypatch, capsys):
+    (locked := tmp_path / "footage" / "day 2").mkdir(parents=True)
+    shutil.copy(reel, locked)
+    shutil.copy(reel, locked.parent)
+
+    def refusing(list_folder):  # permissions would not stop root
+        def listing(folder="."):
+            if str(folder) == str(locked):
+                raise PermissionError(13, "Permission denied", str(folder))
+            return list_folder(folder)
+
+        return listing
+
+    for name in ("scandir", "listdir"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    assert main(["shots", str(locked.parent), "--out", str(tmp_path / "a.jsonl")]) == 1
+    assert f"Cannot read {locked}: Permission denied" in capsys.readouterr().err
+    assert len((tmp_path / "a.jsonl").read_text("utf-8").splitlines()) == len(SHOTS)
+    for folder in (locked, locked.parent):
+        with pytest.raises(InputError, match="day 2: Permission denied"):
+            find_shots(folder)
 
 
 def test_it_replaces_no_other_file(reel, tmp_path):

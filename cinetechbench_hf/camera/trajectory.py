@@ -1,0 +1,129 @@
+"""Recovering one video's camera path and naming what the camera did, with a cache so that no video is solved twice."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..cache import Store
+from ..errors import InputError
+from ..feedback import each_message_once, log
+from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES
+from ..formats.poses import MONST3R_FILE, write_tum
+from ..geometry.path import CameraPath, Monst3rPath, Uncertainty
+from ..media.video import content_digest, name_of, on_disk, reading_notes
+from ..notices import code_of, with_code
+from ..records import StrPath
+from .estimators import Estimator, PoseFunction, open_estimator
+from .movements import diagnose
+
+_ARRAYS = ("poses", "times", "focal", "written")
+_PATHS = Store("paths")
+_OTHER_KINDS = (
+    *(".csv", ".tsv", ".xls", ".xlsx", ".ods", ".parquet", ".json", ".jsonl", ".yaml", ".yml", ".xml", ".html", ".svg"),
+    *(".kitti", ".npy", ".npz", ".pt", ".pth", ".pkl", ".mat", ".h5", ".bin", ".bag", ".ply", ".pdf", ".gz", ".zip"),
+    *VIDEO_SUFFIXES,
+    *STILL_SUFFIXES,
+)
+
+
+@dataclass(frozen=True)
+class Trajectory:
+    """A video's camera path, with its movements."""
+
+    path: CameraPath
+    movements: tuple[str, ...]  # single taxonomy labels, strongest first
+    label: str  # one taxonomy label, combined if need be; empty if the path cannot tell
+    summary: str  # in words, with sizes
+
+    def save(self, file: StrPath) -> None:
+        """Write the path in TUM form."""
+        check_tum_name(Path(file))
+        write_tum(file, self.path)
+
+    def to_dict(self) -> dict[str, object]:
+        """Give what `cinetechbench trajectory --json` prints."""
+        path = self.path
+        return {
+            "estimator": path.source,
+            "frames": len(path),
+            "movements": list(self.movements),
+            "label": self.label,
+            "summary": self.summary,
+            "cuts": list(path.cuts),
+            "tracked": path.tracked,
+            "uncertainty": asdict(path.uncertainty) if path.uncertainty else None,
+            "warnings": list(path.notes),
+            "focal": None if path.focal is None else path.focal.round(3).tolist(),
+            "focal_assumed": path.assumed_lens,
+        }
+
+
+def check_tum_name(file: Path) -> None:
+    """Refuse a name that would make other programs, or people, read TUM rows as something else."""
+    if file.suffix.lower() in _OTHER_KINDS or file.name.lower() == MONST3R_FILE:
+        raise InputError(f"A path is saved as TUM rows, which {file.name} is no name for. Give one that ends in .tum.")
+
+
+def recover_trajectory(
+    video: object,
+    *,
+    estimator: str | PoseFunction | None = None,
+    monst3r: StrPath | None = None,
+    monst3r_python: StrPath | None = None,
+    monst3r_args: str | None = None,
+) -> Trajectory:
+    """Estimate the camera's path through a clip: a path, frames, or `{bytes, path}`. The options are the command's.
+
+    Cuts, lost tracking and doubts are logged as warnings, and kept in `path.notes`. A second call on the same content
+    is answered from the cache.
+    """
+    chosen = open_estimator(estimator, monst3r=monst3r, monst3r_python=monst3r_python, monst3r_args=monst3r_args)
+    with on_disk(video) as file, each_message_once():  # the reader warns of damage too
+        path = cached_path(file, chosen)
+        path = replace(path, notes=(*path.notes, *reading_notes(file)), video_digest=content_digest(file)[:16])
+        for note in path.notes:
+            log.warning("%s: %s", file if isinstance(video, str | os.PathLike) else name_of(video) or "clip", note)
+    if path.cuts:
+        log.warning("Its shots get one label here. `cinetechbench shots` and find_shots give each its own.")
+    diagnosis = diagnose(path)
+    return Trajectory(path, diagnosis.movements, diagnosis.label, diagnosis.summary)
+
+
+# The cache of paths, by the video's content and the estimator's version.
+
+
+def cached_path(video: StrPath, estimator: Estimator) -> CameraPath:
+    """Give an estimator's path for a video, from the cache if it is there."""
+    if estimator.version is None:
+        return estimator.path_of(Path(video))
+    digest = content_digest(video)
+    path = find_path(digest, estimator)
+    if path is None:
+        path = estimator.path_of(Path(video))
+        keep_path(digest, path, estimator)
+    return path
+
+
+def find_path(digest: str, estimator: Estimator) -> CameraPath | None:
+    """Give the path kept for a content digest, exactly as it was."""
+    if (content := _PATHS.find(_key(digest, estimator))) is None:
+        return None
+    stored = json.loads(content)
+    arrays = {name: np.array(stored[name]) for name in _ARRAYS if stored.get(name) is not None}
+    notes = tuple(with_code(code, note) for code, note in stored["notes"])
+    kind = Monst3rPath if "written" in stored else CameraPath
+    uncertainty = Uncertainty(**stored["uncertainty"]) if stored.get("uncertainty") else None
+    return kind(**{**stored, **arrays, "cuts": tuple(stored["cuts"]), "notes": notes, "uncertainty": uncertainty})
+
+
+def keep_path(digest: str, path: CameraPath, estimator: Estimator) -> None:
+    stored = vars(path) | {"notes": [(code_of(note), note) for note in path.notes]}
+    stored["uncertainty"] = path.uncertainty and vars(path.uncertainty)
+    _PATHS.keep(_key(digest, estimator), json.dumps(stored, default=lambda array: array.tolist()).encode())
+
+
+def _key(digest: str, estimator: Estimator) -> str:
+    return f"{digest} {estimator.name} {estimator.version}"
