@@ -1,25 +1,30 @@
-"""Reading a folder that `build` wrote, without importing `datasets`."""
+"""A built dataset folder: its manifest, card and `eval.yaml`, and reading it back without importing `datasets`."""
 
 import hashlib
 import json
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..errors import InputError, shorten
-from ..formats.files import write_bytes
-from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES
+from ..formats.files import MEDIA_SUFFIXES, write_bytes
 from ..formats.text import check_row_count, read_json
-from ..locations import cache_dir
-from ..records import CONFIG_SPECS, CONFIGS, Item
+from ..locations import bundled, cache_dir
+from ..metric_specs import CLIPS, METRICS, spec_of
+from ..records import ALL_CONFIGS, CONFIG_SPECS, CONFIGS, TASK_CONFIGS, Item
+from . import BENCHMARKS, benchmark_named
 from .odd_rows import OddRow
+from .prompts import PROMPTS_VERSION
+from .spec import Benchmark
 
 MANIFEST = "cinetechbench.json"
 FORMAT_VERSION = 1
 MEDIA_COLUMNS = ("image", "video", "first_frame", "last_frame")
+_TITLES = {"sample": "{} rendered sample", "custom": "Film technique data in {}'s format"}
+EVAL_YAML = "eval.yaml"
 
 
 def fingerprint(items: Iterable[Item]) -> str:
@@ -64,7 +69,7 @@ class Manifest:
     benchmark: str | None = None
 
     def to_json(self) -> str:
-        # Keys that say nothing are left out, so that earlier releases can read the folder.
+        # Empty keys are left out, so that earlier releases can read the folder.
         fields = asdict(
             self, dict_factory=lambda pairs: {key: value for key, value in pairs if value not in ((), None)}
         )
@@ -155,8 +160,77 @@ def _unpack(path: Path, column: str) -> Iterator[tuple[str, Path]]:
             for row in batch.to_pylist():
                 if row[column] and (content := row[column]["bytes"]):
                     suffix = Path(row[column]["path"] or "").suffix.lower()
-                    suffix = suffix if suffix in STILL_SUFFIXES + VIDEO_SUFFIXES else ""
+                    suffix = suffix if suffix in MEDIA_SUFFIXES else ""
                     target = cache_dir("media") / (hashlib.sha256(content).hexdigest() + suffix)
                     if not target.is_file() or target.stat().st_size != len(content):
                         write_bytes(target, content)
                     yield row["id"], target
+
+
+def _origin(manifest: Manifest) -> str:
+    kinds = {config.kind for config in manifest.configs.values()}
+    if manifest.upstream or kinds == {"benchmark"}:
+        return "upstream"
+    return "sample" if kinds == {"sample"} else "custom"
+
+
+def dataset_title(manifest: Manifest) -> str:
+    return _TITLES.get(_origin(manifest), "{}").format(benchmark_named(manifest.benchmark).title)
+
+
+def dataset_card(manifest: Manifest) -> str:
+    import jinja2
+
+    benchmark, loader = benchmark_named(manifest.benchmark), jinja2.FileSystemLoader(bundled("dataset_card"))
+    return (
+        jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+        .get_template(benchmark.card)
+        .render(
+            benchmark=benchmark,
+            title=dataset_title(manifest),
+            origin=_origin(manifest),
+            verified=all(config.kind == "benchmark" for config in manifest.configs.values()),
+            configs=manifest.configs,
+            specs=CONFIG_SPECS,
+            taxonomy=benchmark.labels,
+            prompts_version=PROMPTS_VERSION,
+        )
+    )
+
+
+def card_key(benchmark: Benchmark, config: str, metric: str) -> str:
+    """Give a metric's key on the Hub. If stills and clips share a metric, the clips' key has a prefix."""
+    spec = CONFIG_SPECS[config]
+    if metric != benchmark.headline and spec.is_clip and len(TASK_CONFIGS[spec.task]) > 1:
+        return CLIPS + metric
+    return metric
+
+
+def tasks(benchmark: Benchmark, configs: Sequence[str]) -> dict[str, str]:
+    """Give the tasks of `eval.yaml`, as a config by task id. An entry of `.eval_results` may name only these.
+
+    On the Hub a task is one number. One that spans several configs is listed under the first.
+    """
+    headlines = {each.headline for each in BENCHMARKS}
+    found = {
+        f"{config}.{card_key(benchmark, config, spec.key)}": config
+        for config in configs
+        for spec in METRICS
+        if spec.task == CONFIG_SPECS[config].task and spec.key not in headlines
+    }
+    if metric := benchmark.headline:
+        return {f"{ALL_CONFIGS if spec_of(metric).spans_configs else configs[0]}.{metric}": configs[0]} | found
+    return found
+
+
+def eval_yaml(manifest: Manifest) -> str:
+    benchmark = benchmark_named(manifest.benchmark)
+    about = {
+        "name": dataset_title(manifest),
+        "description": benchmark.credit.summary if benchmark.credit else benchmark.title,
+        "evaluation_framework": "cinetechbench",
+    }
+    lines = [f"{key}: {json.dumps(text)}" for key, text in about.items()] + ["tasks:"]
+    for task, config in tasks(benchmark, list(manifest.configs)).items():
+        lines += [f"  - id: {task}", f"    config: {config}", "    split: test"]
+    return "\n".join(lines) + "\n"

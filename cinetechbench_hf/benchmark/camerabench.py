@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError, shorten
-from ..formats.names import column_key, name_key
-from ..formats.rows import Row
+from ..formats.files import name_key
+from ..formats.tables import Row, column_key
 from ..formats.text import check_row_count, json_values, read_text
 from ..groups import Group
 from ..locations import cache_dir
@@ -49,7 +49,7 @@ def _question_files(files: Sequence[Path]) -> dict[str, Path]:
     for file in files:
         if file.suffix.lower() == ".jsonl" and (question := _BY_STEM.get(column_key(file.stem))):
             if question in found:
-                raise InputError(f"There are both {found[question]} and {file}. Give --data the folder of one.")
+                raise InputError(f"There are both {found[question]} and {file}.", "Give {data} the folder of one.")
             found[question] = file
     return found
 
@@ -78,7 +78,7 @@ def _item(name: str, row: Row) -> Item:
 
 def _read(files: Sequence[Path], config: str) -> Listing:
     listing = listing_of([row for each in _question_files(files).items() for row in _rows(*each)], _item)
-    # The files list every Yes first. In order of clip, a trial meets both answers and needs few videos.
+    # The files list every Yes first. Sorted by clip, a run with a limit gets both answers and needs few videos.
     return replace(listing, items=tuple(sorted(listing.items, key=lambda item: (item.file_name, item.id))))
 
 

@@ -1,25 +1,20 @@
-"""Loading the benchmark as a `datasets.Dataset`, and building a Hub-ready folder."""
+"""The benchmark as a `datasets.Dataset`: loading it, building a Hub-ready folder, and batching its rows."""
 
-import importlib.util
 import os
 import shutil
-import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import CineTechBenchError, InputError, gist, some
+from ..errors import CineTechBenchError, InputError, gist, require_extra, shorten, some
 from ..feedback import log, progress
-from ..formats.files import check_outside_hub_cache, file_digest, write_bytes, write_text
+from ..formats.files import VIDEO_SUFFIXES, check_outside_hub_cache, file_digest, write_bytes, write_text
 from ..locations import bundled
 from ..records import StrPath
 from . import stored_name
-from .built import MANIFEST, BuiltConfig, Manifest, fingerprint
-from .card import dataset_card
-from .hub_tasks import EVAL_YAML, eval_yaml
+from .built import EVAL_YAML, MANIFEST, BuiltConfig, Manifest, dataset_card, eval_yaml, fingerprint
 from .sources import Data, Source, open_source
 
 if TYPE_CHECKING:
@@ -33,10 +28,12 @@ def load(
     config: str, data: Data = None, *, images: StrPath | None = None, clips: StrPath | None = None
 ) -> "datasets.Dataset":
     """Load one config's rows. `data` is "sample", a folder or a Hub id; the default is the real benchmark."""
+    from .dataset_rows import CineTechBenchBuilder
+
     source = open_source(data, images=images, clips=clips)
     try:
-        builder = _builder_class()(config, source)
-        with _plain_errors():
+        builder = CineTechBenchBuilder(config, source)
+        with _unwrapped_errors():
             builder.download_and_prepare()
     except OSError as error:
         from datasets.config import HF_DATASETS_CACHE
@@ -78,15 +75,17 @@ def _check_destination(folder: Path) -> None:
     check_outside_hub_cache(folder / MANIFEST)
     if folder.exists() and not (folder / MANIFEST).is_file():
         if not folder.is_dir():
-            raise InputError(f"{folder} is a file. Give --out a new folder.")
+            raise InputError(f"{folder} is a file.", "Give {out} a new folder.")
         if others := [
-            entry.name for entry in folder.iterdir() if not entry.name.startswith(".") and not _is_ours(entry)
+            entry.name
+            for entry in folder.iterdir()
+            if not entry.name.startswith(".") and not _is_unfinished_build(entry)
         ]:
-            raise InputError(f"{folder} holds other files ({some(others, 3)}). Give --out a new or empty folder.")
+            raise InputError(f"{folder} holds other files ({some(others, 3)}).", "Give {out} a new or empty folder.")
 
 
-def _is_ours(entry: Path) -> bool:
-    """Whether an interrupted first build left this."""
+def _is_unfinished_build(entry: Path) -> bool:
+    """Tell whether an interrupted first build left this entry."""
     return entry.name == "data" and {file for file in entry.rglob("*") if file.is_file()} <= set(_shards(entry.parent))
 
 
@@ -110,9 +109,11 @@ def _report_absent_media(source: Source, *, images: StrPath | None, clips: StrPa
 
 
 def _write_parquet(source: Source, config: str, staging: Path) -> list[str]:
-    """Run the loading script. A hash in each file's name keeps `datasets` from serving an older build's rows."""
-    builder = _builder_class()(config, source, cache_dir=str(staging / "cache"))
-    with _plain_errors():
+    """Write one config. A hash in each file's name keeps `datasets` from serving an older build's rows."""
+    from .dataset_rows import CineTechBenchBuilder
+
+    builder = CineTechBenchBuilder(config, source, cache_dir=str(staging / "cache"))
+    with _unwrapped_errors():
         builder.download_and_prepare(file_format="parquet", max_shard_size="500MB")
     names = []
     for number, shard in enumerate(sorted(Path(builder.cache_dir).glob("*.parquet"))):
@@ -123,7 +124,7 @@ def _write_parquet(source: Source, config: str, staging: Path) -> list[str]:
 
 
 def _install(manifest: Manifest, staging: Path, folder: Path) -> None:
-    """Move the new files in beside the old, switch the two indexes, and only then remove the old."""
+    """Move the new files in beside the old, replace the manifest and the card, and only then remove the old."""
     names = [name for config in manifest.configs.values() for name in config.files]
     write_text(staging / MANIFEST, manifest.to_json())
     write_text(staging / "README.md", dataset_card(manifest))
@@ -140,17 +141,8 @@ def _install(manifest: Manifest, staging: Path, folder: Path) -> None:
         shutil.rmtree(abandoned, ignore_errors=True)
 
 
-@cache
-def _builder_class() -> Any:
-    spec = importlib.util.spec_from_file_location("cinetechbench_loading", bundled("dataset_card") / LOADING_SCRIPT)
-    assert spec is not None and spec.loader is not None
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module.CineTechBench
-
-
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def _unwrapped_errors() -> Iterator[None]:
     """Undo the wrapping that `datasets` puts around an error in a row."""
     from datasets.exceptions import DatasetGenerationError
 
@@ -173,3 +165,61 @@ def _quiet_datasets() -> Iterator[None]:
     finally:
         if shown:
             datasets.enable_progress_bars()
+
+
+def collate(
+    rows: Sequence[Mapping[str, Any]], *, frames: int | None = None, size: tuple[int, int] | None = None
+) -> dict[str, Any]:
+    """Batch any config's rows for torch's `DataLoader`, as a dict of lists: `DataLoader(rows, collate_fn=collate)`.
+
+    `functools.partial(collate, frames=8)` adds the key "frames": for each clip, that many evenly spaced frames as a
+    uint8 tensor of T×H×W×3, or None where the row has no clip. With `size=(height, width)` they are scaled, and
+    stacked into one tensor of N×T×H×W×3.
+    """
+    if isinstance(rows, Mapping):
+        raise InputError("collate takes a list of rows. Give the DataLoader a batch_size.")
+    batch: dict[str, Any] = {key: [row.get(key) for row in rows] for key in {key: 0 for row in rows for key in row}}
+    if frames is None and size is None:
+        return batch
+    if frames is None or "video" not in batch:
+        raise InputError("`frames` is for rows with a `video` column, and `size` needs `frames`.")
+    if not _is_count(frames) or not (size is None or (_is_pair(size) and all(map(_is_count, size)))):
+        raise InputError("Give `frames` as a number such as 8, and `size` as (height, width).")
+    require_extra("local", "torch", purpose="Clips as frames")
+    import torch
+
+    clips = [_clip_frames(row, frames, size) for row in rows]
+    if size is None:
+        return batch | {"frames": [None if clip is None else torch.from_numpy(clip) for clip in clips]}
+    return batch | {"frames": torch.stack([torch.from_numpy(clip) for clip in clips])}
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool) and value > 0
+
+
+def _is_pair(value: object) -> bool:
+    return isinstance(value, tuple | list) and len(value) == 2
+
+
+def _clip_frames(row: Mapping[str, Any], count: int, size: tuple[int, int] | None) -> Any:
+    import numpy as np
+
+    from ..media.video import VideoError, sample_frames
+
+    name, video = shorten(row.get("id", "a row")), row.get("video")
+    if video is None and size is None:
+        return None
+    if not isinstance(video, Mapping) or not video.get("bytes"):
+        raise InputError(
+            f"'{name}' has no clip as bytes. Load the rows with `clips=`, or filter out those without one."
+        )
+    suffix = Path(video.get("path") or "").suffix.lower()
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, f"clip{suffix}" if suffix in VIDEO_SUFFIXES else "clip")
+        file.write_bytes(video["bytes"])
+        try:
+            sampled = sample_frames(file, count, resize=(lambda *_: (size[1], size[0])) if size else None)
+        except VideoError as error:
+            raise InputError(error.finding.replace(str(file), f"'{name}'"), error.remedy) from error
+    return np.stack([frame.pixels for frame in sampled])

@@ -1,10 +1,12 @@
-"""The dataset's columns, and an item as a row of them."""
+"""The `datasets` builder: the dataset's columns, and an item as a row of them.
+
+The loading scripts in folders that earlier releases built call `features`, `row` and `content_hash`.
+"""
 
 import hashlib
-import io
 import json
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,13 +14,64 @@ from typing import Any
 import datasets
 from PIL import Image
 
-from .. import limits
-from ..errors import InputError, shorten
+from ..errors import InputError
 from ..formats.files import file_digest
-from ..records import CONFIG_SPECS, Item
+from ..media.pictures import check_still, encode
+from ..records import CONFIG_SPECS, CONFIGS, Item, StrPath
 from ..taxonomy import DIMENSIONS
 from ..version import __version__
-from .sources import Source
+from .sources import Data, Source, open_source
+
+
+@dataclass
+class CineTechBenchConfig(datasets.BuilderConfig):  # type: ignore[misc]
+    # The cache is keyed by the config, so a hash of the content keeps it from serving stale rows.
+    content: str = ""
+
+
+class CineTechBenchBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc]
+    """The `datasets` builder behind `load`, `build` and the dataset's loading script.
+
+    `data` is "sample", a folder or a Hub id, and by default the real benchmark. Media are optional.
+    """
+
+    VERSION = datasets.Version("1.0.0")
+    BUILDER_CONFIG_CLASS = CineTechBenchConfig
+    BUILDER_CONFIGS = [CineTechBenchConfig(name=name, version=datasets.Version("1.0.0")) for name in CONFIGS]  # noqa: RUF012
+    DEFAULT_WRITER_BATCH_SIZE = 16  # rows hold whole clips
+
+    def __init__(
+        self,
+        config_name: str = "image_qa",
+        data: Data = None,
+        images: StrPath | None = None,
+        clips: StrPath | None = None,
+        **options: Any,
+    ) -> None:
+        if options.get("data_dir") is not None:
+            if data is not None:
+                raise InputError("Give the annotations as `data` or as `data_dir`, not both.")
+            data = options.pop("data_dir")
+        self.source = open_source(data, images=images, clips=clips)
+        self.source.gather_media(self.source.items(config_name))
+        content = content_hash(self.source, config_name)
+        options.setdefault("dataset_name", self.source.benchmark.name)
+        super().__init__(config_name=config_name, content=content, **options)
+
+    def _info(self) -> Any:
+        credit = self.source.benchmark.credit
+        return datasets.DatasetInfo(
+            description=credit.summary if credit else "",
+            features=features(self.config.name, self.source.items(self.config.name)),
+            homepage=credit.paper if credit else "",
+        )
+
+    def _split_generators(self, dl_manager: Any) -> list[Any]:
+        return [datasets.SplitGenerator(name=datasets.Split.TEST)]
+
+    def _generate_examples(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        for key, item in enumerate(self.source.items(self.config.name)):
+            yield key, row(item, self.source.media(item))
 
 
 def features(config: str, items: Iterable[Item] = ()) -> Any:
@@ -48,12 +101,14 @@ def row(item: Item, media: Path | None) -> dict[str, Any]:
     if item.file_name:
         cells["file_name"] = item.file_name
     if item.is_clip:
-        # Decoding them also proves the clip whole.
+        # Decoding the first and last frames also checks that the clip is complete.
         ends = _end_frames(media, file_digest(media)) if media else (None, None)
-        cells |= {"video": _cell(item, media), "start": item.start, "end": item.end}
+        cells |= {"video": _media_cell(item, media), "start": item.start, "end": item.end}
         cells |= {"dimension": item.dimension, "label": item.label}
     else:
-        cells["image"] = _cell(item, media and _checked_still(media))
+        if media:
+            check_still(media)
+        cells["image"] = _media_cell(item, media)
     if truth == "answer":
         return cells | question | {"reference": question}
     if truth == "labels":
@@ -73,32 +128,15 @@ def content_hash(source: Source, config: str) -> str:
     return digest.hexdigest()[:12]
 
 
-def _cell(item: Item, media: Path | None) -> dict[str, Any] | None:
-    return (
-        None
-        if media is None
-        else {"bytes": media.read_bytes(), "path": Path(item.media_name).stem + media.suffix.lower()}
-    )
-
-
-def _checked_still(path: Path) -> Path:
-    try:
-        with Image.open(path) as image:
-            if image.width * image.height > limits.MAX_PIXELS:
-                raise ValueError(f"it has more than the limit of {limits.MAX_PIXELS:,} pixels")
-            image.load()
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path} is not a readable image ({shorten(error)}). Replace or remove it.") from error
-    return path
+def _media_cell(item: Item, media: Path | None) -> dict[str, Any] | None:
+    if media is None:
+        return None
+    return {"bytes": media.read_bytes(), "path": Path(item.media_name).stem + media.suffix.lower()}
 
 
 @lru_cache(maxsize=1)  # the questions about one clip follow each other
 def _end_frames(clip: Path, digest: str) -> tuple[dict[str, Any], ...]:
     from ..media.video import sample_frames
 
-    cells = []
-    for frame in sample_frames(clip, 2):
-        content = io.BytesIO()
-        Image.fromarray(frame.pixels).save(content, "PNG", compress_level=3)
-        cells.append({"bytes": content.getvalue(), "path": None})
-    return tuple(cells)
+    pictures = (encode(Image.fromarray(frame.pixels), "PNG") for frame in sample_frames(clip, 2))
+    return tuple({"bytes": picture.content, "path": None} for picture in pictures)

@@ -7,57 +7,61 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-from ..errors import InputError, OptionError, gist, shorten
+from ..errors import InputError, gist, shorten
 from ..feedback import log, progress
-from ..formats.files import file_digest, write_bytes
-from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES
+from ..formats.files import MEDIA_SUFFIXES, file_digest, write_bytes
 
 _DOWNLOADS_AT_ONCE = 4
 _ALTERNATIVES = (
-    "Use --data with a folder of upstream's annotation files, a folder made by `cinetechbench build`, or a Hub id; "
-    "or try the tool on the rendered sample with --data sample."
+    "Use {data} with a folder of upstream's annotation files, a folder made by `cinetechbench build`, or a Hub id; "
+    "or try the tool on the rendered sample with {data=sample}."
 )
 
 
-def checked_files(
-    base_url: str, checksums: Mapping[str, str], folder: Path, what: str, remedy: str = _ALTERNATIVES
-) -> list[Path]:
+def checked_files(base_url: str, checksums: Mapping[str, str], folder: Path, what: str) -> list[Path]:
     """Give these files in `folder`, downloading any that it lacks or holds damaged."""
     for name, checksum in checksums.items():
         if not ((folder / name).is_file() and file_digest(folder / name) == checksum):
-            write_bytes(folder / name, _download(f"{base_url.rstrip('/')}/{quote(name)}", checksum, what, remedy))
+            write_bytes(folder / name, _download(f"{base_url.rstrip('/')}/{quote(name)}", checksum, what))
     return [folder / name for name in checksums]
 
 
-def _download(url: str, checksum: str, what: str, remedy: str) -> bytes:
+def _download(url: str, checksum: str, what: str) -> bytes:
     import httpx
 
-    from ..network import http_client
+    from ..network import TryAgain, http_client, retry_after, retrying
+
+    def get() -> httpx.Response:
+        response = client.get(url)
+        if response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            raise TryAgain(f"status {response.status_code}", asked_wait=retry_after(response.headers))
+        return response
 
     log.info("Fetching %s", url)
     try:
         with http_client(follow_redirects=True, timeout=30) as client:
-            content = client.get(url).raise_for_status().content
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        reason = f"status {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else gist(error)
-        raise OptionError(f"Cannot reach {what} at {url} ({reason}).", "data", remedy) from error
-    if hashlib.sha256(content).hexdigest() != checksum:
-        raise OptionError(f"{url} does not match its checksum, so it was not used. Try again.", "data", remedy)
-    return content
+            response = retrying(httpx.TransportError)(get)
+    except (TryAgain, httpx.HTTPError, httpx.InvalidURL) as error:
+        raise InputError(f"Cannot reach {what} at {url} ({gist(error)}).", _ALTERNATIVES) from error
+    if not response.is_success:
+        raise InputError(f"Cannot reach {what} at {url} (status {response.status_code}).", _ALTERNATIVES)
+    if hashlib.sha256(response.content).hexdigest() != checksum:
+        raise InputError(f"{url} does not match its checksum, so it was not used. Try again.", _ALTERNATIVES)
+    return response.content
 
 
 def from_hub(repo: str, patterns: list[str], what: str) -> Path:
-    """Give a cached copy of a Hub dataset's files that match. Offline, the last copy serves."""
+    """Give a cached copy of a Hub dataset's files that match. Offline, the last cached copy is used."""
     from huggingface_hub import snapshot_download
 
-    with _reaching(repo, what):
+    with _hub_errors(repo, what):
         return Path(snapshot_download(repo, repo_type="dataset", allow_patterns=patterns))
 
 
 def hub_file(repo: str, revision: str, name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
-    with _reaching(repo, f"{name} of {repo}"):
+    with _hub_errors(repo, f"{name} of {repo}"):
         return Path(hf_hub_download(repo, name, repo_type="dataset", revision=revision))
 
 
@@ -73,7 +77,7 @@ def hub_files(repo: str, revision: str, names: Sequence[str], folder: Path) -> N
             hf_hub_download(repo, name, repo_type="dataset", revision=revision, local_dir=folder)
 
     with (
-        _reaching(repo, f"the media in {repo}"),
+        _hub_errors(repo, f"the media in {repo}"),
         progress("Fetching", len(names), "file") as bar,
         ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool,
     ):
@@ -97,7 +101,7 @@ def unpack(archive: Path, folder: Path) -> None:
                 is_plain = member.isdir() or (member.isfile() and not member.issparse())
                 if not is_plain or ".." in name.parts or not (staging / name).is_relative_to(staging):
                     raise tarfile.TarError(f"'{shorten(member.name)}' is not a plain file inside it")
-                if name.suffix.lower() in STILL_SUFFIXES + VIDEO_SUFFIXES and (content := tar.extractfile(member)):
+                if name.suffix.lower() in MEDIA_SUFFIXES and (content := tar.extractfile(member)):
                     (staging / name).parent.mkdir(parents=True, exist_ok=True)
                     with (staging / name).open("wb") as file:
                         shutil.copyfileobj(content, file)
@@ -110,7 +114,7 @@ def unpack(archive: Path, folder: Path) -> None:
 
 
 @contextmanager
-def _reaching(repo: str, what: str) -> Iterator[None]:
+def _hub_errors(repo: str, what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the client's errors share no base class across its releases
@@ -118,5 +122,4 @@ def _reaching(repo: str, what: str) -> Iterator[None]:
             raise InputError(
                 f"Cannot keep {repo} on disk ({gist(error)}). Set HF_HOME to a writable folder."
             ) from error
-        finding = f"Cannot reach {what} on the Hugging Face Hub ({gist(error)})."
-        raise OptionError(finding, "data", _ALTERNATIVES) from error
+        raise InputError(f"Cannot reach {what} on the Hugging Face Hub ({gist(error)}).", _ALTERNATIVES) from error

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..errors import InputError, shorten, some
-from ..formats.rows import Row
+from ..formats.tables import Row
 from ..notices import Notice
 from ..records import Item
 
@@ -34,11 +34,11 @@ def listing_of(rows: Sequence[tuple[str, Row]], read: Callable[[str, Row], Item]
         try:
             found.setdefault(name, []).append((row.origin, read(name, row)))
         except InputError as error:
-            odd.append(OddRow(name, str(error)))
+            odd.append(OddRow(name, error.message()))
     items = []
     for name, readings in found.items():
-        if rival := next((origin for origin, item in readings if item != readings[0][1]), None):
-            reason = f"{rival}: '{shorten(name)}' is also at {readings[0][0]}, and they differ. Keep one."
+        if conflict := next((origin for origin, item in readings if item != readings[0][1]), None):
+            reason = f"{conflict}: '{shorten(name)}' is also at {readings[0][0]}, and they differ. Keep one."
             odd += [OddRow(name, reason)] * len(readings)
         else:
             items += [item for _, item in readings[:1]]

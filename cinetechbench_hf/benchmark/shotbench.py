@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError, shorten
-from ..formats.names import VIDEO_SUFFIXES, column_key, file_key, unlisted
-from ..formats.rows import Row, literal_of
-from ..formats.tables import NoHeaderError, delimited_rows
+from ..formats.files import VIDEO_SUFFIXES, file_key
+from ..formats.tables import NoHeaderError, Row, column_key, delimited_rows, literal_of, unlisted
 from ..formats.text import read_text
 from ..groups import Group
 from ..records import TASK_CONFIGS, Item
@@ -34,7 +33,7 @@ def _tables(files: Sequence[Path]) -> list[Path]:
 def _rows(files: Sequence[Path]) -> list[Row]:
     path, *others = _tables(files)
     if others:
-        raise InputError(f"There are both {path} and {others[0]}. Give --data the folder of one.")
+        raise InputError(f"There are both {path} and {others[0]}.", "Give {data} the folder of one.")
     try:
         rows = delimited_rows(read_text(path), path.name, lambda cells: set(_COLUMNS) <= set(map(column_key, cells)))
     except NoHeaderError:

@@ -1,4 +1,4 @@
-"""Whatever `--data` names, behind one interface."""
+"""Whatever `data` names, behind one interface: the sample, a benchmark, a folder or a Hub dataset."""
 
 import hashlib
 import os
@@ -8,16 +8,51 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, shorten
 from ..feedback import log
-from ..formats.files import file_digest
+from ..formats.files import MEDIA_SUFFIXES, VIDEO_SUFFIXES, file_digest, file_key, name_key, walk
 from ..locations import SAMPLE, cache_dir
 from ..records import Item, StrPath
 from . import BENCHMARKS, DEFAULT, benchmark_named, fetching, stored_name
 from .built import MANIFEST, BuiltFolder, fingerprint
-from .media_folder import MediaFolder, walk
 from .odd_rows import Listing, OddRow, odd_row_warnings
 from .spec import Benchmark
+
+_ORIGINALS_FOLDERS = ("images", "clips", "original_clips")
+_UNCUT_FOLDERS = ("raw", "download_videos")  # upstream keeps whole source videos there, under their clips' names
+
+
+class MediaFolder:
+    """Stills and clips, found by name anywhere under a folder."""
+
+    def __init__(self, files: Iterable[Path], root: Path = Path()) -> None:
+        self._root = root
+        self._files: dict[tuple[bool, str], list[Path]] = {}
+        for file in files:
+            if file.suffix.lower() in MEDIA_SUFFIXES:
+                self._files.setdefault((file.suffix.lower() in VIDEO_SUFFIXES, name_key(file.name)), []).append(file)
+
+    @classmethod
+    def under(cls, folder: Path) -> "MediaFolder":
+        def is_uncut(file: Path) -> bool:
+            parents = file.relative_to(folder).parts[:-1]
+            return file.suffix.lower() in VIDEO_SUFFIXES and any(parent.lower() in _UNCUT_FOLDERS for parent in parents)
+
+        return cls((file for file in walk(folder) if not is_uncut(file)), folder)
+
+    def find(self, item: Item) -> Path | None:
+        found = self._files.get((item.is_clip, name_key(item.media_name)), [])
+        if item.file_name and (stated := self._root / item.file_name.replace("\\", "/")) in found:
+            return stated
+        found = [file for file in found if file_key(file.name) == file_key(item.media_name)] or found
+        # Generated clips share their originals' names, so prefer the folders where upstream keeps originals.
+        found = [file for file in found if file.parent.name.lower() in _ORIGINALS_FOLDERS] or found
+        if len(found) > 1 and len(set(map(file_digest, found))) > 1:
+            raise InputError(
+                f"Both {found[0]} and {found[1]} could be '{shorten(item.media_name)}'.",
+                "Remove one, or name the right folder with {images} or {clips}.",
+            )
+        return found[0] if found else None
 
 
 class Source(ABC):
@@ -60,7 +95,7 @@ class Source(ABC):
         return bool(self.benchmark.fetch_media or self.benchmark.archives)
 
     def gather_media(self, items: Sequence[Item]) -> None:
-        """Download or unpack what these items lack. Only work that needs media calls this, so scoring never waits."""
+        """Download or unpack these items' missing media. Scoring needs no media, and never calls this."""
         return None
 
     def _kind(self, config: str) -> str:
@@ -92,7 +127,10 @@ class Source(ABC):
 
 
 class _Files(Source):
-    """Annotation files, and any media among them. Where the default benchmark has any, other files are ignored."""
+    """A folder of annotation files, and any media among them.
+
+    If it holds files of the default benchmark, those of other benchmarks are ignored.
+    """
 
     def __init__(self, name: str, folder: Path) -> None:
         self._folder, self._files = folder, list(walk(folder))
@@ -133,6 +171,8 @@ class _Files(Source):
 
 
 class Built(Source):
+    """A folder that `build` wrote."""
+
     def __init__(self, name: str, folder: Path) -> None:
         self.folder = folder
         self._built = BuiltFolder(folder)
@@ -154,7 +194,7 @@ class Built(Source):
 
 
 class _Official(Source):
-    """A benchmark as its authors publish it. Each of its homes is contacted only for the configs that it holds."""
+    """A benchmark as its authors publish it. A config's files are fetched only when that config is read."""
 
     def __init__(self, benchmark: Benchmark) -> None:
         super().__init__(benchmark.title, benchmark.fetch, benchmark)
@@ -191,7 +231,7 @@ class _Official(Source):
 
 
 class _WithMedia(Source):
-    """Another source, with the user's folders of stills and clips ahead of its own media."""
+    """Another source, whose stills and clips are looked up in the user's folders first."""
 
     def __init__(self, source: Source, images: StrPath | None, clips: StrPath | None) -> None:
         super().__init__(source.name, source.configs, source.benchmark)

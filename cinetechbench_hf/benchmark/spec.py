@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats.names import name_key
+from ..formats.files import name_key
 from ..groups import Group
 from ..records import Item, check_protocol
 from .odd_rows import Listing
@@ -33,19 +33,19 @@ class Leaderboard:
 
 @dataclass(frozen=True, kw_only=True)
 class Benchmark:
-    name: str  # what --data takes
+    name: str  # the value of `data` that chooses it
     title: str
     hub_id: str
-    # Its files: how each config's official ones are fetched, which configs some files hold, and their items.
+    # Its annotation files: how to fetch each config's, which configs a list of files holds, and how to read one.
     fetch: Mapping[str, Callable[[], Iterable[Path]]]
     configs_in: Callable[[Sequence[Path]], Sequence[str]]
     read: Callable[[Sequence[Path], str], Listing]
-    file_names: str  # in words, for a folder that has none of them
+    file_names: str  # in words, for the error about a folder that has none of them
     fingerprints: Mapping[str, str] = field(default_factory=dict)  # by config, so that a local copy is recognised
-    # Its ids: the form in which they are matched, and how they look, in words.
+    # Its ids: how one is normalised for matching, and a description of them for error messages.
     id_key: Callable[[str], str] = name_key
     id_form: str = "the items' file names"
-    # Its media, where they are published: what puts these items' into a folder, and each config's archive of them.
+    # Its stills and clips, if they are published: how to download some items' into a folder, and each config's archive.
     fetch_media: Callable[[Sequence[Item], Path], None] | None = None
     media_revision: str = ""
     archives: Mapping[str, str] = field(default_factory=dict)

@@ -1,14 +1,68 @@
-"""Writing files so that a full disk or an interrupt never damages what was there."""
+"""Files on disk: matching their names, listing them, and writing them so that a failure never damages the old file."""
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import InputError
+
+STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".mov", ".m4v", ".webm", ".mkv", ".gif", ".avi", ".mpg", ".mpeg", ".ts", ".ogv", ".wmv"),
+    *(".mts", ".m2ts", ".3gp", ".flv", ".mxf", ".y4m", ".ivf", ".apng", ".h264", ".hevc"),
+    *(".vob", ".m2v", ".m2t", ".dv", ".qt", ".f4v", ".asf", ".3g2", ".divx", ".264", ".265", ".h265"),
+)
+MEDIA_SUFFIXES = STILL_SUFFIXES + VIDEO_SUFFIXES
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"))
+_PLAIN = str.maketrans("‘’‐‑–", "''---")
+
+
+def file_key(name: str) -> str:
+    """Normalise a file name for matching: ignore its folder, case, spacing and Unicode form. The extension stays."""
+    plain = name if name.isascii() else unicodedata.normalize("NFKC", name).translate(_INVISIBLE).translate(_PLAIN)
+    return " ".join(plain.replace("\\", "/").rstrip("/").rpartition("/")[2].casefold().split())
+
+
+def name_key(name: str) -> str:
+    """Normalise a name as `file_key` does, and drop its media extension. Upstream doubles some: `.jpg.jpg`."""
+    key = file_key(name)
+    for _ in range(2):
+        if key.endswith(MEDIA_SUFFIXES):
+            key = key.rpartition(".")[0]
+    return key
+
+
+def varying_numbers(stems: Sequence[str]) -> dict[int, list[int]] | None:
+    """Give each number that differs between the names, by its place in `natural_key`; or None if their text differs."""
+    parts = [natural_key(stem)[0] for stem in stems]
+    if len({part[::2] for part in parts}) > 1:
+        return None
+    columns = {place: [int(part[place]) for part in parts] for place in range(1, len(parts[0]), 2)}
+    return {place: numbers for place, numbers in columns.items() if len(set(numbers)) > 1}
+
+
+def natural_key(name: str) -> tuple[tuple[str | int, ...], str]:
+    """Sort frame_2 before frame_10. The first part alternates text and numbers, starting with text."""
+    pieces = re.split(r"([0-9]{1,30})", name.casefold())
+    return tuple(int(piece) if place % 2 else piece for place, piece in enumerate(pieces)), name
+
+
+def walk(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    """Yield the files under a folder in a fixed order, without hidden ones, following links once."""
+    seen = set()
+    for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
+        real = os.path.realpath(parent)
+        folders[:] = [] if real in seen else sorted(n for n in folders if not n.startswith((".", "__MACOSX")))
+        if real not in seen:
+            yield from (Path(parent, name) for name in sorted(files) if not name.startswith("."))
+        seen.add(real)
 
 
 def check_outside_hub_cache(path: Path) -> None:
@@ -21,7 +75,7 @@ def check_outside_hub_cache(path: Path) -> None:
 
 
 def _is_hub_cache(folder: Path) -> bool:
-    """Go by the layout, since a cache can be anywhere: a repository's own folders, or the blobs that all share."""
+    """Recognise a cache by its layout, since it can be anywhere: `blobs` beside `snapshots`, or the shared blobs."""
     own = ("blobs", "snapshots")
     if folder.name in own and all(folder.with_name(name).is_dir() for name in own):
         return True

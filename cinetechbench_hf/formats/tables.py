@@ -1,34 +1,132 @@
-"""CSV, TSV, xlsx and Parquet files as rows. Every cell stays as it was typed: "NA" is a text."""
+"""Rows whose keys match in any spelling, and reading them from CSV, TSV, xlsx and Parquet files.
 
+Every cell stays as it was typed: "NA" is a text.
+"""
+
+import ast
 import csv
 import io
+import json
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
 from .. import limits
 from ..errors import InputError, shorten, some
-from .rows import Row, is_blank
 from .text import check_row_count, check_size, check_value_count, decode, read_bytes
 
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text that was copied from a terminal
 Cells = Sequence[Any]
 NumberedCells = tuple[int, Cells]
 HeaderScore = Callable[[Cells], int]  # how much a row looks like the header: 0 for not at all
-
 DELIMITERS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
 ZIP_MARK = b"PK\x03\x04"
-_UNREAD_FORMATS = {
+_UNSUPPORTED_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
     b"\x1f\x8b": "compressed with gzip",
     b"\x80\x04\x95": "a pickle, which is never opened",
     b"\x80\x05\x95": "a pickle, which is never opened",
     b"%PDF": "a PDF",
 }
+
+
+def column_key(name: object) -> str:
+    """Normalise a column name or JSON key, so that `Image_name`, `image name` and `ImageName` match."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+_key = lru_cache(maxsize=4096)(column_key)  # every row repeats the same names
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    origin: str  # file and row, for messages
+    values: dict[str, Any]  # by `column_key`
+    names: tuple[Any, ...] = ()  # the keys as the file spells them
+
+    @classmethod
+    def of(cls, origin: str, pairs: Iterable[tuple[Any, Any]]) -> "Row":
+        values: dict[str, Any] = {}
+        names = []
+        for name, value in pairs:
+            key = _key(name)
+            names.append(name)
+            if key and key in values and not is_blank(values[key]):
+                if not is_blank(value) and value != values[key]:
+                    raise InputError(f"{origin}: two columns are named '{shorten(name)}', and they differ. Keep one.")
+            elif key:
+                values[key] = value
+        return cls(origin, values, tuple(names))
+
+    def get(self, *names: str) -> Any:
+        """Give the first value that is not blank, or None."""
+        for name in names:
+            if (value := self.values.get(_key(name))) is not None and not is_blank(value):
+                return value
+        return None
+
+    def text(self, *names: str) -> str:
+        """Give a value as text, or "" where there is none."""
+        return as_text(self.get(*names), f"{self.origin}: '{names[0]}'")
+
+    def require(self, *names: str) -> str:
+        text = self.text(*names)
+        if not text:
+            raise InputError(f"{self.origin}: the key '{names[0]}' is missing or empty. Add it.")
+        return text
+
+
+def is_blank(value: object) -> bool:
+    if isinstance(value, str):
+        return not value or value.isspace()
+    return value is None or (isinstance(value, float) and value != value)
+
+
+def literal_of(text: str) -> Any:
+    """Give the list or mapping that a cell spells as JSON or as Python, or None."""
+    if text.lstrip().startswith(("[", "{", "(")) and len(text) <= limits.MAX_TEXT_CHARS:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(text.strip())
+    return None
+
+
+def unlisted(name: str) -> str:
+    """Give the one path in a list that was saved as text, as ShotBench's are: `['image/a.jpg']`."""
+    listed = re.fullmatch(r"""\s*\[\s*(?:'([^']*)'|"([^"]*)")\s*\]\s*""", name)
+    return (listed[1] or listed[2] or name) if listed else name
+
+
+def as_text(value: Any, origin: str) -> str:
+    """Give a cell's text. A list of one text is that text, and nothing (null, NaN) is ""."""
+    if isinstance(value, list | tuple):
+        if any(other != value[0] for other in value[1:]):
+            raise InputError(f"{origin} holds {len(value)} different values, where one text is needed. Keep one.")
+        return as_text(value[0], origin) if value else ""
+    if isinstance(value, bytes):
+        try:
+            value = value.decode()
+        except UnicodeDecodeError:
+            raise InputError(f"{origin} holds bytes that are not UTF-8 text.") from None
+    if isinstance(value, str):
+        if len(value) > limits.MAX_TEXT_CHARS:
+            raise InputError(f"{origin} is longer than the limit of {limits.MAX_TEXT_CHARS:,} characters.")
+        text = _COLOUR_CODE.sub("", value)
+        # A reply that was cut inside an emoji leaves half a surrogate pair, which cannot be encoded. Replace it.
+        return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if is_blank(value):
+        return ""
+    if hasattr(value, "__len__") or callable(value):
+        raise InputError(f"{origin} holds a {type(value).__name__}, where a text is needed.")
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
 class NoHeaderError(InputError):
@@ -41,7 +139,7 @@ def read_table(path: Path, header_score: HeaderScore) -> list[Row]:
     """Read a table in any of these formats. The content tells which, since extensions are often wrong."""
     content, origin = read_bytes(path), str(path)
     rows = binary_rows(content, origin, header_score, lambda name: False)
-    if rows and not header_score(rows[0].names):  # Parquet's names are not searched for
+    if rows and not header_score(rows[0].names):  # Parquet has column names, so no header row was searched for
         raise NoHeaderError(origin, rows[0].names)
     return delimited_rows(decode(content, origin), origin, header_score) if rows is None else rows
 
@@ -50,7 +148,7 @@ def binary_rows(
     content: bytes, origin: str, header_score: HeaderScore, wanted: Callable[[str], bool]
 ) -> list[Row] | None:
     """Read xlsx or Parquet. None means that the content may be text."""
-    for mark, kind in _UNREAD_FORMATS.items():
+    for mark, kind in _UNSUPPORTED_FORMATS.items():
         if content.startswith(mark):
             raise InputError(f"{origin} is {kind}. Save it as plain text, such as CSV, or as xlsx or Parquet.")
     if content.startswith(b"PAR1"):
@@ -59,7 +157,7 @@ def binary_rows(
 
 
 def delimited_rows(text: str, origin: str, header_score: HeaderScore) -> list[Row]:
-    if text.lstrip().startswith("```"):  # copied from a chat; the opening fence passes as a title
+    if text.lstrip().startswith("```"):  # copied from a chat; the opening fence is skipped like a title row
         text = text.rstrip().removesuffix("```")
     check_row_count(text.count("\n") // 4, origin)  # a quick first bound; a quoted cell may span lines
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
@@ -77,7 +175,7 @@ def delimited_rows(text: str, origin: str, header_score: HeaderScore) -> list[Ro
         if delimiter != "\t" or re.search(r'^"|\t"[^"\n]*$', text, re.MULTILINE):
             raise
         grid = list(_split(text, origin, delimiter, csv.QUOTE_NONE))
-    return _under_header(grid, origin, "line", header_score)
+    return _rows_below_header(grid, origin, "line", header_score)
 
 
 class _QuotingError(InputError):
@@ -100,7 +198,7 @@ def _split(text: str, origin: str, delimiter: str, quoting: Any) -> Iterator[Num
         ) from None
 
 
-def _under_header(grid: Iterable[NumberedCells], origin: str, unit: str, header_score: HeaderScore) -> list[Row]:
+def _rows_below_header(grid: Iterable[NumberedCells], origin: str, unit: str, header_score: HeaderScore) -> list[Row]:
     filled = [(number, cells) for number, cells in grid if not all(map(is_blank, cells))]
     scores = [header_score(cells) for _, cells in filled[:HEADER_SEARCH_ROWS]]
     if not any(scores):
@@ -130,7 +228,7 @@ def _check_width(columns: int, origin: str) -> None:
 
 
 @contextmanager
-def _damage_named(origin: str, kind: str) -> Iterator[None]:
+def _reader_errors(origin: str, kind: str) -> Iterator[None]:
     try:
         yield
     except InputError:
@@ -143,7 +241,7 @@ def workbook_rows(content: bytes, origin: str, header_score: HeaderScore) -> lis
     """Read the one sheet whose header fits best."""
     import zipfile
 
-    with _damage_named(origin, "xlsx"), warnings.catch_warnings(action="ignore"):
+    with _reader_errors(origin, "xlsx"), warnings.catch_warnings(action="ignore"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
                 raise InputError(
@@ -152,7 +250,7 @@ def workbook_rows(content: bytes, origin: str, header_score: HeaderScore) -> lis
                 )
         sheets = _sheets(content, origin, formulas=True)
         if any(_is_formula(cell) for grid in sheets.values() for _, cells in grid for cell in cells):
-            # A formula stands for its saved value. One without is a reply that began with "=".
+            # Use a formula's saved value. A "formula" without one is really a reply that began with "=".
             for title, grid in _sheets(content, origin, formulas=False).items():
                 sheets[title] = [
                     (number, [typed if value is None else value for typed, value in zip(cells, saved, strict=True)])
@@ -165,7 +263,7 @@ def workbook_rows(content: bytes, origin: str, header_score: HeaderScore) -> lis
     best = [title for title, score in scores.items() if score == max(scores.values())]
     if len(best) > 1 and scores[best[0]]:
         raise InputError(f"{origin} has several sheets that fit ({some(best)}). Save the one to read as its own file.")
-    return _under_header(sheets[best[0]] if best else [], origin, "row", header_score)
+    return _rows_below_header(sheets[best[0]] if best else [], origin, "row", header_score)
 
 
 def _is_formula(cell: object) -> bool:
@@ -199,7 +297,7 @@ def parquet_rows(content: bytes, origin: str, wanted: Callable[[str], bool]) -> 
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with _damage_named(origin, "Parquet"):
+    with _reader_errors(origin, "Parquet"):
         file = pq.ParquetFile(pa.BufferReader(content))
         names = file.schema_arrow.names
         check_row_count(file.metadata.num_rows, origin)
@@ -218,7 +316,7 @@ def parquet_rows(content: bytes, origin: str, wanted: Callable[[str], bool]) -> 
         file.scan_contents()
         values = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
         check_value_count(values, origin)
-        # One stored text can stand for every row, so a batch is kept to what could not pass the limit.
+        # With dictionary encoding, one stored text can expand in every row. Small batches bound the memory used.
         batch_rows = max(1, min(4096, limits.MAX_FILE_BYTES // max(unpacked, 1)))
         unread = [(name, None) for name in names if name not in columns]
         rows: list[Row] = []

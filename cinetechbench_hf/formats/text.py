@@ -11,11 +11,11 @@ from .. import limits
 from ..errors import InputError, shorten
 from ..feedback import log
 
-# Left to choose among all encodings, the library guesses wrong on short Chinese replies.
+# The encodings that can only be guessed. With all encodings to choose from, short Chinese replies are misread.
 _GUESSED = {"cp1252": "Windows-1252", "gb18030": "GBK (GB18030)", "utf_16_le": "UTF-16", "utf_16_be": "UTF-16"}
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", *_GUESSED]
 _SAMPLE_BYTES = 2**20
-_MOST_MESS = 0.25  # the library's 0.2 refuses tables of short Chinese replies
+_MAX_CHAOS = 0.25  # charset_normalizer's measure of garbled text; its default of 0.2 refuses short Chinese replies
 _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff\x1a]+|(?:#|//|```)[^\n]*)*+")  # also comment lines and Markdown fences
 
 Pairs = list[tuple[str, Any]]
@@ -58,34 +58,19 @@ def read_text(path: Path) -> str:
 
 
 def decode(content: bytes, origin: str) -> str:
-    text = _as_utf8(content) or _as_likeliest(content, origin)
-    if "\0" in text:
-        raise InputError(f"{origin} is not a text file: it holds NUL bytes. Save it as UTF-8 text.")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _as_utf8(content: bytes) -> str | None:
-    """Most files need no detector, which is slow to import. NUL bytes are a sign of UTF-16."""
-    try:
-        return None if b"\0" in content else content.decode()
-    except UnicodeDecodeError:
-        return None
-
-
-def _as_likeliest(content: bytes, origin: str) -> str:
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(
+    decodings = from_bytes(
         content,
         steps=1,
         chunk_size=_SAMPLE_BYTES,
-        threshold=math.inf,  # models write mess, so it must not rule out valid UTF-8
+        threshold=math.inf,  # models write garbled text themselves, so that must not rule out valid UTF-8
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
     )
-    credible = (each for each in readings if each.encoding not in _GUESSED or each.chaos < _MOST_MESS)
-    best = min(credible, key=lambda each: ("\0" in str(each), each.encoding in _GUESSED), default=None)
-    if best is None:
+    # They come likeliest first, but valid UTF-8 always beats a guess. UTF-16 without a mark is "UTF-8" full of NULs.
+    best = min(decodings, key=lambda each: ("\0" in str(each), each.encoding in _GUESSED), default=None)
+    if best is None or "\0" in str(best) or (best.encoding in _GUESSED and best.chaos >= _MAX_CHAOS):
         raise InputError(
             f"{origin} is not valid text in one encoding that can be told for sure, such as UTF-8, UTF-16, "
             "Windows-1252 or GBK. Save it as UTF-8."
@@ -94,7 +79,7 @@ def _as_likeliest(content: bytes, origin: str) -> str:
         log.warning(
             "%s is read as %s. If its text comes out garbled, save it as UTF-8.", origin, _GUESSED[best.encoding]
         )
-    return str(best)
+    return str(best).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_json(path: Path) -> Any:
@@ -132,7 +117,7 @@ def json_values(text: str, origin: str, *, keep_repeats: bool = False) -> list[t
         except InputError:
             raise
         except json.JSONDecodeError as error:
-            # A torn row only shows up on the next line, so name where the value began as well.
+            # A row that was cut off only fails on the next line, so name where the value began as well.
             began = f" (in the value that starts on line {line})" if error.lineno != line else ""
             raise JsonSyntaxError(
                 f"{origin}, line {error.lineno}: not valid JSON{began}: {error.msg.removesuffix(' at')} at column "

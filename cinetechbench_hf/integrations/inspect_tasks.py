@@ -29,8 +29,8 @@ from ..formats.predictions.replies import reply_of
 from ..judges.resolve import resolve_judge
 from ..records import CONFIG_SPECS, Item
 from ..scoring.accuracy import mark
-from .judging import description_scores, mark_description
-from .questions import ASKED_CONFIGS, questions
+from .export import ASKED_CONFIGS, questions
+from .lmms_descriptions import description_scores, mark_description
 
 _KEPT = ("config", "dimension", "label", "options", "answer", "labels")
 

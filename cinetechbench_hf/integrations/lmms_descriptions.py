@@ -1,12 +1,33 @@
-"""The functions that an exported task of descriptions names. They are apart, since the judge needs rapidfuzz."""
+"""The functions that an exported lmms-eval task of descriptions names. Inspect's scorer shares the judging.
 
-from collections.abc import Mapping, Sequence
+They are apart from those for questions, since the judge needs rapidfuzz.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..formats.predictions.replies import reply_of
 from ..judges.lexicon import LexiconJudge
-from .judging import description_scores, mark_description
+from ..judges.verdicts import Judge
+from ..records import Item
+from ..scoring import capability
+from ..tasks.description.asking import ask
+from ..tasks.description.rows import rows_of
+from ..tasks.description.texts import answers
 from .lmms_answers import Doc, item_of
 from .lmms_answers import doc_to_visual as doc_to_visual
+
+Verdicts = Mapping[str, capability.Mark]  # by dimension
+
+
+def mark_description(item: Item, reply: str, judge: Judge) -> Verdicts:
+    pairs, _ = answers([(item, reply_of(item.id, reply, item.id))], "standard")
+    return rows_of(pairs, [None], ask(pairs, judge, "standard"), "standard")[0]["verdicts"]
+
+
+def description_scores(verdicts: Iterable[Verdicts]) -> dict[str, float]:
+    """Give the hit rate, precision, recall and F1."""
+    return capability.tally({str(number): each for number, each in enumerate(verdicts)}).values()
 
 
 def process_results(doc: Doc, results: Sequence[str]) -> dict[str, dict[str, object]]:

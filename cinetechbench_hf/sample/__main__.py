@@ -16,14 +16,14 @@ def main() -> int:
     parser.add_argument("--only", choices=PARTS, help="write one part")
     arguments = parser.parse_args()
 
-    from .writing import write_annotations, write_clips, write_stills
+    from .contents import write_annotations, write_clips, write_stills
 
     try:
         for part, write in zip(PARTS, (write_annotations, write_stills, write_clips), strict=True):
             if arguments.only in (None, part):
                 write(arguments.out)
     except CineTechBenchError as error:
-        print(error, file=sys.stderr)
+        print(error.message(), file=sys.stderr)
         return error.exit_status
     print(f"Wrote {arguments.out}")
     return 0

@@ -1,21 +1,257 @@
-"""Clips of any camera movement, with the exact path that they were drawn from."""
+"""Clips of any camera movement, with the exact path that they were drawn from.
+
+A move is planned from its label, and filmed in a town square with houses all round, crates at many depths and a
+walking figure.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ..errors import InputError
+from ..errors import InputError, shorten
 from ..geometry.path import CameraPath
 from ..taxonomy import movement_steps
-from .moves import Take, plan_take
-from .raster import Array, Face, draw, draw_smooth
-from .square import Walker, build_square
+from .raster import (
+    LEVEL_CAMERA,
+    PAINT,
+    Array,
+    Face,
+    Texture,
+    box_faces,
+    cloth,
+    clouds,
+    crate_side,
+    draw,
+    draw_smooth,
+    facade,
+    head,
+    paving,
+    pick,
+    plain,
+    shaded,
+    turn,
+)
 
+# Label: (what changes, which way, least and greatest size in metres, degrees or log focal length).
+MOVES = {
+    "Dolly In Shot": ("forward", 1, 1.5, 3.2),
+    "Dolly Out Shot": ("forward", -1, 1.5, 3.2),
+    "Tracking Shot": ("forward", 1, 2.2, 3.2),
+    "Trucking Right Shot": ("right", 1, 1.3, 2.6),
+    "Trucking Left Shot": ("right", -1, 1.3, 2.6),
+    "Crane Shot": ("up", 0, 1.3, 2.4),
+    "Pan Right Shot": ("pan", 1, 15, 42),
+    "Pan Left Shot": ("pan", -1, 15, 42),
+    "Tilt Up Shot": ("tilt", 1, 13, 28),
+    "Tilt Down Shot": ("tilt", -1, 13, 28),
+    "Rolling Clockwise Shot": ("roll", 1, 18, 75),
+    "Rolling Counterclockwise Shot": ("roll", -1, 18, 75),
+    "Zoom In Shot": ("zoom", 1, 0.3, 0.65),
+    "Zoom Out Shot": ("zoom", -1, 0.3, 0.65),
+}
+GROUND = 17.0  # half the paving's side, in metres
+GROUND_TEXELS = 2048
+Painter = Callable[[Generator], Array]
 MOST_FIGURE_SHARE = 1 / 3
-
 Cast = Callable[[int], list[Face]]  # the figure's faces in a frame
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """A camera's state in each frame, in the set's metres."""
+
+    poses: Array  # N×4×4, camera-to-world
+    headings: Array  # radians clockwise from north
+    focal: Array  # in picture widths
+
+
+def _spans(steps: list[tuple[str, str]]) -> list[tuple[str, int, int]]:
+    """Give each label with its first phase and the phase after its last."""
+    spans: list[tuple[str, int, int]] = []
+    phase = 0
+    for joiner, label in steps:
+        if joiner.startswith("then"):
+            phase += 1
+        if joiner == "then adds":
+            spans = [(name, first, end + (end == phase)) for name, first, end in spans]
+        spans.append((label, phase, phase + 1))
+    return spans
+
+
+def plan_take(movement: str, seed: int, times: Array, *, amount: float = 1.0, pitch: float | None = None) -> Take:
+    """Plan a move over `times`, which run from 0 to 1. `amount` scales the move and leaves its start alone."""
+    steps = movement_steps(movement)
+    if steps is None:
+        raise InputError(
+            f"{shorten(movement)!r} is not a camera movement. Use labels such as 'Pan Left Shot', "
+            "joined by 'with', ', then' or ', then adds'."
+        )
+    rng = np.random.default_rng([seed, 0])
+    spans = _spans(steps)
+    phases = spans[-1][2]
+    view, height, drawn_pitch, easing, lead = rng.uniform((44, 1.3, -10, 0, -1), (70, 1.7, 3, 1, 1))
+    kinds = {MOVES[label][0] for label, _, _ in spans if label in MOVES}
+    # Poses carry no gravity: a dolly with a crane differs from a tilted camera's dolly only by its steep, even slope.
+    diagonal = {"forward", "up"} <= kinds
+    if pitch is None:
+        pitch = 0.0 if diagonal else drawn_pitch
+
+    clock = np.concatenate([times, np.linspace(0, 1, 33)])  # the tail places the move, whatever the frames
+    state = {kind: np.zeros(len(clock)) for kind in ("pan", "tilt", "roll", "zoom")}
+    travels = []
+    for label, first, end in spans:
+        if label not in MOVES:
+            continue
+        kind, sign, least, most = MOVES[label]
+        size = (sign or rng.choice((-1, 1))) * rng.uniform(least, most)
+        if kind in ("forward", "right", "up") and len(kinds & {"forward", "right", "up"}) > 1:
+            size = math.copysign(1.9 + 0.3 * lead, size) * (end - first) / max(phases - 1, 1) ** 0.5
+        linear = np.clip((clock * phases - first) / (end - first), 0, 1)
+        change = size * (linear + easing * (linear**2 * (3 - 2 * linear) - linear))
+        if kind in state:
+            state[kind] += change
+        else:
+            travels.append((kind, change, int(np.argmin(abs(linear[len(times) :] - 0.5))) + len(times)))
+
+    whole = slice(len(times), None)
+    pan, tilt, zoom = (state[kind][whole] for kind in ("pan", "tilt", "zoom"))
+    headings = np.radians(amount * state["pan"] - (pan.min() + pan.max()) / 2)
+    pitches = np.radians(pitch + amount * state["tilt"] - 0.6 * tilt.min() - 0.4 * tilt.max())
+    offsets = np.zeros((len(clock), 3))
+    for kind, change, middle in travels:
+        axes = turn(2, -math.radians(state["pan"][middle] - (pan.min() + pan.max()) / 2))
+        offsets += np.outer(change, axes[:, ("right", "forward", "up").index(kind)])
+    low, high = offsets[whole].min(axis=0), offsets[whole].max(axis=0)
+    start = np.array([-(low[0] + high[0]) / 2, -2.5 - high[1], height - low[2]])
+    start[1] = max(start[1], -7.5 - low[1])
+
+    poses = np.tile(np.eye(4), (len(times), 1, 1))
+    poses[:, :3, 3] = start + amount * offsets[: len(times)]
+    for pose, heading, up, roll in zip(poses, headings, pitches, np.radians(amount * state["roll"]), strict=False):
+        pose[:3, :3] = turn(2, -heading) @ LEVEL_CAMERA @ turn(0, up) @ turn(2, roll)
+    focal = np.exp(amount * state["zoom"] - zoom.min()) / (2 * math.tan(math.radians(view) / 2))
+    return Take(poses, headings[: len(times)], focal[: len(times)])
+
+
+def build_square(rng: Generator, keep_clear: Array) -> list[Face]:
+    """Lay out a square, nearest things first, with nothing standing near the ground points `keep_clear`."""
+    bearing = rng.uniform(0, 2 * math.pi)
+    sun = np.array([0.6 * math.cos(bearing), 0.6 * math.sin(bearing), 0.8])
+    crates = _crates(rng, keep_clear)
+    faces = []
+    for centre, axes in crates:
+        colour, (x, y, z) = pick(rng, (*PAINT, (176, 132, 84))), 2 * np.linalg.norm(axes, axis=1)
+        sides = [partial(crate_side, colour=colour, metres=side) for side in (*2 * [(x, z), (y, z)], (x, y))]
+        faces += _lit_box(rng, centre, axes, sides, sun)
+    faces += _houses(rng, sun)
+    ground = paving(rng, GROUND_TEXELS)
+    for centre, axes in crates:
+        _cast_shadow(ground, centre, axes, sun)
+    east, north = np.array([2.0, 0, 0]), np.array([0, 2.0, 0])
+    faces.append(Face(np.array([-GROUND, GROUND, 0]), GROUND * east, -GROUND * north, Texture(ground)))
+    faces.append(Face(np.array([-900, -900, 300.0]), 900 * east, 900 * north, Texture(clouds(rng, 256))))
+    return faces
+
+
+def _lit_box(rng: Generator, centre: Array, axes: Array, sides: Sequence[Painter], sun: Array) -> list[Face]:
+    def paint(painter: Painter, light: float, seed: int) -> Array:
+        return shaded(painter(np.random.default_rng(seed)), light)
+
+    x, y, z = axes / np.linalg.norm(axes, axis=1, keepdims=True)
+    light = 0.86 + 0.26 * np.array([-y, x, y, -x, z]) @ sun
+    jobs = zip(sides, light, rng.integers(2**32, size=5), strict=False)
+    return box_faces(centre, axes, [Texture(partial(paint, *job)) for job in jobs])
+
+
+def _crates(rng: Generator, keep_clear: Array) -> list[tuple[Array, Array]]:
+    crates: list[tuple[Array, Array]] = []
+    wanted = rng.integers(20, 30)
+    for _ in range(400):
+        spot = rng.uniform((-8.5, -7), 8.5)
+        room = np.linalg.norm(keep_clear - spot, axis=1).min()
+        if room < 1.9 or any(np.linalg.norm(centre[:2] - spot) < 1.6 for centre, _ in crates):
+            continue
+        pillar = room > 2.6 and rng.random() < 0.35
+        half = rng.uniform((0.16, 0.16, 1.2), (0.3, 0.3, 2.2)) if pillar else rng.uniform(0.28, (0.6, 0.6, 0.65))
+        crates.append((np.array([*spot, half[2]]), half[:, None] * turn(2, rng.uniform(0, math.pi))))
+        if len(crates) == wanted:
+            break
+    return sorted(crates, key=lambda crate: float(np.linalg.norm(crate[0][:2] - keep_clear[0])))
+
+
+def _houses(rng: Generator, sun: Array) -> list[Face]:
+    faces = []
+    skew = rng.uniform(-0.7, 0.7)
+    for quarter in range(4):
+        facing = turn(2, skew + quarter * math.pi / 2)
+        left = -13.5
+        while left < 12:
+            width, height, front = rng.uniform((3.6, 6.0, 10.0), (6.0, 12.0, 12.2))
+            wall = partial(facade, metres=(width, height))
+            flank = partial(facade, metres=(3.0, height), scale=32)
+            centre = facing @ (left + width / 2, front + 1.5, height / 2)
+            axes = np.array([width / 2, 1.5, height / 2])[:, None] * facing.T
+            faces += _lit_box(rng, centre, axes, [wall, flank, wall, flank], sun)
+            left += width
+    return faces
+
+
+def _cast_shadow(ground: Array, centre: Array, axes: Array, sun: Array) -> None:
+    corners = centre + np.array([(x, y, z) for x in (-1.1, 1.1) for y in (-1.1, 1.1) for z in (-1, 1)]) @ axes
+    fallen = corners[:, :2] - corners[:, 2:] * sun[:2] / sun[2]
+    hull = cv2.convexHull(((fallen * (1, -1) + GROUND) * GROUND_TEXELS / (2 * GROUND)).astype(np.int32))
+    left, top, width, height = cv2.boundingRect(hull)
+    patch = ground[top - 8 : top + height + 8, left - 8 : left + width + 8]
+    light = np.full(patch.shape, 255, np.uint8)
+    cv2.fillConvexPoly(light, hull - (left - 8, top - 8), (160, 165, 182))
+    patch[:] = cv2.multiply(patch, cv2.blur(light, (5, 5)), scale=1 / 255)
+
+
+class Walker:
+    """A jointed figure of boxes, 1.8 m tall, in a patchwork coat."""
+
+    def __init__(self, rng: Generator) -> None:
+        skin = pick(rng, ((236, 190, 158), (198, 144, 106), (142, 98, 72)))
+        hair = pick(rng, ((50, 36, 28), (110, 64, 34)))
+        coat = pick(rng, ((196, 58, 48), (226, 160, 40), (40, 122, 170)))
+        trousers = pick(rng, ((58, 66, 96), (74, 70, 66)))
+        light = (1.0, 0.82, 0.92, 0.76, 1.1, 0.6)
+
+        def sides(pictures: list[Array]) -> list[Texture]:
+            return [Texture(shaded(*pair)) for pair in zip(pictures, light, strict=True)]
+
+        self._head = sides(head(skin, hair))
+        self._skin = sides(6 * [plain(4, 4, skin)])
+        self._coat = sides([cloth(rng, coat, 0.45) for _ in light])
+        self._trousers = sides(6 * [cloth(rng, trousers, 0.3)])
+
+    def faces(self, spot: Array, heading: float, walked: float, scale: float = 1.0) -> list[Face]:
+        """Stand at a ground point, facing `heading` clockwise from north, mid-stride after `walked` metres."""
+        body = scale * turn(2, math.pi - heading)
+        swing = 0.45 * math.sin(4.4 * walked / scale)
+        # Each part hangs from a joint: (joint, angle, drop to its centre, half-edges, textures).
+        parts = [
+            ((0.0, 0, 1.8), 0.0, 0.14, (0.12, 0.12, 0.14), self._head),
+            ((0.0, 0, 1.52), 0.0, 0.02, (0.05, 0.05, 0.02), self._skin),
+            ((0.0, 0, 1.48), 0.0, 0.33, (0.22, 0.15, 0.33), self._coat),
+        ]
+        for side in (-1, 1):
+            parts += [
+                ((0.29 * side, 0, 1.44), side * swing, 0.26, (0.065, 0.075, 0.29), self._coat),
+                ((0.29 * side, 0, 1.44), side * swing, 0.61, (0.045, 0.055, 0.06), self._skin),
+                ((0.11 * side, 0, 0.86), -side * swing, 0.43, (0.09, 0.1, 0.43), self._trousers),
+            ]
+        faces = []
+        for joint, angle, drop, half, sides in parts:
+            limb = body @ turn(0, angle)
+            centre = (*spot, 0) + body @ joint - drop * limb[:, 2]
+            faces += box_faces(centre, np.array(half)[:, None] * limb.T, sides)
+        return faces
 
 
 def render_clip(
@@ -54,19 +290,19 @@ def render_clip(
     walker = Walker(rng)
     track = outline.poses[:, :2, 3]
     if any(label == "Tracking Shot" for _, label in movement_steps(movement) or ()):
-        cast, trodden = _lead(walker, plan(times, 1.0))
+        cast, keep_clear = _lead(walker, plan(times, 1.0))
     elif moving_figure:
         share = rng.uniform(0.04, MOST_FIGURE_SHARE) if moving_figure is True else moving_figure
-        cast, trodden = _cross(walker, take, share, size, rng)
+        cast, keep_clear = _cross(walker, take, share, size, rng)
     else:
-        cast, trodden = _stand(walker, outline, rng)
-    square = build_square(np.random.default_rng([seed, 2]), np.concatenate([track, 2 * track[0] - track, trodden]))
+        cast, keep_clear = _stand(walker, outline, rng)
+    square = build_square(np.random.default_rng([seed, 2]), np.concatenate([track, 2 * track[0] - track, keep_clear]))
 
     focal = take.focal * size[0]
     pictures = [draw_smooth(cast(index) + square, take.poses[index], focal[index], size) for index in range(frames)]
-    _, nearness = draw(square, take.poses[0], focal[0], size)
+    _, inverse_depth = draw(square, take.poses[0], focal[0], size)
     poses = np.linalg.inv(take.poses[0]) @ take.poses
-    poses[:, :3, 3] *= np.median(nearness[nearness > 0.01])  # the sky has no depth
+    poses[:, :3, 3] *= np.median(inverse_depth[inverse_depth > 0.01])  # the sky has no depth
     poses[abs(poses) < 1e-12] = 0
     return pictures, CameraPath(poses, np.arange(frames) / fps, focal, "rendered", in_scene_depths=True)
 

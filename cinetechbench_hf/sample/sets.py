@@ -1,22 +1,137 @@
-"""The stills' sets. The figure stands at the origin, and the camera looks along +y."""
+"""The stills' figure and sets. The figure is 1.8 m tall and stands at the origin. The camera looks along +y."""
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from . import textures
-from .actor import blend
-from .raster import Array
-from .solids import Paint, Solid, Vector, ball, block, linear, rod
-from .square import turn
+from .raster import Array, facade, paving, pick, plain, planks, turn, weathered
+from .raytracer import Paint, Solid, Vector, ball, block, linear, rod
 
+HEIGHT = 1.8
+# Heights of the landmarks that shot scales are cut at.
+EYES, CHIN, SHOULDERS, CHEST, WAIST, HIPS, KNEES = 1.66, 1.515, 1.44, 1.28, 1.04, 0.9, 0.5
 IRON, WOOD = (44, 48, 54), (128, 88, 58)
 LADYBIRD = (0.1, -0.9, 1.2)  # where the macro set's subject sits
 LADYBIRD_LENGTH = 0.008
+
+
+@dataclass(frozen=True)
+class Costume:
+    words: str
+    skin: Vector
+    hair: Vector
+    eyes: Vector
+    coat: Vector
+    scarf: Vector
+    trousers: Vector
+    bob: bool
+
+
+COSTUMES = (
+    Costume(
+        "a man in a coat and scarf",
+        *((238, 188, 154), (92, 58, 36), (62, 118, 150), (206, 84, 52), (240, 226, 196), (58, 70, 100)),
+        bob=False,
+    ),
+    Costume(
+        "a woman with bobbed hair",
+        *((190, 134, 98), (48, 36, 36), (104, 68, 38), (34, 132, 140), (240, 186, 62), (82, 68, 72)),
+        bob=True,
+    ),
+)
+
+
+def blend(under: Array, over: Vector, where: Array) -> Array:
+    """Lay a screen colour over linear colours, as far as `where` lies between 0 and 1."""
+    mixed: Array = under + np.clip(where, 0, 1) * (linear(over) - under)
+    return mixed
+
+
+def _face(skin: Vector) -> Paint:
+    def paint(_: Array, local: Array, __: Array) -> Array:
+        x, y, z = local
+        front = y < 0
+        cheeks = 0.22 * front * np.exp(-((abs(x) - 0.56) ** 2 + (z + 0.27) ** 2) / 0.04)
+        smile = np.hypot(z + 0.55 - 0.9 * x**2, np.maximum(abs(x) - 0.27, 0))
+        return blend(blend(linear(skin), (226, 104, 92), cheeks), (128, 48, 46), front * (0.032 - smile) * 90)
+
+    return paint
+
+
+def _eye(iris: Vector) -> Paint:
+    def paint(_: Array, local: Array, __: Array) -> Array:
+        off = np.hypot(local[0], 0.8 * local[2])
+        fibres = 1 + 0.22 * np.sin(23 * np.arctan2(local[0], local[2])) * np.sin(9 * np.arctan2(local[0], local[2]))
+        colour = blend(linear(iris) * fibres, (14, 12, 14), np.maximum((0.29 - off) * 40, (off - 0.46) * 9))
+        colour = blend(colour, (250, 248, 244), (off - 0.57) * 40)
+        return blend(colour, (255, 255, 255), (0.1 - np.hypot(local[0] - 0.2, local[2] - 0.25)) * 40)
+
+    return paint
+
+
+def _ribbed(colour: Vector, ribs: int, depth: float) -> Paint:
+    def paint(_: Array, local: Array, __: Array) -> Array:
+        around = np.arctan2(local[0], local[1] + 0.3 * local[2])
+        ribbed: Array = linear(colour) * (1 + depth * np.sin(ribs * around) * np.cos(0.37 * ribs * around))
+        return ribbed
+
+    return paint
+
+
+def actor(costume: Costume, turned: float = 0.0) -> list[Solid]:
+    """Give the figure, turned by so many degrees from facing the camera."""
+    skin, coat, dark = costume.skin, costume.coat, (52, 40, 36)
+    hair, scarf = _ribbed(costume.hair, 46, 0.2), _ribbed(costume.scarf, 40, 0.08)
+    parts = [
+        ball((0, 0, 1.65), (0.108, 0.112, 0.135), _face(skin), gloss=0.04),
+        ball((0, -0.11, 1.627), (0.017, 0.024, 0.021), skin, gloss=0.06),
+        ball((0, 0.024, 1.687), (0.118, 0.118, 0.113), hair, gloss=0.05),
+        ball((0, 0.045, 1.63), (0.1, 0.088, 0.09), hair),
+        ball((0, 0, 0), (0.085, 0.05, 0.036), hair, gloss=0.05).moved(turn(1, 0.22), (0.014, -0.056, 1.755)),
+        rod((0, 0.005, 1.44), (0, 0.005, 1.58), 0.047, skin),
+        ball((0, 0, 1.478), (0.094, 0.094, 0.042), scarf),
+        ball((0.058, -0.108, 1.35), (0.034, 0.02, 0.135), scarf),
+        ball((0, 0, 1.37), (0.2, 0.118, 0.105), coat),
+        rod((0, 0, 1.37), (0, 0, WAIST), 0.19, coat, taper=0.84, flat=0.62),
+        rod((0, 0, 0.76), (0, 0, WAIST), 0.205, coat, taper=0.78, flat=0.64),
+        rod((0, 0, WAIST - 0.022), (0, 0, WAIST + 0.022), 0.169, dark, flat=0.65),
+        ball((0, -0.109, WAIST), (0.028, 0.008, 0.026), (226, 186, 92), gloss=0.6),
+        *(
+            ball((0, y, z), (0.013, 0.007, 0.013), dark, gloss=0.4)
+            for y, z in ((-0.116, 1.31), (-0.11, 1.22), (-0.105, 1.13))
+        ),
+    ]
+    if costume.bob:
+        parts.append(ball((0, 0.042, 1.64), (0.143, 0.112, 0.142), hair, gloss=0.05))
+    for side in (-1, 1):
+        shoulder, elbow, wrist = (0.185 * side, 0, 1.375), (0.245 * side, 0.015, 1.12), (0.262 * side, -0.04, 0.9)
+        knee = 0.095 * side, -0.012, KNEES
+        parts += [
+            ball((0, 0, 0), (0.022, 0.011, 0.0175), _eye(costume.eyes), gloss=0.5).moved(
+                turn(2, 0.3 * side), (0.042 * side, -0.0985, EYES + 0.003)
+            ),
+            ball((0, 0, 0), (0.024, 0.011, 0.0185), dark).moved(
+                turn(2, 0.3 * side), (0.0424 * side, -0.0968, EYES + 0.005)
+            ),
+            ball((0, 0, 0), (0.026, 0.007, 0.005), costume.hair).moved(
+                turn(2, 0.38 * side) @ turn(1, 0.12 * side), (0.044 * side, -0.096, 1.698)
+            ),
+            ball((0.108 * side, 0, 1.64), (0.014, 0.019, 0.029), skin),
+            ball(shoulder, 0.062, coat),
+            rod(shoulder, elbow, 0.062, coat, taper=0.84),
+            ball(elbow, 0.052, coat),
+            rod(elbow, wrist, 0.052, coat, taper=0.86),
+            ball((0.264 * side, -0.05, 0.85), (0.03, 0.042, 0.066), skin),
+            rod((0.088 * side, 0, 0.85), knee, 0.086, costume.trousers, taper=0.78),
+            ball(knee, 0.068, costume.trousers),
+            rod(knee, (0.105 * side, 0.01, 0.07), 0.067, costume.trousers, taper=0.8),
+            ball((0.11 * side, -0.04, 0.04), (0.06, 0.125, 0.058), dark, gloss=0.3),
+        ]
+    return [replace(part.moved(turn(2, np.radians(turned))), is_figure=True) for part in parts]
 
 
 def _look_up(picture: Array, u: Array, v: Array, texels_per_pixel: Array) -> Array:
@@ -42,19 +157,19 @@ def _ground(paint: Paint | Vector) -> Solid:
 
 
 def _paving(rng: Generator) -> Solid:
-    stones = textures.paving(rng, 1024)
+    stones = paving(rng, 1024)
     return _ground(lambda world, _, pixel: _look_up(stones, world[0] / 9 + 0.5, world[1] / 9 + 0.5, pixel * 114))
 
 
 def _house(rng: Generator, width: float, height: float) -> list[Solid]:
     """A house that faces -y, with the middle of its front at the origin."""
-    front = textures.facade(rng, (width, height))
+    front = facade(rng, (width, height))
 
     def paint(_: Array, local: Array, pixel: Array) -> Array:
         along = np.where(abs(local[1]) > abs(local[0]), local[0], local[1])
         return _look_up(front, 0.4999 * along + 0.5, 0.5 - 0.4999 * local[2], pixel * 56)
 
-    roof = block((0, 2, height), (1, 1, 1), textures.pick(rng, ((168, 84, 60), (96, 92, 104))))
+    roof = block((0, 2, height), (1, 1, 1), pick(rng, ((168, 84, 60), (96, 92, 104))))
     ridge = np.diag([width / 2 + 0.05, 1.6, 0.9]) @ turn(0, math.pi / 4)
     return [block((0, 2, height / 2), (width / 2, 2, height / 2), paint), replace(roof, axes=ridge)]
 
@@ -67,7 +182,7 @@ def _lamp(x: float, y: float) -> list[Solid]:
 
 
 def _tree(rng: Generator, x: float, y: float, size: float = 1.0) -> list[Solid]:
-    leaves = textures.pick(rng, ((84, 138, 66), (112, 152, 64), (62, 120, 76)))
+    leaves = pick(rng, ((84, 138, 66), (112, 152, 64), (62, 120, 76)))
     crown = [((0, 0, 3.1), 1.05), ((0.65, -0.2, 2.5), 0.75), ((-0.7, 0.1, 2.6), 0.8)]
     return [
         rod((x, y, 0), (x, y, 2.4 * size), 0.15 * size, WOOD, taper=0.6),
@@ -115,13 +230,13 @@ def street(rng: Generator) -> list[Solid]:
 def avenue(rng: Generator) -> list[Solid]:
     """A street whose two sides mirror each other."""
     half = [*_street_side(rng, 1), *(part.moved(np.eye(3), (3.25, 42, 0)) for part in _house(rng, 6.5, 8))]
-    stones = textures.paving(rng, 1024)
+    stones = paving(rng, 1024)
     ground = _ground(lambda world, _, pixel: _look_up(stones, abs(world[0]) / 9, world[1] / 9 + 0.5, pixel * 114))
     return [ground, *half, *(solid.moved(np.diag([-1.0, 1, 1])) for solid in half)]
 
 
 def _grass(rng: Generator) -> Paint:
-    turf = textures.weathered(rng, textures.plain(512, 512, (134, 168, 84)), 0.045)
+    turf = weathered(rng, plain(512, 512, (134, 168, 84)), 0.045)
     return lambda world, _, pixel: _look_up(turf, world[0] / 23 + 0.5, world[1] / 23 + 0.5, pixel * 22)
 
 
@@ -150,7 +265,7 @@ def lane(rng: Generator) -> list[Solid]:
 
 def shore(rng: Generator) -> list[Solid]:
     """Sand, surf, sea and a long rail, in level bands."""
-    ripples = textures.weathered(rng, textures.plain(256, 256, (240, 240, 240)), 0.035)
+    ripples = weathered(rng, plain(256, 256, (240, 240, 240)), 0.035)
     bands = (
         (5, (196, 168, 126)),
         (7.5, (250, 250, 246)),
@@ -182,8 +297,8 @@ def doorway(rng: Generator) -> list[Solid]:
 
 def room(rng: Generator) -> list[Solid]:
     """A pale wall close behind the figure, to catch its shadow."""
-    boards = textures.weathered(rng, textures.planks(rng, np.array((214, 186, 150)), 128, 1024), 0.03)
-    wall = textures.pick(rng, ((232, 226, 216), (222, 228, 230)))
+    boards = weathered(rng, planks(rng, np.array((214, 186, 150)), 128, 1024), 0.03)
+    wall = pick(rng, ((232, 226, 216), (222, 228, 230)))
     side = rng.choice((-1, 1))
     return [
         _ground(lambda world, _, pixel: _look_up(boards, world[0], 0.2 + (world[1] / 9 + 0.5) % 1 * 0.6, pixel * 128)),

@@ -7,13 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..taxonomy import LABELS, STILL_DIMENSIONS
-from .actor import CHEST, COSTUMES, EYES, HEIGHT, Costume, actor
-from .moves import LEVEL_CAMERA
-from .photo import SENSOR_WIDTH, Camera, Light, photograph
-from .raster import Array
-from .sets import LADYBIRD, SETS
-from .solids import Solid, linear
-from .square import turn
+from .raster import LEVEL_CAMERA, Array, turn
+from .raytracer import SENSOR_WIDTH, Camera, Light, Solid, linear, photograph
+from .sets import CHEST, COSTUMES, EYES, HEIGHT, LADYBIRD, SETS, Costume, actor
 
 SIZE = (640, 360)
 _SENSOR_HEIGHT = SENSOR_WIDTH * SIZE[1] / SIZE[0]

@@ -110,7 +110,7 @@ def test_a_failed_rebuild_leaves_the_earlier_build(tiny, tmp_path, monkeypatch):
     content = io.BytesIO()
     Image.effect_noise((64, 64), 50).save(content, "JPEG")
     (tiny / "s3.jpg").write_bytes(content.getvalue()[:900])
-    with pytest.raises(InputError, match=r"s3\.jpg is not a readable image"):
+    with pytest.raises(InputError, match=r"s3\.jpg is a damaged image"):
         cinetechbench_hf.build(out, tiny)
     (tiny / "s3.jpg").write_bytes(content.getvalue())
 

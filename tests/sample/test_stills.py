@@ -9,7 +9,7 @@ from PIL import Image
 
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.sample.contents import sample_stills
-from cinetechbench_hf.sample.photo import first_hits
+from cinetechbench_hf.sample.raytracer import first_hits
 from cinetechbench_hf.sample.stills import render_still, set_up
 
 STILLS = sample_stills()

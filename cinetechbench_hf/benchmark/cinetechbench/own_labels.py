@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...errors import InputError, shorten
-from ...formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, column_key, file_key, name_key
-from ...formats.rows import Row
-from ...formats.tables import Cells, NoHeaderError, read_table
+from ...formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
+from ...formats.tables import Cells, NoHeaderError, Row, column_key, read_table
 from ...records import CONFIG_SPECS, Item
 from ...taxonomy import DIMENSIONS, LABELS, MOVEMENT, canonical_dimension, canonical_label
+from .. import prompts
 from ..odd_rows import Listing, OddRow
-from . import prompts
-from .own_questions import questions, rivals
+from ..prompts import distractors, questions
 
 LABELS_FILES = ("labels.csv", "labels.xlsx")
 _FILE = ("file_name", "file", "image", "image_name", "video", "video_name", "path")
@@ -37,7 +36,7 @@ class _Labelled:
 class OwnLabels:
     def __init__(self, paths: Sequence[Path]) -> None:
         if len(paths) > 1:
-            raise InputError(f"There are both {paths[0]} and {paths[1]}. Join them, or give --data one's folder.")
+            raise InputError(f"There are both {paths[0]} and {paths[1]}.", "Join them, or give {data} one's folder.")
         self._files = _labelled_files(_rows(paths[0]))
 
     @property
@@ -51,7 +50,8 @@ class OwnLabels:
         if spec.truth == "answer":
             return Listing(questions(config, {file.name: file.labels for file in files}))
         return Listing(
-            tuple(_whole_item(file, config) for file in files), tuple(row for file in files for row in _unused(file))
+            tuple(_item_without_question(file, config) for file in files),
+            tuple(row for file in files for row in _unused_labels(file)),
         )
 
 
@@ -71,7 +71,7 @@ def _rows(path: Path) -> list[Row]:
 
 
 def _labelled_files(rows: Sequence[Row]) -> list[_Labelled]:
-    """Name every faulty row at once: the file is the user's own to mend, and a score without them would mislead."""
+    """Refuse the file, naming every faulty row: the user can fix them, and a score without them would mislead."""
     names = [row.text(*_FILE).strip() for row in rows]
     with_extension = {name_key(name): name for name in names if name_key(name) != file_key(name)}
     files: dict[str, _Labelled] = {}
@@ -82,10 +82,11 @@ def _labelled_files(rows: Sequence[Row]) -> list[_Labelled]:
             name = with_extension.get(file_key(name), name)
             _add(files.setdefault(file_key(name), _Labelled(name, row.origin)), name, row)
         except InputError as error:
-            faults.append(str(error))
+            faults.append(error.message())
+    if len(faults) > _FAULTS_SHOWN:
+        faults = [*faults[:_FAULTS_SHOWN], f"{len(faults) - _FAULTS_SHOWN} more rows have faults."]
     if faults:
-        rest = [f"{len(faults) - _FAULTS_SHOWN} more rows have faults."] * (len(faults) > _FAULTS_SHOWN)
-        raise InputError("\n".join(faults[:_FAULTS_SHOWN] + rest))
+        raise InputError("\n".join(faults))
     return list(files.values())
 
 
@@ -107,7 +108,7 @@ def _add(file: _Labelled, name: str, row: Row) -> None:
     labels = file.labels.setdefault(dimension, [])
     if label not in labels:
         labels.append(label)
-    if not rivals(dimension, label, labels):
+    if not distractors(dimension, label, labels):
         raise InputError(
             f"{row.origin}: '{shorten(name)}' has {' and '.join(labels)}, which leaves no wrong option. Remove one."
         )
@@ -140,16 +141,16 @@ def _nearest(text: str, known: Iterable[str]) -> str:
     return max(known, key=lambda each: fuzz.ratio(typed, column_key(each).removesuffix("shot")))
 
 
-def _truths(file: _Labelled) -> Mapping[str, str]:
-    """A description or a generated clip is held against one label a dimension. Single moves join as one."""
+def _single_labels(file: _Labelled) -> Mapping[str, str]:
+    """Descriptions and generated clips are scored on one label per dimension. Several moves form one combined move."""
     moves = file.labels.get(MOVEMENT, [])
     if moves and set(moves) <= set(LABELS[MOVEMENT]) - {"Fixed Shot"}:
         return {MOVEMENT: " with ".join(moves)}
     return {dimension: labels[0] for dimension, labels in file.labels.items()}
 
 
-def _unused(file: _Labelled) -> Iterator[OddRow]:
-    for dimension, truth in _truths(file).items():
+def _unused_labels(file: _Labelled) -> Iterator[OddRow]:
+    for dimension, truth in _single_labels(file).items():
         if len(file.labels[dimension]) > 1 and truth in file.labels[dimension]:
             reason = (
                 f"'{shorten(file.name)}' has several labels of {dimension}. Each makes a question, "
@@ -158,8 +159,8 @@ def _unused(file: _Labelled) -> Iterator[OddRow]:
             yield OddRow(file.name, reason, left_out=False)
 
 
-def _whole_item(file: _Labelled, config: str) -> Item:
-    labels = _truths(file)
+def _item_without_question(file: _Labelled, config: str) -> Item:
+    labels = _single_labels(file)
     if not file.is_clip:
         return Item(file.name, config, prompts.IMAGE_DESCRIPTION, labels=labels, file_name=file.name)
     movement, described = labels[MOVEMENT], CONFIG_SPECS[config].truth == "labels"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...feedback import log
+from ...formats.files import walk
 from ...locations import cache_dir
 from ...records import Item
 from .. import fetching
-from ..media_folder import walk
 
 HUB_ID = "Xinran0906/CineTechBench"
 COMMIT = "86ac87a1fdc7552ceab6b8a0dccccaf83093fb94"
@@ -54,18 +54,18 @@ def fetch_descriptions() -> list[Path]:
 
 
 def fetch_published() -> dict[str, Path]:
-    """Give the models that can be had. One that cannot is named, and does not cost the others."""
+    """Fetch the published descriptions, by model. A model whose file cannot be fetched is left out, with a warning."""
     found, errors = {}, {}
     for model, checksum in PUBLISHED_CHECKSUMS.items():
         wanted, what = {PUBLISHED_FILE.format(model): checksum}, f"the descriptions by {model}"
         try:
-            [found[model]] = fetching.checked_files(_base_url(), wanted, cache_dir("upstream") / COMMIT, what, "")
+            [found[model]] = fetching.checked_files(_base_url(), wanted, cache_dir("upstream") / COMMIT, what)
         except InputError as error:
             errors[model] = error
     if not found:
-        raise InputError(f"{next(iter(errors.values()))} Check the connection, or leave out --published.")
-    for model, reason in errors.items():
-        log.warning("%s is left out. %s", model, reason)
+        raise InputError(next(iter(errors.values())).finding, "Check the connection, or leave out {published}.")
+    for model, failure in errors.items():
+        log.warning("%s is left out. %s", model, failure.finding)
     return found
 
 

@@ -5,15 +5,14 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeGuard
 
-from ...errors import InputError, OptionError, shorten, some
-from ..names import column_key, name_key, unlisted
-from ..rows import Row, is_blank
-from ..tables import Cells
+from ...errors import InputError, shorten, some
+from ..files import name_key
+from ..tables import Cells, Row, column_key, is_blank, unlisted
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What is known from outside a file, and settles the meaning of its columns."""
+    """What the caller knows about the items, which helps to tell a file's columns apart."""
 
     column: str | None = None  # the column of replies, as the user names it
     is_known: Callable[[str], bool] | None = None  # whether a text is an item's id
@@ -44,12 +43,12 @@ REPLIES = _keys("""
 # These names are used for references and for questions too, so they count only where no name above does.
 MAYBE_REPLIES = _keys("answer answers caption captions description descriptions text choice content result letter")
 STATE = _keys("score error status settings repeat rotation config model model_name")
-_HARMLESS = _keys("""
+_NOT_REPLIES = _keys("""
     prompt question category dimension task type annotation label url link source_url data_type timestamp time date
     notes note comment comments tokens latency row no number unnamed0 indexlevel0 options choices a b c d e f g h
 """)
 _WANTED = IDS | REPLIES | MAYBE_REPLIES | STATE
-_EXPLAINED = IDS | STATE | _HARMLESS
+_KNOWN_OTHER_COLUMNS = IDS | STATE | _NOT_REPLIES
 _NAMES_A_REPLY = re.compile("pred|resp|repl|output|answer|caption|descri|generat|completion|choice|letter|guess")
 _NAMES_NO_REPLY = re.compile(
     "^gt|gt$|gold|tru(?:e|th)|correct|right|ref(?:erence|$)|^ref|target|expected|solution|label$"  # references
@@ -127,23 +126,21 @@ def reply_column(rows: Sequence[Row], origin: str, ids: str, hints: Hints) -> st
     if not candidates and hints.with_scores and "score" in filled:
         return ""
     if not candidates:
-        raise OptionError(
+        raise InputError(
             f"{origin} has no column of replies among: {_listed(rows, columns)}.",
-            "column",
-            "Choose one with --column, or name it 'prediction'.",
+            "Choose one with {column}, or name it 'prediction'.",
         )
     chosen = next((name for name in candidates if name in filled), candidates[0])
     holds_references = _holds_references(rows, ids, chosen, hints)
     for other in filled:
         differing = next((row for row in rows if row.get(chosen) != row.get(other)), None)
-        if differing and (other in candidates or _is_rival(rows, other, chosen, holds_references)):
+        if differing and (other in candidates or _could_be_replies(rows, other, chosen, holds_references)):
             first, second = (_listed(rows, [name]) for name in (chosen, other))
             doubt = f" '{first}' may hold references." if holds_references or chosen in MAYBE_REPLIES else ""
-            raise OptionError(
+            raise InputError(
                 f"{differing.origin}: the columns '{first}' and '{second}' could both be the reply, and they differ."
                 + doubt,
-                "column",
-                "Choose the model's with --column, or name it 'prediction'.",
+                "Choose the model's with {column}, or name it 'prediction'.",
             )
     return chosen
 
@@ -156,13 +153,13 @@ def _holds_references(rows: Sequence[Row], ids: str, column: str, hints: Hints) 
     return bool(known) and all(hints.is_reference(name, text) for name, text in known)
 
 
-def _is_rival(rows: Sequence[Row], name: str, chosen: str, holds_references: bool) -> bool:
-    """Tell whether a further column could be the replies. The less `chosen` is trusted, the less that takes."""
-    if not holds_references and (name in _EXPLAINED or name in MAYBE_REPLIES):
+def _could_be_replies(rows: Sequence[Row], name: str, chosen: str, holds_references: bool) -> bool:
+    """Tell whether another column could hold the replies. Less evidence is needed if `chosen` may hold references."""
+    if not holds_references and (name in _KNOWN_OTHER_COLUMNS or name in MAYBE_REPLIES):
         return False
     values = [value for row in rows for value in _leaves(row.get(name))]
     texts = [value for value in values if _is_words(value)]
-    if name in _EXPLAINED:  # a column called `model` or `label` may hold letters too
+    if name in _KNOWN_OTHER_COLUMNS:  # a column called `model` or `label` may hold letters too
         return bool(texts) and all(map(_LONE_LETTER.fullmatch, texts))
     is_numbered = bool(values) and all(map(_is_option_number, values))
     is_named_otherwise = bool(_NAMES_NO_REPLY.search(name))

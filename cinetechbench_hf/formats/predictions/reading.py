@@ -11,14 +11,28 @@ from typing import Any
 from ...errors import InputError, shorten
 from ...records import CONFIGS, Prediction, StrPath
 from .. import tables
-from ..names import column_key, unlisted
-from ..rows import Row, as_text, is_blank, literal_of
+from ..tables import Row, as_text, column_key, is_blank, literal_of, unlisted
 from ..text import check_row_count, decode, json_values, looks_like_json, read_bytes
-from . import columns, harness_logs
-from .camerabench import camerabench_rows
+from . import columns
 from .columns import NO_HINTS, Hints
-from .openai_batch import batch_prediction, is_batch_row
-from .replies import failure_of, options_in, prompt_in, reply_of, score_of, unscorable
+from .replies import (
+    batch_prediction,
+    camerabench_rows,
+    failure_of,
+    harness_reading,
+    inspect_archive,
+    inspect_predictions,
+    is_batch_row,
+    is_inspect_archive,
+    is_inspect_log,
+    is_sample_row,
+    options_in,
+    prompt_in,
+    reply_of,
+    sample_prediction,
+    score_of,
+    unscorable,
+)
 
 Predictions = StrPath | Mapping[Any, Any] | Iterable[Any]
 
@@ -61,8 +75,8 @@ def _read_file(path: Path, hints: Hints) -> list[Prediction]:
 
 def parse_predictions(content: bytes, origin: str, hints: Hints = NO_HINTS) -> list[Prediction]:
     """Read a file's content. Its format is told from the content, since extensions are often wrong."""
-    if harness_logs.is_inspect_archive(content):
-        return harness_logs.inspect_archive(content, origin)
+    if is_inspect_archive(content):
+        return inspect_archive(content, origin)
     try:
         if (rows := tables.binary_rows(content, origin, columns.header_score, columns.is_wanted)) is not None:
             return _from_rows(rows, origin, hints)
@@ -82,8 +96,8 @@ def parse_predictions(content: bytes, origin: str, hints: Hints = NO_HINTS) -> l
 
 
 def _from_document(document: Any, origin: str, hints: Hints) -> list[Prediction]:
-    if harness_logs.is_inspect_log(document):
-        return harness_logs.inspect_predictions(document, document.get("samples") or (), origin)
+    if is_inspect_log(document):
+        return inspect_predictions(document, document.get("samples") or (), origin)
     if hints.with_scores and (scores := camerabench_rows(document, origin)):
         return _from_rows(scores, origin, hints)
     predictions = _from_rows(list(_rows(document, origin)), origin, hints)
@@ -178,8 +192,8 @@ def _from_rows(rows: list[Row], origin: str, hints: Hints) -> list[Prediction]:
 def _in_known_layout(row: Row, hints: Hints) -> Prediction | None:
     """Read a row of a harness's log, a batch output or upstream's results, unless the user asks for another column."""
     asked = None if hints.column is None else column_key(hints.column)
-    if harness_logs.is_sample_row(row) and asked in (None, "resps"):
-        return harness_logs.sample_prediction(row, hints)
+    if is_sample_row(row) and asked in (None, "resps"):
+        return sample_prediction(row, hints)
     if is_batch_row(row) and asked in (None, "response"):
         return batch_prediction(row)
     for id_column, reply_column, letter_column in _UPSTREAM_LAYOUTS:
@@ -200,8 +214,8 @@ def _stated_answer(row: Row, reply_column: str) -> str:
     return str(row.get("answer")).strip() if repeats_the_question else ""
 
 
-def _place(row: Row, column: str) -> int:
-    """A table holds a whole number with gaps around it as a float."""
+def _trial_number(row: Row, column: str) -> int:
+    """Read `repeat` or `rotation`. pandas stores whole numbers as floats if their column has empty cells."""
     cell = row.get(column)
     return int(cell) if isinstance(cell, int | float) and 0 < cell < 1e9 else 0
 
@@ -225,11 +239,11 @@ def _prediction(row: Row, id_column: str, reply_column: str, hints: Hints) -> Pr
         model=as_text(model, row.origin) if isinstance(model, str) else None,
         settings=settings,
         prompt_digest=str(sent.get("prompt") or "") if isinstance(sent, Mapping) else "",
-        repeat=_place(row, "repeat") if settings else 0,
-        rotation=_place(row, "rotation") if settings else 0,
+        repeat=_trial_number(row, "repeat") if settings else 0,
+        rotation=_trial_number(row, "rotation") if settings else 0,
         cut_short=row.get("status") in ("truncated", "cut_short"),
         score=score_of(row.get("score"), row.origin) if hints.with_scores else None,
-        harness=harness_logs.reading_in(row),
+        harness=harness_reading(row),
         prompt=prompt_in(row.values),
         options=options_in(row.values),
         stated_answer=_stated_answer(row, reply_column),

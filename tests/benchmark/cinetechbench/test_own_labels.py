@@ -8,8 +8,8 @@ import pytest
 
 from cinetechbench_hf import build, prepare_media, run_model, score_qa
 from cinetechbench_hf.benchmark.built import fingerprint
-from cinetechbench_hf.benchmark.cinetechbench.own_questions import former_questions
 from cinetechbench_hf.benchmark.options import parse_options
+from cinetechbench_hf.benchmark.prompts import former_questions
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.records import CONFIGS

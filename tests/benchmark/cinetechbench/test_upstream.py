@@ -57,5 +57,5 @@ def test_a_wrong_checksum_or_an_absent_file_is_refused(mirror, empty_cache):
         open_source().items("image_description")
     assert not list(empty_cache.rglob("Colors.jsonl"))
     del mirror.files["anno/Colors.jsonl"]
-    with pytest.raises(InputError, match=r"status 404.*--data sample"):
+    with pytest.raises(InputError, match=r'status 404.*data="sample"'):
         open_source().items("image_description")

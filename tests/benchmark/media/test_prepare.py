@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from cinetechbench_hf import errors
-from cinetechbench_hf.benchmark.media.prepare import prepare_media
+from cinetechbench_hf.benchmark.gathering import prepare_media
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.tasks.run.running import run_model
 from tests.media.fetch.test_download import STILL, jpeg
