@@ -200,10 +200,10 @@ def dataset_card(manifest: Manifest) -> str:
 
 def card_key(benchmark: Benchmark, config: str, metric: str) -> str:
     """Give a metric's key on the Hub. If stills and clips share a metric, the clips' key has a prefix."""
+    if metric == benchmark.headline:
+        return metric
     spec = CONFIG_SPECS[config]
-    if metric != benchmark.headline and spec.is_clip and len(TASK_CONFIGS[spec.task]) > 1:
-        return CLIPS + metric
-    return metric
+    return CLIPS + metric if spec.is_clip and len(TASK_CONFIGS[spec.task]) > 1 else metric
 
 
 def tasks(benchmark: Benchmark, configs: Sequence[str]) -> dict[str, str]:

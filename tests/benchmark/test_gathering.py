@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from cinetechbench_hf import errors
-from cinetechbench_hf.benchmark.gathering import prepare_media
+from cinetechbench_hf import errors, prepare_media
+from cinetechbench_hf.benchmark import fetching
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.tasks.run.running import run_model
 from tests.media.fetch.test_download import STILL, jpeg
@@ -200,3 +200,14 @@ def test_a_doubtful_file_saved_by_hand_is_named_and_not_used(tmp_path, out, capl
     assert statuses(report) == ["missing", "missing", "missing", "damaged", "missing", "present"]
     assert "are not used: a 1.jpg." in caplog.text and "Keep one" in report.files[2].note
     assert Path(report.checklist).read_text("utf-8").count("checkbox") == 5
+
+
+def test_a_folder_in_the_hubs_cache_is_refused_before_anything_is_fetched(tmp_path, monkeypatch):
+    repo = tmp_path / "datasets--me--mine"
+    (repo / "blobs").mkdir(parents=True)
+    (revision := repo / "snapshots" / "abc").mkdir(parents=True)
+    monkeypatch.setattr(fetching, "hub_file", lambda *_: pytest.fail("The benchmark was fetched."))
+    for out in (revision, revision / "media"):
+        with pytest.raises(errors.InputError, match="Hub's cache"):
+            prepare_media(out, data="shotbench")
+    assert not list(revision.iterdir())
