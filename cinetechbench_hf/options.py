@@ -8,6 +8,7 @@ import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
+from functools import cache
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args
@@ -26,6 +27,7 @@ Saved = Literal[
     "model",  # by the provider that takes it; models that differ in it can still be compared
     "replies",  # with every reply
     "control",  # with every reply; a result that does not name it counts as having the default
+    "videos",  # in the record beside generated videos; of these, a signature names only `conditioning`
 ]
 
 
@@ -195,9 +197,16 @@ class GeneratorOptions:
             "the original's frames that a generator is given (default: first; `score generation` only records it, "
             "and has no default)",
             values=one_of("first", "first-last"),
+            saved="videos",
+            saves_default=True,
         ),
     ] = "first"
-    seed: Annotated[int, Option("the random seed, the same for every clip", "N", whole_number(0, 2**32 - 1))] = 0
+    seed: Annotated[
+        int,
+        Option(
+            "the random seed, the same for every clip", "N", whole_number(0, 2**32 - 1), "videos", saves_default=True
+        ),
+    ] = 0
     clip: Annotated[bool, Option("do not compute CLIP-IS")] = True
     clip_model: Annotated[
         str | None,
@@ -258,12 +267,12 @@ class GeneralOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class HelperOptions:
-    """The models that help to score. In Python, each may also be an object, and the judge a function."""
+    """The models that help to score. The command ends each help text with the list of providers."""
 
-    judge: Annotated[Any, Option("the judge of descriptions: lexicon for offline rules", "SPEC")] = "lexicon"
+    judge: Annotated[Any, Option("the judge of descriptions: lexicon for offline rules, or", "SPEC")] = "lexicon"
     reader: Annotated[
         Any,
-        Option("a model that reads the replies in which the rules find no choice, and never sees the answer", "SPEC"),
+        Option("a model that reads replies in which the rules find no choice, without seeing the answer:", "SPEC"),
     ] = None
 
 
@@ -291,6 +300,11 @@ class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, 
         if self.price is not None and not self.dry_run:
             raise InputError("A price is only used in an estimate.", "Add {dry_run=True}, or leave out {price}.")
 
+    def given_for(self, helper: Helper) -> list[str]:
+        """List the keywords of the judge or the reader that are not at their defaults."""
+        chosen = [helper] if helper in self.changed(HelperOptions) else []
+        return [*chosen, *(f"{helper}_{name}" for name in getattr(self, f"{helper}_tuning"))]
+
     def to_save(self, *kinds: Saved) -> dict[str, object]:
         """Give the values of these kinds that are stored with a reply."""
         return {
@@ -300,6 +314,7 @@ class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, 
         }
 
 
+@cache
 def declared(kind: type) -> dict[str, Option]:
     """Give the options of one of the classes above, each with its default."""
     return {
@@ -331,7 +346,7 @@ def tuning_of(helper: Helper, keywords: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name.removeprefix(f"{helper}_"): keywords[name]
         for name, option in helper_options(helper).items()
-        if keywords.get(name, option.default) != option.default
+        if keywords.get(name, option.default) not in (option.default, {})
     }
 
 
@@ -342,10 +357,10 @@ def saved_with(kind: Saved) -> tuple[str, ...]:
     return tuple(name for name, option in OPTIONS.items() if option.saved == kind)
 
 
-def refuse(names: Sequence[str], finding: str) -> None:
-    """Fail unless `names` is empty. They are options that the user has given where they would do nothing."""
+def refuse(names: Sequence[str], what: str) -> None:
+    """Fail unless `names` is empty. They are options that the user has given, and that would do nothing for `what`."""
     if names:
-        raise InputError(finding, f"Leave out {{{names[0]}}}.")
+        raise InputError("", f"{{{names[0]}}} does not apply to {what}. Leave it out.")
 
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

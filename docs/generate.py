@@ -6,13 +6,12 @@ A page asks for a part with `<!-- generated: NAME [ARGUMENT] -->` and `<!-- end 
 import argparse
 import inspect
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 import cinetechbench_hf
-from cinetechbench_hf.cli.main import COMMANDS
+from cinetechbench_hf.cli.main import COMMANDS, add_arguments
 from cinetechbench_hf.metric_specs import METRICS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -21,17 +20,21 @@ _PART = re.compile(r"^(<!-- generated: (.+?) -->\n).*?^(<!-- end -->)$", re.DOTA
 
 
 def commands() -> str:
-    """List each command's arguments. An option that reads the same in several commands is described once."""
-    parsers = {name: _parser(name) for name in COMMANDS}
-    uses = Counter(_entry(action) for parser in parsers.values() for action in parser._actions if action.option_strings)
-    shared = [entry for entry, count in uses.items() if count > 1]
+    """List each command's arguments. A flag that several commands have, all with one meaning, is described once."""
+    parsers = {name: parser_of(name) for name in COMMANDS}
+    uses = defaultdict(list)
+    for parser in parsers.values():
+        for action in parser._actions:
+            if action.option_strings:
+                uses[action.option_strings[0]].append(_entry(action))
+    shared = [entries[0] for entries in uses.values() if len(entries) > 1 and len(set(entries)) == 1]
     sections = [_command(name, parser, shared) for name, parser in parsers.items()]
     return "\n\n".join([*sections, "## Shared options", "\n".join(shared)])
 
 
-def _parser(command: str) -> argparse.ArgumentParser:
+def parser_of(command: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
-    import_module(f"cinetechbench_hf.cli.{command.replace(' ', '_')}").add_arguments(parser)
+    add_arguments(parser, command)
     return parser
 
 
@@ -41,9 +44,10 @@ def _command(name: str, parser: argparse.ArgumentParser, shared: list[str]) -> s
     others = [f"`{action.option_strings[0]}`" for action in parser._actions if _entry(action) in shared]
     paragraphs = [
         f"## {name}",
-        f"Use `{usage}` to {COMMANDS[name]}.",
+        f"Use `{usage}` to {COMMANDS[name][1]}.",
         "\n".join(own),
         f"It also takes {', '.join(others)}." if others else "",
+        parser.epilog,
     ]
     return "\n\n".join(filter(None, paragraphs))
 
@@ -73,7 +77,7 @@ def _call(name: str) -> str:
 
 def metrics() -> str:
     rows = (
-        f"| `{spec.key}` | {spec.unit}{' ↓' * spec.lower_is_better} | **{spec.title}.** {spec.meaning} |"
+        f"| `{spec.key}` | {spec.unit}{' ↓' if spec.lower_is_better else ''} | **{spec.title}.** {spec.meaning} |"
         for spec in METRICS
     )
     return "\n".join(["| Key | Unit | Meaning |", "|---|---|---|", *rows])

@@ -1,4 +1,4 @@
-"""The `cinetechbench` command. Each subcommand's module loads only when it is asked for."""
+"""The `cinetechbench` command. A subcommand imports what it needs only when it runs."""
 
 import argparse
 import io
@@ -12,25 +12,26 @@ from ..errors import CineTechBenchError, inert
 from ..feedback import log
 from ..version import __version__
 
-# The module cli/WORD_WORD.py has `add_arguments(parser)` and `run(arguments) -> exit status`.
+# Each command's module in cli/, and its summary. For `score qa`, the module has `add_score_qa(parser)` and
+# `do_score_qa(arguments)`, which gives the exit status.
 COMMANDS = {
-    "demo": "score baselines on the bundled sample, offline",
-    "eval": "run a model on every part, and write a scorecard, a report and a card",
-    "build": "write a Hub-ready dataset folder",
-    "media": "check, cut and download the stills and clips",
-    "run": "ask a model for answers, descriptions or videos",
-    "score qa": "score answers to the multiple-choice questions",
-    "score description": "score descriptions: CAPability, BLEU@4, METEOR and ROUGE-L",
-    "score generation": "score generated videos: trajectory errors and CLIP-IS",
-    "trajectory": "recover a video's camera path and name its movements",
-    "shots": "cut footage into shots, and name each one's camera movement",
-    "agreement": "report how far two judges agree",
-    "compare": "test the differences between two results",
-    "report": "write an HTML report, or a Markdown, CSV or LaTeX table",
-    "card": "put results on a model card",
-    "export": "write the tasks for lmms-eval or VLMEvalKit",
-    "app": "run the scoring app on this machine",
-    "publish": "upload the dataset, the metrics or the Space to the Hub",
+    "demo": ("scoring", "score baselines on the bundled sample, offline"),
+    "eval": ("scoring", "run a model on every part, and write a scorecard, a report and a card"),
+    "build": ("data", "write a Hub-ready dataset folder"),
+    "media": ("data", "check, cut and download the stills and clips"),
+    "run": ("scoring", "ask a model for answers, descriptions or videos"),
+    "score qa": ("scoring", "score answers to the multiple-choice questions"),
+    "score description": ("scoring", "score descriptions: CAPability, BLEU@4, METEOR and ROUGE-L"),
+    "score generation": ("scoring", "score generated videos: trajectory errors and CLIP-IS"),
+    "trajectory": ("data", "recover a video's camera path and name its movements"),
+    "shots": ("data", "cut footage into shots, and name each one's camera movement"),
+    "agreement": ("scoring", "report how far two judges agree"),
+    "compare": ("sharing", "test the differences between two results"),
+    "report": ("sharing", "write an HTML report, or a Markdown, CSV or LaTeX table"),
+    "card": ("sharing", "put results on a model card"),
+    "export": ("data", "write the tasks for lmms-eval or VLMEvalKit"),
+    "app": ("sharing", "run the scoring app on this machine"),
+    "publish": ("sharing", "upload the dataset, the metrics or the Space to the Hub"),
 }
 INTERRUPTED = 130
 
@@ -43,7 +44,7 @@ def build_parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     tasks = None
-    for name, summary in COMMANDS.items():
+    for name, (_, summary) in COMMANDS.items():
         words = name.split()
         if len(words) > 1 and tasks is None:
             score = commands.add_parser("score", help="score answers, descriptions or generated videos")
@@ -51,10 +52,14 @@ def build_parser(argv: Sequence[str]) -> argparse.ArgumentParser:
         group = tasks if len(words) > 1 and tasks else commands
         command = group.add_parser(words[-1], help=summary, description=summary[0].upper() + summary[1:] + ".")
         if list(argv[: len(words)]) == words:
-            module = import_module(f"{__package__}.{'_'.join(words)}")
-            module.add_arguments(command)
-            command.set_defaults(handler=module.run)
+            add_arguments(command, name)
     return parser
+
+
+def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
+    module, suffix = import_module(f"{__package__}.{COMMANDS[command][0]}"), command.replace(" ", "_")
+    getattr(module, f"add_{suffix}")(parser)
+    parser.set_defaults(handler=getattr(module, f"do_{suffix}"))
 
 
 class _Prefixed(logging.Formatter):

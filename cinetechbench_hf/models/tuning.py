@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from ..errors import InputError, as_flag, shorten
-from ..options import ModelOptions, RunOptions, declared, whole_number
+from ..options import ModelOptions, RunOptions, declared, refuse, whole_number
 
 Role = Literal["model", "judge", "reader", "generator"]
 
@@ -39,9 +39,8 @@ class Tuning(ModelOptions):
 
     def checked(self, takes: Collection[str], what: str) -> Self:
         """Refuse an option that would do nothing for `what`, and a value that cannot be saved."""
-        for option in self.changed(ModelOptions):
-            if option not in takes and getattr(self, option) is not None:
-                raise InputError("", f"{{{self.keyword(option)}}} does not apply to {what}. Leave it out.")
+        unused = [name for name in self.changed(ModelOptions) if name not in takes and getattr(self, name) is not None]
+        refuse([self.keyword(name) for name in unused], what)
         try:
             return replace(self, options=json.loads(json.dumps(dict(self.options), allow_nan=False)))
         except (TypeError, ValueError) as error:

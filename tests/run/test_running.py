@@ -6,9 +6,8 @@ import threading
 import pytest
 from PIL import Image
 
-from cinetechbench_hf import patience
+from cinetechbench_hf import patience, run_model
 from cinetechbench_hf.errors import InputError, WorkError
-from cinetechbench_hf.tasks.run.running import run_model
 from tests.media.numbered_video import number_in
 from tests.models.chat_server import ChatServer, by_content, completion
 from tests.tasks.small_benchmark import MOVES, SCALES, prompt, read_lines, write_benchmark

@@ -7,38 +7,46 @@ from pathlib import Path
 
 from PIL import Image
 
-from ...benchmark.media.layout import file_name
-from ...benchmark.sources import Source
-from ...errors import InputError, WorkError, some
-from ...feedback import log, progress
-from ...formats.journal import locked
-from ...media.video import sample_frames
-from ...models.chat import work_through
-from ...models.clip_choice import DEFAULT_CLIP_MODEL
-from ...models.function import describe_exception
-from ...models.generators.function import GeneratorFunction
-from ...models.generators.generator import Brief, Generator, HopelessError, Order, OrderFailedError, Video
-from ...models.messages import Reply, failure
-from ...notices import Notice
-from ...records import Item
-from ...results import Result
-from ..generation.clips import Clip, Side, clip_key
-from ..generation.pairs import Paired, pair_up
-from ..generation.run_record import RECORD, Record, write_record
-from ..generation.score import checked_settings, score_paired
-from ..generation.scoring import Settings
-from .estimate import Estimate, Load, Price
-from .generator_choice import chosen_generator
-from .options import RunOptions
-from .plan import GATHER_MEDIA
-from .rows import digests
-from .video_folder import check_folder, order_file, read_order, save_order, save_video, unreadable_file, videos_in
+from ..benchmark.media.layout import file_name
+from ..benchmark.sources import Source
+from ..errors import InputError, WorkError, some
+from ..feedback import log, progress
+from ..formats.run_files import RECORD, Record, locked, write_record
+from ..media.video import sample_frames
+from ..models.chat import work_through
+from ..models.clip_choice import DEFAULT_CLIP_MODEL
+from ..models.function import describe_exception, function_identity
+from ..models.generators.function import FunctionGenerator, GeneratorFunction
+from ..models.generators.generator import Brief, Generator, HopelessError, Order, OrderFailedError, Video
+from ..models.messages import Reply, failure
+from ..models.providers import choices, open_generator
+from ..models.tuning import Tuning
+from ..notices import Notice
+from ..options import ChatOptions, QuestionOptions, RunOptions, refuse
+from ..records import Item
+from ..reporting.estimate import Estimate, Load
+from ..results import Result
+from ..tasks.generation.clips import Clip, Side, clip_key
+from ..tasks.generation.pairs import Paired, pair_up
+from ..tasks.generation.score import checked_settings, score_paired
+from ..tasks.generation.scoring import Settings
+from .plan import check_media, digests
+from .video_folder import (
+    check_folder,
+    effective_settings,
+    order_file,
+    read_order,
+    save_order,
+    save_video,
+    unreadable_file,
+    videos_in,
+)
 
 CONFIG = "generation"
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedClip:
     item: Item
     original: Path
     target: Path
@@ -54,9 +62,9 @@ class VideoPlan:
     options: RunOptions
     scoring: Settings
     record: Record
-    wanted: Sequence[Wanted]  # fewer than the data has, under a limit
+    wanted: Sequence[WantedClip]  # fewer than the data has, under a limit
 
-    def waiting(self) -> list[Wanted]:
+    def waiting(self) -> list[WantedClip]:
         check_folder(self.folder, self.record)
         made = videos_in(self.folder)
         left = [clip for clip in self.wanted if clip_key(clip.item.id) not in made]
@@ -64,13 +72,24 @@ class VideoPlan:
         return sorted(left, key=lambda clip: unreadable_file(clip.target).exists())
 
 
+def _open_generator(model: str | GeneratorFunction, options: RunOptions) -> Generator:
+    refuse(options.changed(ChatOptions) + options.changed(QuestionOptions), "a video generator")
+    tuning = Tuning.of_run(options)
+    if isinstance(model, str):
+        return open_generator(model, tuning)
+    if not callable(model):
+        raise InputError(f"A generator is a function, or {choices('generator')}, not {type(model).__name__}.")
+    identity = {"model": options.name} if options.name else function_identity(model)
+    return FunctionGenerator(model, identity, tuning.checked(["options"], "a function").options)
+
+
 def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, options: RunOptions) -> VideoPlan:
     """Check all that could stop the run or its scoring, before anything is paid for."""
-    generator = chosen_generator(model, options)
+    generator = _open_generator(model, options)
     if options.conditioning == "first-last" and not generator.takes_last_frame:
-        raise InputError(f"{generator.settings['model']} cannot take a last frame. Give --conditioning first.")
+        raise InputError(f"{generator.settings['model']} cannot take a last frame.", "Give {conditioning=first}.")
     if options.conditioning == "first" and generator.needs_last_frame:
-        raise InputError(f"{generator.settings['model']} needs a last frame. Give --conditioning first-last.")
+        raise InputError(f"{generator.settings['model']} needs a last frame.", "Give {conditioning=first-last}.")
     scoring = checked_settings(
         protocol=options.protocol,
         clip_model=(options.clip_model or DEFAULT_CLIP_MODEL) if options.clip else None,
@@ -78,26 +97,22 @@ def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, op
         allow_missing=True,
     )
     if options.clip_model and not options.clip:
-        raise InputError("--clip-model does not apply with --no-clip. Leave one out.")
+        raise InputError("", "{clip_model} does not apply with {clip=False}. Leave one out.")
     source.benchmark.check_protocol(options.protocol)
     items = source.items(CONFIG)
     if twins := [key for key, count in Counter(clip_key(item.id) for item in items).items() if count > 1]:
         raise InputError(f"The data has clips whose names differ only in case or extension: {some(twins)}.")
     originals = {item.id: path for item in items if (path := source.media(item))}
     chosen = items[: options.limit]
-    absent = [item.id for item in chosen if item.id not in originals]
-    if absent and not (options.allow_missing and len(absent) < len(chosen)):
-        skipping = " Or add --allow-missing, for a partial score." * (len(absent) < len(chosen))
-        raise InputError(
-            f"{len(absent)} of {len(chosen)} items have no media: {some(absent)}. Nothing was generated. "
-            f"{GATHER_MEDIA}{skipping}"
-        )
+    check_media([item.id for item in chosen if item.id not in originals], len(chosen), options, "generated")
     record = Record(
-        {**generator.settings, "conditioning": options.conditioning, "seed": options.seed},
+        effective_settings({**generator.settings, **options.to_save("videos")}),
         {clip_key(item.id): digests(item, originals[item.id]) for item in items if item.id in originals},
     )
     check_folder(folder, record)
-    wanted = [Wanted(item, originals[item.id], folder / _video_name(item)) for item in chosen if item.id in originals]
+    wanted = [
+        WantedClip(item, originals[item.id], folder / _video_name(item)) for item in chosen if item.id in originals
+    ]
     return VideoPlan(folder, source, generator, options, scoring, record, wanted)
 
 
@@ -105,9 +120,9 @@ def _video_name(item: Item) -> str:
     return Path(file_name(replace(item, file_name=""))).with_suffix(".mp4").name
 
 
-def estimate_videos(plan: VideoPlan, price: Price | None, omitted: Mapping[str, str]) -> Estimate:
-    if price:
-        raise InputError("--price is of tokens, but videos are paid for by the clip. Leave it out.")
+def estimate_videos(plan: VideoPlan, omitted: Mapping[str, str]) -> Estimate:
+    if plan.options.price:
+        raise InputError("", "{price} is of tokens, but videos are paid for by the clip. Leave it out.")
     count = sum(not order_file(clip.target).exists() for clip in plan.waiting())
     each = 2 if plan.options.conditioning == "first-last" else 1
     return Estimate({CONFIG: Load(requests=count, pictures=count * each)}, omitted, len(plan.wanted) - count)
@@ -117,7 +132,7 @@ def run_videos(plan: VideoPlan) -> Result:
     errors: dict[str, str] = {}
     with locked(plan.folder / RECORD):
         waiting = plan.waiting()
-        write_record(plan.folder, plan.record)  # first, so that a video is known as this run's whenever it stops
+        write_record(plan.folder, plan.record)  # before any video, so that a stopped run can still carry on
         if done := len(plan.wanted) - len(waiting):
             log.info("%s has %d of the %d videos already, which are kept.", plan.folder, done, len(plan.wanted))
         try:
@@ -129,10 +144,10 @@ def run_videos(plan: VideoPlan) -> Result:
     return _score(plan, errors, gave_up)
 
 
-def _generate_all(plan: VideoPlan, waiting: Sequence[Wanted], errors: dict[str, str]) -> str | None:
+def _generate_all(plan: VideoPlan, waiting: Sequence[WantedClip], errors: dict[str, str]) -> str | None:
     with progress("Generating", len(waiting), unit="clip") as bar:
 
-        def ask(batch: Sequence[Wanted]) -> list[Reply]:
+        def ask(batch: Sequence[WantedClip]) -> list[Reply]:
             [clip] = batch
             outcome = _generate(plan, clip)
             if outcome.failed:
@@ -143,7 +158,7 @@ def _generate_all(plan: VideoPlan, waiting: Sequence[Wanted], errors: dict[str, 
         return work_through(plan.generator, waiting, ask)
 
 
-def _generate(plan: VideoPlan, clip: Wanted) -> Reply:
+def _generate(plan: VideoPlan, clip: WantedClip) -> Reply:
     ordered = order_file(clip.target)
     try:
         save_video(_video(plan, clip), clip.target)
@@ -159,7 +174,7 @@ def _generate(plan: VideoPlan, clip: Wanted) -> Reply:
     return Reply()
 
 
-def _video(plan: VideoPlan, clip: Wanted) -> Video:
+def _video(plan: VideoPlan, clip: WantedClip) -> Video:
     if order_file(clip.target).exists():
         return plan.generator.collect(read_order(clip.target))
     first, last = (Image.fromarray(frame.pixels) for frame in sample_frames(clip.original, 2))

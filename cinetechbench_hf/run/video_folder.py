@@ -1,29 +1,27 @@
 """A run's folder of videos. A clip is done once its video is there.
 
-Beside NAME.mp4's place may lie NAME.mp4.request, an order that is yet to be collected, and NAME.mp4.unreadable, what
-a generator gave that is no video. Either may have been paid for.
+Two other files are kept, since either may have been paid for: NAME.mp4.request is an order that is yet to be collected,
+and NAME.mp4.unreadable is a generator's output that is not a video.
 """
 
 import os
 import pickle
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
 import msgspec
 
-from ...errors import InputError, shorten, some
-from ...formats.files import replacing, write_bytes
-from ...media.video import VIDEO_SUFFIXES, VideoError, probe, read_frames, write_video
-from ...media.video.memory import rgb_frames
-from ...media.video.types import ASSUMED_FPS
-from ...models.generators.generator import Frames, HopelessError, Order, Video
-from ..generation.clips import clip_key
-from ..generation.run_record import RECORD, Record, read_record
-from .rows import changed_settings
-
-_REMEDY = "Go back to that run's settings, give another --out, or delete the folder to start again."
+from ..errors import InputError, shorten, some
+from ..formats.files import replacing, write_bytes
+from ..formats.run_files import RECORD, Record, read_record
+from ..media.video import VIDEO_SUFFIXES, VideoError, probe, read_frames, write_video
+from ..media.video.memory import rgb_frames
+from ..media.video.types import ASSUMED_FPS
+from ..models.generators.generator import Frames, HopelessError, Order, Video
+from ..tasks.generation.clips import clip_key
+from .resuming import changed_settings
 
 
 def videos_in(folder: Path) -> dict[str, Path]:
@@ -32,26 +30,37 @@ def videos_in(folder: Path) -> dict[str, Path]:
     return {clip_key(file.name): file for file in files if file.suffix.lower() in VIDEO_SUFFIXES}
 
 
+def effective_settings(settings: Mapping[str, object]) -> dict[str, object]:
+    """Leave out what cannot change a video, so that it is not recorded and does not stop a run from carrying on."""
+    kept, model = dict(settings), str(settings.get("model"))
+    if model == "warp":
+        kept.pop("seed", None)
+    if model.startswith("diffusers:") and isinstance(options := kept.get("options"), dict):
+        kept["options"] = {key: value for key, value in options.items() if key != "cpu_offload"}
+    return kept
+
+
 def check_folder(folder: Path, record: Record) -> None:
     """Refuse a folder whose videos were made in another way, or from other clips."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give --out a folder for the videos.")
+        raise InputError(f"{folder} is a file.", "Give {out} a folder for the videos.")
     videos, before = videos_in(folder), read_record(folder)
     if before is None and (foreign := [file.name for file in (*videos.values(), folder / RECORD) if file.exists()]):
         raise InputError(
-            f"{folder} holds files that `cinetechbench run` has no record of: {some(foreign, 3)}. Give another --out. "
-            "To score them, use `cinetechbench score generation`."
+            f"{folder} holds files that `cinetechbench run` has no record of: {some(foreign, 3)}.",
+            "Give another {out}. To score them, use `cinetechbench score generation`.",
         )
     ordered = [clip_key(file.stem) for file in sorted(folder.glob("*.request"))]
     if before and (videos or ordered) and (change := _change(before, record, [*videos, *ordered])):
         raise InputError(
             f"{folder} holds {'videos' if videos else 'requests'} from another run, which must not mix with this "
-            f"one's: {change}. {_REMEDY}"
+            f"one's: {change}.",
+            "Go back to that run's settings, give another {out}, or delete the folder to start again.",
         )
 
 
 def _change(before: Record, now: Record, made: Sequence[str]) -> str | None:
-    if change := changed_settings(before.settings, now.settings):
+    if change := changed_settings(effective_settings(before.settings), now.settings):
         return change
     for key in made:
         if key not in before.sha256 or key not in now.sha256:
@@ -81,7 +90,7 @@ def unreadable_file(target: Path, number: int = 1) -> Path:
 
 
 def save_video(video: Video, target: Path) -> None:
-    """What is no video is kept as it came, and stops the run: the next clip would be paid for and fail likewise."""
+    """Output that is not a video is kept as it is, and stops the run, since the next clip would fail too."""
     suffix = Path(video).suffix.lower() if isinstance(video, str) else ""
     saved = target.with_suffix(suffix) if suffix in VIDEO_SUFFIXES else target
     try:

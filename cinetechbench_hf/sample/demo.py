@@ -1,38 +1,36 @@
-import argparse
+"""The demo: baselines scored on the bundled sample, offline."""
+
 import json
 import logging
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..benchmark.built import MANIFEST, Manifest
+from ..benchmark.dataset import build
+from ..benchmark.sources import Source, open_source
 from ..errors import InputError
 from ..feedback import log
 from ..formats.files import write_text
 from ..locations import SAMPLE
-
-if TYPE_CHECKING:
-    from ..benchmark.sources import Source
-    from ..results import Result
+from ..metric_specs import chief_metric
+from ..reporting import names
+from ..reporting.report import write_report
+from ..reporting.table import Table, print_table
+from ..results import Result
+from ..tasks.description.score import score_description
+from ..tasks.generation.score import score_generation
+from ..tasks.qa.score import score_qa
+from . import baselines
 
 _BASELINE = "baseline: "
 _RENDERINGS = ("faithful", "reversed", "frozen")
 _WRITTEN = {"dataset", "predictions", "results", "report.html"}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--out", metavar="DIR", type=Path, default=Path("cinetechbench-demo"), help="default: cinetechbench-demo"
-    )
+def run_demo(out: Path) -> None:
 
-
-def run(arguments: argparse.Namespace) -> int:
-    from ..benchmark.dataset import build
-    from ..benchmark.sources import open_source
-    from ..reporting.report import write_report
-
-    out: Path = arguments.out
     _check_destination(out)
     log.info("Scoring baselines on the rendered sample, and recovering its cameras' paths.")
     with _quietly():
@@ -43,7 +41,6 @@ def run(arguments: argparse.Namespace) -> int:
         result.save(out / "results" / f"{name}.json")
     _print_scorecard(results.values())
     _print_next_steps(out)
-    return 0
 
 
 @contextmanager
@@ -58,20 +55,16 @@ def _quietly() -> Iterator[None]:
 
 
 def _check_destination(out: Path) -> None:
-    from ..benchmark.built import MANIFEST, Manifest
 
     if not any((out / name).exists() for name in _WRITTEN):
         return
     built = Manifest.read(out / "dataset").configs if (out / "dataset" / MANIFEST).is_file() else {}
     unfinished = not built and not any((out / name).exists() for name in _WRITTEN - {"dataset"})
     if not unfinished and {config.kind for config in built.values()} != {"sample"}:
-        raise InputError(f"{out} holds files that the demo could overwrite. Give --out a new folder.")
+        raise InputError(f"{out} holds files that the demo could overwrite.", "Give {out} a new folder.")
 
 
-def _text_baselines(source: "Source", folder: Path) -> dict[str, "Result"]:
-    from ..sample import baselines
-    from ..tasks.description.score import score_description
-    from ..tasks.qa.score import score_qa
+def _text_baselines(source: Source, folder: Path) -> dict[str, Result]:
 
     def saved(name: str, replies: Mapping[str, str]) -> Path:
         rows = (json.dumps({"id": item, "prediction": text}) + "\n" for item, text in replies.items())
@@ -93,8 +86,7 @@ def _text_baselines(source: "Source", folder: Path) -> dict[str, "Result"]:
     }
 
 
-def _renderings() -> dict[str, "Result"]:
-    from ..tasks.generation.score import score_generation
+def _renderings() -> dict[str, Result]:
 
     results = {}
     for name in _RENDERINGS:
@@ -106,19 +98,16 @@ def _renderings() -> dict[str, "Result"]:
     return results
 
 
-def _print_scorecard(results: "Iterable[Result]") -> None:
-    from ..metric_specs import chief_metric
-    from ..reporting import names
-    from ..reporting.terminal import print_table
+def _print_scorecard(results: Iterable[Result]) -> None:
 
-    def row(result: "Result") -> list[str]:
+    def row(result: Result) -> list[str]:
         metric = chief_metric(result.metrics)
         score = names.format_value(metric, result.metrics[metric])
         interval = names.format_interval(metric, result.intervals.get(metric))
         return [result.model.removeprefix(_BASELINE), names.column_title(metric), score, interval]
 
     print(f"Baselines on {names.SAMPLE_TITLE}\n")
-    print_table(["Baseline", "Metric", "Score", "95% interval"], map(row, results), text_columns=2)
+    print_table(Table(["Baseline", "Metric", "Score", "95% interval"], list(map(row, results)), align="ll"))
 
 
 def _print_next_steps(out: Path) -> None:

@@ -1,0 +1,181 @@
+"""The commands that work on datasets and footage: build, media, export, trajectory and shots."""
+
+import json
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from ..errors import InputError
+from ..feedback import log
+from ..records import CONFIGS
+from . import outputs
+from .arguments import ESTIMATOR, Parser, add_estimator, add_json, add_options, add_workers, pick
+
+_SAVING_SECONDS = 10  # between saves of a list of shots, so that a stop loses little
+
+
+def add_build(parser: Parser) -> None:
+    add_options(parser, "data", "images", "clips")
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, required=True, help="a new folder, or an earlier build to replace"
+    )
+
+
+def do_build(arguments: Namespace) -> int:
+    from ..benchmark.dataset import build
+    from ..reporting.table import Table, print_table
+
+    manifest = build(arguments.out, arguments.data, images=arguments.images, clips=arguments.clips)
+    rows = [[name, config.kind, config.rows, config.media] for name, config in manifest.configs.items()]
+    print_table(Table(["Config", "Data", "Rows", "With media"], rows, align="ll"))
+    print(
+        f'Load it with: datasets.load_dataset({str(arguments.out)!r}, {next(iter(manifest.configs))!r}, split="test")'
+    )
+    return 0
+
+
+def add_media(parser: Parser) -> None:
+    add_options(parser, "data")
+    parser.add_argument("--config", choices=CONFIGS, help="prepare only this config's media (default: all)")
+    parser.add_argument("--raw", metavar="DIR", type=Path, help="a folder of whole source videos, to cut clips from")
+    add_options(parser, "images", "clips")
+    parser.add_argument(
+        "--download",
+        action="store_true",
+        help="fetch what is missing from its source link; you are responsible for following each site's terms of use",
+    )
+    parser.add_argument(
+        "--delay", metavar="SECONDS", type=float, default=1.0, help="the wait between requests to one site (default: 1)"
+    )
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        required=True,
+        help="the folder for images/, clips/, frames/ and prompts.jsonl",
+    )
+    add_json(parser)
+
+
+def do_media(arguments: Namespace) -> int:
+    from ..benchmark.media.prepare import prepare_media
+    from ..reporting.printouts import print_media_report
+
+    keywords = pick(arguments, "data", "config", "raw", "images", "clips", "download", "delay")
+    report = prepare_media(arguments.out, **keywords)
+    if arguments.json:
+        print(json.dumps(report.to_dict(), indent=1))
+    else:
+        print_media_report(report, arguments.download)
+    return 1 if report.counts["failed"] else 0
+
+
+def add_export(parser: Parser) -> None:
+    parser.add_argument("harness", choices=("lmms-eval", "vlmevalkit"))
+    add_options(parser, "data")
+    parser.add_argument(
+        "--config", choices=CONFIGS, help="export only this config (default: each that the harness can run)"
+    )
+    add_options(parser, "images", "clips")
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, required=True, help="a new folder, or an earlier export to replace"
+    )
+
+
+def do_export(arguments: Namespace) -> int:
+    from ..integrations.export import export
+
+    options = pick(arguments, "config", "images", "clips")
+    command = export(arguments.harness, arguments.out, arguments.data, **options)
+    log.info("Wrote %s. Run this with your own MODEL, and give the replies it saves to `score`:", arguments.out)
+    print(command)
+    return 0
+
+
+def add_trajectory(parser: Parser) -> None:
+    parser.add_argument("video", metavar="VIDEO", type=Path, help="a video file, or a folder of frames")
+    parser.add_argument("--out", metavar="FILE.tum", type=Path, help="save the pose of every frame as TUM rows")
+    parser.add_argument("--plot", metavar="FILE.png", type=Path, help="draw the path, its angles and its zoom")
+    parser.epilog = "With --json, the output also has the focal length of every frame."
+    add_json(parser)
+    add_estimator(parser)
+
+
+def do_trajectory(arguments: Namespace) -> int:
+    from ..reporting.printouts import trajectory_in_words
+    from ..tasks.generation.trajectory import recover_trajectory
+
+    video, out, plot = arguments.video, arguments.out, arguments.plot
+    _check_trajectory_outputs(video, out, plot)
+    trajectory = recover_trajectory(video, **pick(arguments, *ESTIMATOR))
+    print(json.dumps(trajectory.to_dict()) if arguments.json else trajectory_in_words(trajectory))
+    if out:
+        trajectory.save(out)
+        log.info("Wrote %s", out)
+    if plot:
+        from ..reporting.path_plot import save_path_plot
+
+        save_path_plot({video.name: trajectory.path}, plot)
+        log.info("Wrote %s", plot)
+    return 0
+
+
+def _check_trajectory_outputs(video: Path, out: Path | None, plot: Path | None) -> None:
+    from ..tasks.generation.trajectory import check_tum_name
+
+    outputs.check_output(out, outputs.CAMERA_PATH, [video])
+    outputs.check_output(plot, outputs.PLOT, [video])
+    if out:
+        check_tum_name(out)
+    if plot:
+        from ..reporting.path_plot import check_plot_file
+
+        check_plot_file(plot)
+        if plot.resolve().parent == video.resolve():
+            raise InputError(f"{plot} would become one of the frames in {video}. Give --plot another folder.")
+        if out and out.resolve() == plot.resolve():
+            raise InputError(f"--out and --plot both name {out}. Give them different names.")
+
+
+def add_shots(parser: Parser) -> None:
+    parser.add_argument("videos", metavar="VIDEO_OR_FOLDER", type=Path, nargs="+", help="footage of any length")
+    parser.add_argument(
+        "--out", metavar="SHOTS.csv", type=Path, required=True, help="the list of shots, as .csv, .jsonl or .parquet"
+    )
+    add_workers(parser)
+
+
+def do_shots(arguments: Namespace) -> int:
+    from ..reporting.shot_list import check_shots_file, write_shots
+    from ..tasks.shots.footage import ShotRow, log_shots, named_videos
+    from ..workers.schedule import Failure
+
+    out, names = arguments.out, named_videos(arguments.videos)
+    check_shots_file(out)
+    outputs.check_output(out, outputs.SHOTS, names)
+    finished: dict[Path, list[ShotRow]] = {}
+    failures: list[Failure] = []
+
+    def save() -> float:
+        if finished:
+            write_shots([row for video in names for row in finished.get(video, ())], out)
+        return time.monotonic()
+
+    saved = -float("inf")
+    try:
+        for video, outcome in log_shots(names, arguments.workers, arguments.ray):
+            if isinstance(outcome, Failure):
+                log.warning("%s", outcome.message)
+                failures.append(outcome)
+                continue
+            finished[video] = outcome
+            if time.monotonic() - saved > _SAVING_SECONDS:
+                saved = save()
+    finally:
+        save()
+    if not finished:
+        log.info("No video could be read, so nothing was written.")
+        return 2 if all(failure.is_bad_input for failure in failures) else 1
+    counts = sum(map(len, finished.values())), len(finished), len(names)
+    log.info("Wrote %s. Shots: %d. Videos read: %d of %d.", out, *counts)
+    return 1 if failures else 0

@@ -1,0 +1,315 @@
+"""The commands that give scores: demo, eval, run, score and agreement."""
+
+import atexit
+import gc
+import json
+import shlex
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import options
+from ..errors import InputError
+from ..feedback import each_message_once, log
+from ..options import OPTIONS, tuning_of
+from ..records import CONFIGS, TASK_CONFIGS
+from . import outputs
+from .arguments import (
+    ESTIMATOR,
+    Parser,
+    add_column,
+    add_estimator,
+    add_helper,
+    add_json,
+    add_options,
+    add_replies,
+    add_result,
+    add_workers,
+    judge_from,
+    pick,
+)
+
+if TYPE_CHECKING:
+    from ..reporting.estimate import Estimate
+    from ..results import Result
+
+_RUN_GROUPS = {
+    "items and scoring": options.GeneralOptions,
+    "calling the model": options.ModelOptions,
+    "what a chat model is shown": options.ChatOptions,
+    "multiple-choice questions": options.QuestionOptions,
+    "video generators": options.GeneratorOptions,
+}
+_POSE_FORMATS = ("tum", "monst3r", "c2w", "w2c")
+
+
+def add_demo(parser: Parser) -> None:
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        default=Path("cinetechbench-demo"),
+        help="the folder for the dataset, the results and the report (default: %(default)s)",
+    )
+
+
+def do_demo(arguments: Namespace) -> int:
+    from ..sample.demo import run_demo
+
+    run_demo(arguments.out)
+    return 0
+
+
+def add_eval(parser: Parser) -> None:
+    _add_model(parser)
+    parser.add_argument(
+        "--out",
+        required=True,
+        metavar="DIR",
+        type=Path,
+        help="the folder for the replies, the scorecard, the report and the model card's text",
+    )
+    parser.add_argument(
+        "--config", dest="configs", choices=CONFIGS, action="append", help="run only this part; may be repeated"
+    )
+    _add_run_options(parser)
+
+
+def do_eval(arguments: Namespace) -> int:
+    from ..run.evaluation import REPORT, evaluate_model
+
+    with redirect_stdout(sys.stderr):  # a user's function may print
+        outcome = evaluate_model(arguments.model, arguments.out, **pick(arguments, "configs", *OPTIONS))
+    if arguments.dry_run:
+        return _deliver_estimate(outcome, arguments)
+    if arguments.json:
+        print(outcome.to_json())
+    else:
+        from ..reporting.terminal import print_scorecard
+
+        print_scorecard(outcome)
+    folder = shlex.quote(str(arguments.out))
+    log.info("The report is %s. `report`, `card` and `compare` take the folder %s.", arguments.out / REPORT, folder)
+    return int(outcome.failed or any(part.has_failures for part in outcome.parts.values()))
+
+
+def add_run(parser: Parser) -> None:
+    parser.add_argument("task", choices=tuple(TASK_CONFIGS))
+    _add_model(parser)
+    parser.add_argument(
+        "--out", required=True, metavar="PATH", type=Path, help="the file of replies (.jsonl), or the folder of videos"
+    )
+    configs = (*TASK_CONFIGS["qa"], *TASK_CONFIGS["description"])
+    parser.add_argument("--config", choices=configs, help="run only this config (default: all of the task's)")
+    parser.add_argument("--result", metavar="RESULT.json", type=Path, help="save the result")
+    _add_run_options(parser)
+
+
+def do_run(arguments: Namespace) -> int:
+    from ..formats.run_files import RECORD
+    from ..run.running import run_model
+
+    out, result = arguments.out, arguments.result
+    if result and result.resolve() == out.resolve():
+        raise InputError("--result would overwrite the replies in --out. Give it another name.")
+    if result and result.resolve() == (out / RECORD).resolve():
+        raise InputError("--result would overwrite the record of the run in --out. Give it another name.")
+    outputs.check_output(result, outputs.RESULT)
+    with redirect_stdout(sys.stderr):  # a user's function may print
+        outcome = run_model(arguments.task, arguments.model, out, **pick(arguments, "config", *OPTIONS))
+    return _deliver_estimate(outcome, arguments) if arguments.dry_run else _deliver(outcome, result, arguments.json)
+
+
+def _add_model(parser: Parser) -> None:
+    from ..models.providers import choices
+
+    text = f"{choices('model')}; to generate videos, {choices('generator')}"
+    parser.add_argument("--model", required=True, metavar="SPEC", help=text)
+
+
+def _add_run_options(parser: Parser) -> None:
+    parser.epilog = "After an interruption or failures, the same command carries on, and asks only for what is missing."
+    add_json(parser)
+    for title, kind in _RUN_GROUPS.items():
+        add_options(parser.add_argument_group(title), *options.declared(kind))
+    add_helper(parser, "reader")
+    add_helper(parser, "judge")
+
+
+def _deliver_estimate(estimate: "Estimate", arguments: Namespace) -> int:
+    from ..reporting.estimate import print_estimate
+
+    if arguments.json:
+        print(estimate.to_json())
+    else:
+        print_estimate(
+            estimate,
+            reasks=arguments.reask > 0,
+            has_reader=arguments.reader is not None,
+            has_model_judge=arguments.judge != "lexicon",
+        )
+    return 0
+
+
+def _deliver(result: "Result", out: Path | None, as_json: bool) -> int:
+    """Save and print a result, and give the exit status."""
+    try:
+        if out:
+            result.save(out)
+    finally:  # the figures are not lost if the file cannot be written
+        if as_json:
+            print(result.to_json())
+        else:
+            from ..reporting.terminal import print_result
+
+            print_result(result)
+    return int(result.has_failures)
+
+
+def add_score_qa(parser: Parser) -> None:
+    add_replies(parser, "qa", "one model's replies")
+    add_column(parser)
+    add_result(parser)
+    add_helper(parser, "reader")
+
+
+def do_score_qa(arguments: Namespace) -> int:
+    from ..models.tuning import Tuning
+    from ..tasks.qa.score import score_qa
+    from ..tasks.qa.unread import resolve_reader
+
+    outputs.check_output(arguments.out, outputs.RESULT, arguments.files)
+    tuning = Tuning(**tuning_of("reader", vars(arguments)), role="reader")
+    reader = resolve_reader(arguments.reader, arguments.protocol, tuning)
+    result = score_qa(arguments.files, reader=reader, **pick(arguments, "data", "config", "protocol", "name", "column"))
+    return _deliver(result, arguments.out, arguments.json)
+
+
+def add_score_description(parser: Parser) -> None:
+    add_replies(parser, "description", "one model's descriptions")
+    add_column(parser)
+    add_result(parser)
+    add_helper(parser, "judge")
+
+
+def do_score_description(arguments: Namespace) -> int:
+    # Garbage collection would take a tenth of the time. Only requests to a model leave much to collect.
+    if arguments.owns_process and arguments.judge == "lexicon":
+        gc.disable()
+        atexit.register(gc.freeze)  # otherwise Python still collects as it exits
+
+    from ..tasks.description.score import score_description
+
+    outputs.check_output(arguments.out, outputs.RESULT, arguments.files)
+    keywords = pick(arguments, "data", "config", "protocol", "name", "column")
+    result = score_description(arguments.files, judge=judge_from(arguments), **keywords)
+    return _deliver(result, arguments.out, arguments.json)
+
+
+def add_score_generation(parser: Parser) -> None:
+    parser.add_argument(
+        "generated",
+        metavar="DIR",
+        type=Path,
+        help="a folder of generated videos, pose files or estimators' result folders, or a single one of these",
+    )
+    parser.add_argument("--references", metavar="DIR", type=Path, help="the originals, in any of the same forms")
+    parser.add_argument(
+        "--targets",
+        metavar="TARGETS.csv",
+        type=Path,
+        help="for videos without originals: rows of file_name,movement, where the movement is a label or a sentence",
+    )
+    add_options(parser, "data", "conditioning", "allow_missing")
+    parser.set_defaults(conditioning=None)
+    add_result(parser)
+
+    paths = parser.add_argument_group("camera paths")
+    add_estimator(paths)
+    paths.add_argument(
+        "--pose-format",
+        choices=_POSE_FORMATS,
+        help="for pose files that do not state their layout: the order of 8 columns (tum or monst3r), or whether "
+        "matrices map camera to world (c2w) or world to camera (w2c)",
+    )
+    paths.add_argument(
+        "--reference-pose-format",
+        choices=_POSE_FORMATS,
+        help="the same for the originals alone (default: as --pose-format)",
+    )
+    paths.add_argument(
+        "--least-scale",
+        metavar="X",
+        type=float,
+        default=0.02,
+        help="a path that travels less than this is not scaled up, so that its jitter stays small (default: 0.02)",
+    )
+    add_options(parser.add_argument_group("CLIP-IS").add_mutually_exclusive_group(), "clip_model", "clip")
+    add_workers(parser)
+
+
+def do_score_generation(arguments: Namespace) -> int:
+    from ..tasks.generation.score import score_generation
+
+    outputs.check_output(arguments.out, outputs.RESULT)
+    with redirect_stdout(sys.stderr):  # Ray announces a dead worker on standard output
+        result = score_generation(
+            arguments.generated,
+            arguments.references,
+            **pick(arguments, "data", "targets", "conditioning", "allow_missing", "protocol", "name"),
+            **pick(arguments, *ESTIMATOR, "pose_format", "reference_pose_format", "least_scale"),
+            **pick(arguments, "clip", "clip_model", "workers", "ray"),
+        )
+    return _deliver(result, arguments.out, arguments.json)
+
+
+def add_agreement(parser: Parser) -> None:
+    files = (
+        "descriptions, on which --judge is checked against lexicon; or, without --judge, two results of "
+        "`score description` on the same descriptions"
+    )
+    add_replies(parser, "description", files)
+    add_options(parser, "protocol")
+    parser.set_defaults(protocol=None)  # so that it can be refused beside two results
+    parser.add_argument("--out", metavar="FILE.json", type=Path, help="save the report, with every disagreement")
+    add_json(parser)
+    add_helper(parser, "judge")
+
+
+def do_agreement(arguments: Namespace) -> int:
+    from ..formats.files import write_text
+    from ..reporting.printouts import print_agreement
+    from ..tasks.description.agreement import judge_agreement
+
+    outputs.check_output(arguments.out, outputs.AGREEMENT, arguments.files)
+    agreement = judge_agreement(*_results_of_both_judges(arguments))
+    document = json.dumps(agreement.to_dict(), indent=1)
+    if arguments.json:
+        print(document)
+    else:
+        print_agreement(agreement)
+    if arguments.out:
+        write_text(arguments.out, document + "\n")
+    return 1 if agreement.failed else 0
+
+
+def _results_of_both_judges(arguments: Namespace) -> "list[Result | Path]":
+    judge = judge_from(arguments)
+    if arguments.judge == "lexicon":
+        if len(arguments.files) != 2 or arguments.data or arguments.config or arguments.protocol:
+            raise InputError(
+                "Give descriptions with --judge openai:NAME or hf:NAME, to check it against lexicon. Or give two "
+                "result files and no other input."
+            )
+        return list(arguments.files)
+    from ..benchmark.sources import open_source
+    from ..tasks.description.score import score_description
+
+    source, protocol = open_source(arguments.data), arguments.protocol or "standard"
+    with each_message_once():  # the two scorings share most of their warnings
+        return [
+            score_description(arguments.files, source, config=arguments.config, protocol=protocol, judge=each)
+            for each in ("lexicon", judge)
+        ]

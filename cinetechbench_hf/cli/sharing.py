@@ -1,0 +1,202 @@
+"""The commands that show and share results: compare, report, card, app and publish."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..errors import InputError, require_extra, shorten
+from ..feedback import log
+from ..options import whole_number
+from ..records import TASK_CONFIGS
+from . import outputs
+from .arguments import Parser, add_helper, add_json, add_options, judge_from, pick, typed
+
+
+def add_compare(parser: Parser) -> None:
+    parser.add_argument("a", metavar="A.json", type=Path, help="a result saved by score --out, or a folder of eval")
+    parser.add_argument("b", metavar="B.json", type=Path, help="a second one, with the same data and options")
+    parser.add_argument(
+        "--across",
+        metavar="FIELD",
+        action="append",
+        help="allow the two signatures to differ in this field, such as frames; may be repeated",
+    )
+    add_json(parser)
+
+
+def do_compare(arguments: Namespace) -> int:
+    from ..reporting.compare import compare
+    from ..reporting.terminal import print_comparison
+
+    comparison = compare(arguments.a, arguments.b, across=arguments.across or ())
+    if arguments.json:
+        print(comparison.to_json())
+    else:
+        print(f"A: {shorten(comparison.a)} ({arguments.a})\nB: {shorten(comparison.b)} ({arguments.b})\n")
+        print_comparison(comparison)
+    return 0
+
+
+def add_report(parser: Parser) -> None:
+    parser.add_argument(
+        "results", metavar="RESULT.json", nargs="+", type=Path, help="saved results, or folders of eval"
+    )
+    parser.add_argument(
+        "--out",
+        metavar="REPORT.html",
+        type=Path,
+        required=True,
+        help="the file to write: .html is one self-contained page; .md, .csv and .tex are the tables; "
+        ".pdf, .png and .svg are a figure",
+    )
+    parser.add_argument(
+        "--style",
+        choices=("ranking", "paper"),
+        help="'ranking' orders the models by score; 'paper' has a row for each model and a column for each dimension "
+        "(default: ranking; but paper if --published is given with a result of both stills and clips, which a ranking "
+        "could not put in one table with the published results)",
+    )
+    parser.add_argument("--chart", choices=("radar", "bars"), help="the kind of chart in a figure (default: both)")
+    parser.add_argument(
+        "--task",
+        choices=TASK_CONFIGS,
+        help="report only this task (default: all, or for a figure, the task with the most models)",
+    )
+    parser.add_argument(
+        "--published",
+        action="store_true",
+        help="add the models whose replies the benchmark's authors publish, scored with your protocol and --judge; "
+        "for ShotBench and CameraBench, their authors' own table",
+    )
+    add_options(parser, "data")
+    parser.epilog = "--data and --judge are only for --published, where --data names a local copy of the benchmark."
+    add_helper(parser, "judge")
+
+
+def do_report(arguments: Namespace) -> int:
+    from ..reporting import figures
+    from ..reporting.published import published_results
+    from ..reporting.reading import read_results
+    from ..reporting.report import check_request, write_report
+
+    out = arguments.out
+    check_request(out, arguments.style or "ranking", arguments.chart)
+    outputs.check_output(
+        out, outputs.PLOT if out.suffix.lower() in figures.SUFFIXES else outputs.REPORT, arguments.results
+    )
+    results, judge = read_results(arguments.results), judge_from(arguments)
+    if not arguments.published and (arguments.data or arguments.judge != "lexicon"):
+        raise InputError("--data and --judge are for --published. A report shows results as they were scored.")
+    published = published_results(results, data=arguments.data, judge=judge) if arguments.published else []
+    # A ranking would put a result of stills and clips in another table than published results of stills alone.
+    is_apart = any(own.task == each.task and len(own.signed.configs) > 1 for own in results for each in published)
+    write_report(
+        [*results, *published],
+        out,
+        style=arguments.style or ("paper" if is_apart else "ranking"),
+        task=arguments.task,
+        chart=arguments.chart,
+        authors_table=arguments.published,
+    )
+    log.info("Wrote %s", out)
+    return 1 if any(result.counts.get("failed") for result in published) else 0
+
+
+def add_card(parser: Parser) -> None:
+    parser.add_argument(
+        "results", metavar="RESULT.json", nargs="+", type=Path, help="one model's results, or its folder from eval"
+    )
+    parser.add_argument(
+        "--readme", metavar="README.md", type=Path, help="the card to edit or create; .eval_results/ goes beside it"
+    )
+    parser.add_argument(
+        "--pull-request", metavar="OWNER/MODEL", help="propose the same edit to this model's card on the Hub"
+    )
+    add_options(parser, "name")
+    parser.epilog = "--name is needed if the results and the card name different models."
+    parser.add_argument(
+        "--dataset",
+        metavar="OWNER/NAME",
+        help="the published dataset that .eval_results/ names (default: the benchmark's Hub id, or none for your own data)",
+    )
+
+
+def do_card(arguments: Namespace) -> int:
+    from ..hub.card_request import propose_card
+    from ..hub.cards import update_card
+
+    if arguments.readme is None and arguments.pull_request is None:
+        raise InputError("Say which card: --readme README.md for a file, or --pull-request OWNER/MODEL for the Hub.")
+    if arguments.readme is not None:
+        if arguments.readme.is_file() and arguments.readme.suffix.lower() not in ("", ".md", ".markdown"):
+            raise InputError(f"{arguments.readme} is not a model card, so it was not changed. Give the README.md.")
+        changed = update_card(arguments.results, arguments.readme, name=arguments.name, dataset=arguments.dataset)
+        print("\n".join(f"Wrote {file}" for file in changed) or f"{arguments.readme} already has these results.")
+    if arguments.pull_request is not None:
+        address = propose_card(
+            arguments.results, arguments.pull_request, name=arguments.name, dataset=arguments.dataset
+        )
+        print(address or f"The card of {arguments.pull_request} already has these results.")
+    return 0
+
+
+def add_app(parser: Parser) -> None:
+    add_options(parser, "data", "images", "clips")
+    parser.add_argument(
+        "--port",
+        metavar="N",
+        type=typed(whole_number(most=65535)),
+        help="the port (default: the first free one from 7860)",
+    )
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on; 0.0.0.0 lets other machines connect (default: 127.0.0.1)",
+    )
+    add_options(parser, "clip_model")
+    parser.epilog = (
+        "A --clip-model is loaded at the start, and downloaded if need be. Without one, the app computes CLIP-IS only "
+        "if the default model is already on disk."
+    )
+
+
+def do_app(arguments: Namespace) -> int:
+    require_extra("space", "gradio", purpose="The app")
+    from ..app.scorer import Scorer
+    from ..app.server import serve
+    from ..app.tabs import page
+
+    scorer = Scorer(arguments.data, clip_model=arguments.clip_model, images=arguments.images, clips=arguments.clips)
+    problems = list(dict.fromkeys(scorer.problems.values()))
+    if problems and (arguments.data is not None or not scorer.sizes):
+        raise InputError(problems[0])
+    for problem in problems:
+        log.warning(problem)
+
+    serve(lambda: page(scorer), title=scorer.source.benchmark.title, host=arguments.host, port=arguments.port)
+    return 0
+
+
+def add_publish(parser: Parser) -> None:
+    parser.add_argument("what", choices=("dataset", "metrics", "space"))
+    parser.add_argument(
+        "--repo",
+        metavar="ID",
+        required=True,
+        help="OWNER/NAME; for metrics, OWNER for all four or OWNER/METRIC for one",
+    )
+    add_options(parser, "data", "images", "clips")
+    parser.add_argument(
+        "--private",
+        action="store_true",
+        help="make the repository private; required for a dataset made from CineTechBench's annotations",
+    )
+    parser.add_argument("--dry-run", metavar="DIR", type=Path, help="write the files to a folder, and upload nothing")
+
+
+def do_publish(arguments: Namespace) -> int:
+    from ..hub.publishing import publish
+
+    options = pick(arguments, "data", "images", "clips", "private", "dry_run")
+    for place in publish(arguments.what, arguments.repo, **options):
+        print(f"{'Wrote' if arguments.dry_run else 'Published'} {place}")
+    return 0

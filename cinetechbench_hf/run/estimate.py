@@ -1,0 +1,104 @@
+"""A dry run: how much is left to ask, and roughly what it would cost."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+
+from PIL import Image
+
+from ..errors import InputError
+from ..formats.run_files import RunRow, read_rows
+from ..options import Price
+from ..records import Item
+from ..reporting.estimate import Estimate, Load
+from .plan import Plan, is_done
+from .resuming import reusable_rows
+
+_USUAL_SIZE = (1920, 1080)  # stands in for media that cannot be measured
+_USUAL_REPLY = {"qa": 10, "description": 400}  # tokens
+_LONG_THOUGHT = 4000  # tokens, as a reasoning model's mean over a run
+
+
+def estimate(plans: Iterable[Plan], price: Price | None, omitted: Mapping[str, str]) -> Estimate:
+    parts: dict[str, Load] = {}
+    measured: dict[str, int] = {}
+    saved, size_of = 0, cache(_size)
+    for plan in plans:
+        rows = reusable_rows(read_rows(plan.out)[0] if plan.out.exists() else {}, plan)
+        pending = plan.pending(rows)
+        saved += pending.saved
+        for config in dict.fromkeys(trial.item.config for trial in plan.wanted):
+            items = [trial.item for trial in pending.trials if trial.item.config == config]
+            parts[config] = sum((_counts(item, plan) for item in items), Load())
+            if billed := [row for row in rows.values() if row.get("config") == config and _has_tokens(row)]:
+                measured[config] = len(billed)
+                parts[config] += _measured_tokens(billed, len(items))
+            else:
+                for item in items:
+                    size = size_of(pending.media.get(item.id), item.is_clip)
+                    parts[config] += _guessed_tokens(item, size, plan)
+    return Estimate(parts, omitted, saved, price, measured)
+
+
+def _counts(item: Item, plan: Plan) -> Load:
+    if plan.options.blind:
+        return Load(requests=1)
+    if item.is_clip and plan.sends_video:
+        return Load(requests=1, videos=1)
+    return Load(requests=1, pictures=plan.options.frames if item.is_clip else 1)
+
+
+def _has_tokens(row: RunRow) -> bool:
+    return is_done(row) and bool(row.get("input_tokens"))
+
+
+def _measured_tokens(billed: Sequence[RunRow], requests: int) -> Load:
+    read = round(requests * fmean(row.get("input_tokens") or 0 for row in billed))
+    written = round(requests * fmean(row.get("output_tokens") or 0 for row in billed))
+    return Load(input_tokens=read, output_tokens=written, least_input_tokens=read, least_output_tokens=written)
+
+
+def _guessed_tokens(item: Item, size: tuple[int, int], plan: Plan) -> Load:
+    """Give a range: from a terse model that counts few tokens for a picture, to a reasoning one that counts many."""
+    counts = _counts(item, plan)
+    longest = (plan.options.frame_size if item.is_clip else plan.options.image_size) or max(size)
+    width, height = (side * min(1, longest / max(size)) for side in size)
+    usual = _USUAL_REPLY[plan.task]
+    limit = plan.candidate.chat.settings.get("max_tokens")
+    written = min(usual + _LONG_THOUGHT, limit) if isinstance(limit, int) else usual + _LONG_THOUGHT
+    most_pictures, fewest_pictures = (
+        counts.pictures + counts.videos * plan.options.frames,
+        counts.pictures + counts.videos,
+    )
+    return Load(
+        input_tokens=len(item.prompt) // 2 + most_pictures * _most_tokens(width, height),
+        output_tokens=written,
+        least_input_tokens=len(item.prompt) // 6 + fewest_pictures * _fewest_tokens(width, height),
+        least_output_tokens=min(usual // 10, written),
+    )
+
+
+def _fewest_tokens(width: float, height: float) -> int:
+    """Qwen3-VL counts a token for 32 by 32 pixels, and Gemma 3 counts 256 for any picture."""
+    return min(int(width * height / 32**2), 256)
+
+
+def _most_tokens(width: float, height: float) -> int:
+    """gpt-4o-mini fits a picture within 2,048 by 768 pixels, and bills for it and for each tile of 512 by 512."""
+    scale = min(1, 2048 / max(width, height), 768 / min(width, height))
+    return 2833 + 5667 * math.ceil(width * scale / 512) * math.ceil(height * scale / 512)
+
+
+def _size(media: Path | None, is_clip: bool) -> tuple[int, int]:
+    with suppress(InputError, OSError, Image.DecompressionBombError):
+        if media and is_clip:
+            from ..media.video import displayed_size
+
+            return displayed_size(media)
+        if media:
+            with Image.open(media) as image:
+                return image.size
+    return _USUAL_SIZE

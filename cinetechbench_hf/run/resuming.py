@@ -1,0 +1,146 @@
+"""Carrying on from a file of replies: which saved rows still count, so that nothing is bought twice or mixed."""
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from itertools import chain, filterfalse
+from pathlib import Path
+from typing import cast
+
+from ..benchmark.sources import Source
+from ..errors import InputError, shorten
+from ..formats.run_files import RunRow, key_of_row
+from ..media.pictures import still_picture
+from ..migrations import without_false_refusal
+from ..models.faults import speaks_of_barred_account
+from ..options import RunOptions
+from ..records import TASK_CONFIGS, Item
+from ..scoring.thoughts import without_thoughts
+from .plan import Plan, as_saved, digests, is_done, saved_digests
+
+_RETIRED_SETTINGS = {"cropping_heeded"}  # an earlier release saved it with some replies
+
+
+def reusable_rows(rows: Mapping[str, RunRow], plan: Plan) -> dict[str, RunRow]:
+    """Give each saved reply to the question that has its prompt and its media, and refuse other settings.
+
+    A reply that fits no question any more is kept under `superseded`. A failed row that fits none is dropped.
+    """
+    latest = [without_false_refusal(row.copy(), speaks_of_barred_account) for row in rows.values()]
+    superseded = [each for row in latest for each in row.pop("superseded", ())]
+    replies, failures = list(filter(is_done, latest)), list(filterfalse(is_done, latest))
+    questions = _Questions(plan.source, plan.task, latest)
+    if replies and not any(map(questions.on_same_media, latest)):
+        raise _another_run(plan, _why_foreign(replies[0], plan))
+
+    keep: dict[str, RunRow] = {}
+    unplaced = []
+    for group in (replies, superseded, failures):
+        for saved in group:
+            if item := questions.asked_in(saved):
+                row = _with_image_size(_with_added_trials(saved, plan.options), plan.source.media(item), plan.options)
+                row = row | {"id": item.id}
+                change = changed_settings(row["settings"], plan.settings_of(item))
+                if change and group is replies:
+                    raise _another_run(plan, change)
+                if not change and key_of_row(row) not in keep:
+                    keep[key_of_row(row)] = row
+                    continue
+            if is_done(saved):
+                unplaced.append(saved)
+    for saved in unplaced:
+        holder = keep.setdefault(key_of_row(saved), _to_be_replaced(_with_added_trials(saved, plan.options)))
+        holder["superseded"] = [*holder.get("superseded", ()), saved]
+    return _unscored_as_failed(keep)
+
+
+class _Questions:
+    """The items of the configs that some rows touch, by id and by file."""
+
+    def __init__(self, source: Source, task: str, rows: Collection[RunRow]) -> None:
+        touched = [row.get("config") for row in rows]
+        configs = [config for config in TASK_CONFIGS[task] if config in touched and config in source.configs]
+        self._source = source
+        self._items: dict[str, list[Item]] = {}
+        for item in chain.from_iterable(map(source.items, configs)):
+            for name in {item.id, item.media_name}:
+                self._items.setdefault(name, []).append(item)
+
+    def on_same_media(self, row: RunRow) -> list[Item]:
+        """Give the items on the row's media file. Their ids (a.jpg, a.jpg#Scale) change as it gains labels."""
+        found = self._items.get(row["id"].rpartition("#")[0]) or self._items.get(row["id"], [])
+        return sorted(found, key=lambda item: item.id != row["id"])
+
+    def asked_in(self, row: RunRow) -> Item | None:
+        """Find the item with the row's prompt and media. Media that is missing now is assumed to be unchanged."""
+        item = next((each for each in self.on_same_media(row) if as_saved(each, row)), None)
+        sent = saved_digests(row).get("media")
+        media = self._source.media(item) if item and sent else None
+        return None if item and media and digests(item, media)["media"] != sent else item
+
+
+def _another_run(plan: Plan, change: str) -> InputError:
+    remedy = "Go back to that run's settings, give another {out}, or delete the file to start again."
+    if change.startswith("image_size"):
+        remedy += " To send only one still smaller, shrink its file: the other replies then stay."
+    return InputError(
+        f"{plan.out} holds replies from another run, which must not mix with this one's: {change}.", remedy
+    )
+
+
+def _why_foreign(row: RunRow, plan: Plan) -> str:
+    if row["settings"].get("task") != plan.task:
+        return f"its task was {shorten(row['settings'].get('task'))}, and this one is {plan.task}"
+    return f"'{shorten(row['id'])}' is not an item of {plan.source.name}"
+
+
+def _with_added_trials(row: RunRow, options: RunOptions) -> RunRow:
+    """Rotations and more repeats only add trials, so a saved reply also counts for a run that has them."""
+    settings = dict(row["settings"])
+    repeats = settings.get("repeats", 1)
+    if not isinstance(repeats, int) or repeats > options.repeats:
+        return row
+    if options.circular:
+        settings["circular"] = True
+    if options.repeats > 1:
+        settings["repeats"] = options.repeats
+    return row | {"settings": settings}
+
+
+def _with_image_size(row: RunRow, still: Path | None, options: RunOptions) -> RunRow:
+    """A reply still counts under another `image_size` if the still is small enough to be the same under both."""
+    before, now = row["settings"].get("image_size", options.image_size), options.image_size
+    if before != now and still and is_done(row) and isinstance(before, int | None):
+        is_same = still_picture(still, before) == still_picture(still, now)
+        return row | {"settings": {**row["settings"], "image_size": now}} if is_same else row
+    return row
+
+
+def _unscored_as_failed(rows: dict[str, RunRow]) -> dict[str, RunRow]:
+    """Where some replies have a score for Yes, the model can give one, so a Yes or No without it is asked again."""
+    if not any("score" in row for row in rows.values()):
+        return rows
+    error = "the reply came without log-probabilities"
+    return {key: row | {"status": "failed", "error": error} if _lacks_score(row) else row for key, row in rows.items()}
+
+
+def _lacks_score(row: RunRow) -> bool:
+    answers = re.search(r"\b(yes|no)\b", without_thoughts(row["prediction"]), re.IGNORECASE)
+    return row["status"] == "ok" and "score" not in row and bool(answers)
+
+
+def _to_be_replaced(row: RunRow) -> RunRow:
+    """Make the failed row that holds a superseded reply until its question is asked again."""
+    place = {key: value for key, value in row.items() if key in ("id", "config", "repeat", "rotation", "settings")}
+    error = "the question has changed since it was answered"
+    return cast("RunRow", place | {"prediction": "", "status": "failed", "error": error})
+
+
+def changed_settings(old: Mapping[str, object], new: Mapping[str, object]) -> str:
+    changed = [key for key in {**old, **new} if old.get(key) != new.get(key) and key not in _RETIRED_SETTINGS]
+    shown = [key for key in changed if key in ("task", "model")] or changed
+    return "; ".join(f"{key} was {_spelt(old.get(key))}, and is now {_spelt(new.get(key))}" for key in shown)
+
+
+def _spelt(value: object) -> str:
+    return "not set" if value is None else shorten(json.dumps(value, ensure_ascii=False))
