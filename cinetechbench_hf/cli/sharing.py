@@ -116,7 +116,7 @@ def add_card(parser: Parser) -> None:
     parser.add_argument(
         "--dataset",
         metavar="OWNER/NAME",
-        help="the published dataset that .eval_results/ names (default: the benchmark's Hub id, or none for your own data)",
+        help="the published dataset that .eval_results/ names (default: the benchmark's Hub id, if it has one)",
     )
 
 

@@ -90,7 +90,8 @@ def test_a_link_to_a_file_in_use_is_locked_too(tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot limit a file's size")
 def test_a_full_disk_loses_no_saved_reply(tmp_path):
     script = (
-        "import json, resource, signal, sys; from pathlib import Path; from tests.formats.test_run_files import add, row;"
+        "import json, resource, signal, sys; from pathlib import Path;"
+        "from tests.formats.test_run_files import add, row;"
         "signal.signal(signal.SIGXFSZ, signal.SIG_IGN); resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200));"
         "add(Path(sys.argv[1]), *map(row, 'abcd'))"
     )
