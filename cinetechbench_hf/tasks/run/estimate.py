@@ -1,0 +1,1 @@
+from ...reporting.estimate import Estimate  # noqa: F401  # FORWARD
