@@ -71,6 +71,7 @@ def test_only_the_text_between_markers_is_generated():
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=named)
+@pytest.mark.slow
 def test_examples_work_in_order(page, newcomer, cli):
     names = {}
     for example in examples(page):

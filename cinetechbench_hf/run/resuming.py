@@ -11,14 +11,12 @@ from ..benchmark.sources import Source
 from ..errors import InputError, shorten
 from ..formats.run_files import RunRow, key_of_row
 from ..media.pictures import still_picture
-from ..migrations import without_false_refusal
+from ..migrations import RETIRED_SETTINGS, without_false_refusal
 from ..models.faults import speaks_of_barred_account
 from ..options import RunOptions
 from ..records import TASK_CONFIGS, Item
 from ..scoring.thoughts import without_thoughts
 from .plan import Plan, as_saved, digests, is_done, saved_digests
-
-_RETIRED_SETTINGS = {"cropping_heeded"}  # an earlier release saved it with some replies
 
 
 def reusable_rows(rows: Mapping[str, RunRow], plan: Plan) -> dict[str, RunRow]:
@@ -137,7 +135,7 @@ def _to_be_replaced(row: RunRow) -> RunRow:
 
 
 def changed_settings(old: Mapping[str, object], new: Mapping[str, object]) -> str:
-    changed = [key for key in {**old, **new} if old.get(key) != new.get(key) and key not in _RETIRED_SETTINGS]
+    changed = [key for key in {**old, **new} if old.get(key) != new.get(key) and key not in RETIRED_SETTINGS]
     shown = [key for key in changed if key in ("task", "model")] or changed
     return "; ".join(f"{key} was {_spelt(old.get(key))}, and is now {_spelt(new.get(key))}" for key in shown)
 

@@ -19,7 +19,7 @@ from ..options import RunOptions, refuse, takes_options
 from ..records import TASK_CONFIGS, StrPath
 from ..reporting.estimate import Estimate
 from ..results import Result
-from ..tasks import task_named
+from ..tasks import score_function
 from ..tasks.qa.model_reader import ModelReader
 from ..tasks.qa.unread import resolve_reader
 from .asking import TOKEN_FIELDS, Answered, ask_model
@@ -99,7 +99,7 @@ def score_run(answered: Answered, judge: Judge, reader: ModelReader | None) -> R
     for note in notes:
         log.warning("%s", note)
 
-    score = task_named(task).score
+    score = score_function(task)
     helper = {"reader": reader} if task == "qa" else {"judge": judge}
     result = score(rows, plan.source, config=plan.config, protocol=options.protocol, name=options.name, **helper)
     partial = result.partial or bool(unasked)  # the scorer does not know of a config that has no rows

@@ -62,5 +62,6 @@ def test_bad_usage_exits_2_with_the_cause(cli, arguments, cause):
 
 
 @pytest.mark.parametrize("name", sorted(set(cinetechbench_hf.__all__) - {"__version__"}))
+@pytest.mark.slow
 def test_every_public_name_is_there(name):
     assert getattr(cinetechbench_hf, name).__name__ == name

@@ -89,6 +89,13 @@ def test_a_blind_run_shows_nothing_and_never_passes_for_a_seeing_one(run):
     assert not {each.key for each in card_entries([blind])} & {each.key for each in card_entries([run()])}
 
 
+def test_picture_options_of_a_blind_run_are_neither_saved_nor_signed(run, tmp_path):
+    plain = run(out="plain.jsonl", blind=True)
+    given = run(out="given.jsonl", blind=True, frames=3, frame_size=64, image_size=32)
+    assert given.signature == plain.signature and not {"frames", "frame_size", "image_size"} & set(given.settings)
+    assert read_lines(tmp_path / "given.jsonl") == read_lines(tmp_path / "plain.jsonl")
+
+
 @pytest.mark.parametrize(
     ("prompt", "expected"),
     [
@@ -155,5 +162,5 @@ def test_an_endpoint_gets_whole_clips_as_video(run, tmp_path):
         (tmp_path / "sent.mp4").write_bytes(base64.b64decode(content))
         lengths.append(len(list(read_frames(tmp_path / "sent.mp4"))))
     assert lengths == [13, 25] and result.settings["video"] == "yes" and "frames" not in result.settings
-    with pytest.raises(InputError, match="--video does not apply"):
+    with pytest.raises(InputError, match="`video` does not apply"):
         run(video=True)

@@ -40,6 +40,7 @@ def pictures_sent(server):
     return sum(len(content) - 1 for content in contents if isinstance(content, list))
 
 
+@pytest.mark.slow
 def test_the_sample_is_asked_once_and_gives_four_parts(evaluate, server, tmp_path):
     options = ("--data", "sample", "--frames", 2, "--json")
     first = evaluate(*options)
@@ -54,6 +55,7 @@ def test_the_sample_is_asked_once_and_gives_four_parts(evaluate, server, tmp_pat
     assert evaluate(*options).json == stored and len(server.keys) == items
 
 
+@pytest.mark.slow
 def test_a_kill_loses_only_the_calls_in_flight(evaluate, server, data, tmp_path):
     answer, killed = server.behave, threading.Event()
     server.behave = lambda call: answer(call) if call.number < 11 or killed.is_set() else call.hang()

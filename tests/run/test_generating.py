@@ -13,8 +13,10 @@ from PIL import Image
 
 from cinetechbench_hf import evaluate_model, run_model, score_generation
 from cinetechbench_hf.errors import InputError, WorkError
+from cinetechbench_hf.formats.run_files import Record, write_record
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import read_frames, sample_frames
+from cinetechbench_hf.run.video_folder import check_folder
 
 CLIP = SAMPLE / "clips" / "clip_01.mp4"
 SCRIPT = "def frozen(prompt, first_frame, last_frame):\n    return [first_frame] * 4\n"
@@ -32,6 +34,7 @@ def verdicts(result):
     return {item["label"]: item["movement"]["verdict"] for item in result.items if "movement" in item}
 
 
+@pytest.mark.slow
 def test_a_frozen_frame_is_absent_on_every_moving_clip(tmp_path):
     result = run(frozen, tmp_path, limit=None)
     found = verdicts(result)
@@ -39,6 +42,7 @@ def test_a_frozen_frame_is_absent_on_every_moving_clip(tmp_path):
     assert list(found.values()) == ["absent"] * 19 and not result.partial
 
 
+@pytest.mark.slow
 def test_warp_matches_every_single_pan_tilt_roll_and_zoom(cli, tmp_path):
     flags = ("--data", "sample", "--no-clip", "--out", tmp_path / "videos", "--result", tmp_path / "warp.json")
     assert cli("run", "generation", "--model", "warp", *flags).status == 0
@@ -172,7 +176,7 @@ def test_what_was_kept_is_never_overwritten_and_holds_up_no_other_clip(tmp_path)
         ("generation --model warp --option steps=2", "does not apply"),
         ("generation --model warp --circular", "--circular does not apply"),
         ("generation --model warp --judge openai:x", "--judge does not apply"),
-        ("generation --model warp --seed -1", "seed must be"),
+        ("generation --model warp --seed -1", "--seed: .* at least 0"),
         ("generation --model openai:gpt", "no generator 'openai:gpt'.*diffusers:"),
         ("generation --model warp --dry-run --price 1,2", "by the clip"),
         ("qa --model warp", "run generation"),
@@ -189,6 +193,7 @@ def test_the_result_cannot_replace_the_record(cli, tmp_path):
     assert "record of the run" in cli("run", "generation", "--model", "warp", *flags).err
 
 
+@pytest.mark.slow
 def test_a_crane_is_met_by_either_direction_unless_the_last_frame_shows_it(tmp_path):
     def falls(prompt, first_frame, last_frame):
         return (frame.pixels for frame in reversed(list(read_frames(tmp_path / "crane.mp4"))))
@@ -223,3 +228,19 @@ def test_eval_runs_a_generator(cli, tmp_path):
     for other in ("warp", "camera"):
         assert cli("eval", "--model", other, *flags[:4], *flags[5:]).status == 2
     assert list(evaluate_model(frozen, tmp_path / "in", data="sample", limit=1, clip=False).parts) == ["generation"]
+
+
+def test_warp_ignores_the_seed_so_its_record_names_none(tmp_path):
+    first, again = run("warp", tmp_path, limit=1), run("warp", tmp_path, limit=1, seed=5)
+    assert first.details["run"] == again.details["run"] == {"settings": {"model": "warp", "conditioning": "first"}}
+
+
+def test_offloading_a_pipeline_does_not_make_another_run(tmp_path):
+    def record(**options):
+        return Record({"model": "diffusers:owner/name", "options": {"num_frames": 9, **options}}, {"clip_01": {}})
+
+    shutil.copy(CLIP, tmp_path)
+    write_record(tmp_path, record(cpu_offload=True))
+    check_folder(tmp_path, record())
+    with pytest.raises(InputError, match="options was"):
+        check_folder(tmp_path, record(vae_tiling=True))

@@ -62,6 +62,7 @@ class Troubled:
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
+@pytest.mark.slow
 def test_faults_and_a_stop_change_no_reply_and_repeat_only_calls_in_flight(cli, tmp_path, stop):
     data = write_benchmark(tmp_path / "data", STILLS, CLIPS)
     calm, troubled = tmp_path / "calm.jsonl", tmp_path / "troubled.jsonl"
@@ -96,6 +97,7 @@ def test_faults_and_a_stop_change_no_reply_and_repeat_only_calls_in_flight(cli, 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize(("concurrency", "patient"), [(1, True), (4, True), (4, False)])
+@pytest.mark.slow
 def test_an_interrupt_waits_for_the_replies_in_flight_and_a_second_does_not(tmp_path, concurrency, patient):
     data, out = write_benchmark(tmp_path / "data"), tmp_path / "replies.jsonl"
     in_flight, answer = threading.Barrier(concurrency + 1, timeout=120), threading.Event()

@@ -278,10 +278,11 @@ def test_descriptions_go_to_their_own_judge(run, server, empty_cache):
     [
         (("--model", "gpt-4o"), "openai:NAME"),
         (("--config", "image_description"), "not a config of qa"),
-        (("--reask", -1), "reask must be"),
-        (("--out", "replies.csv"), "replies.jsonl"),
+        (("--reask", -1), "--reask: '-1' is not"),
+        (("--out", "replies.csv"), "ends in .jsonl"),
         (("--batch-size", 2), "--batch-size does not apply"),
         (("--judge", "openai:j"), "need no judge"),
+        (("--judge-concurrency", 2), "Leave out --judge-concurrency"),
     ],
 )
 def test_bad_usage_is_refused_before_any_request(run, server, more, named):
