@@ -11,10 +11,9 @@ from docs.generate import commands, parser_of
 from tests.models.chat_server import ChatServer
 from tests.tasks.small_benchmark import write_benchmark
 
-RELEASED_DEFAULTS = dict.fromkeys(
-    "data images clips limit name base_url api_key_env concurrency timeout retries batch_size device max_tokens "
-    "options image_size clip_model judge_base_url reader reader_base_url".split()  # noqa: SIM905
-)
+RELEASED_DEFAULTS = dict.fromkeys(("data", "images", "clips", "limit", "name", "image_size", "clip_model", "reader"))
+RELEASED_DEFAULTS |= dict.fromkeys(("base_url", "api_key_env", "concurrency", "timeout", "retries", "batch_size"))
+RELEASED_DEFAULTS |= dict.fromkeys(("device", "max_tokens", "options", "judge_base_url", "reader_base_url"))
 RELEASED_DEFAULTS |= dict.fromkeys(("allow_missing", "video", "circular", "blind"), False)
 RELEASED_DEFAULTS |= {"temperature": 0.0, "frames": 8, "frame_size": 768, "reask": 0, "repeats": 1, "seed": 0}
 RELEASED_DEFAULTS |= {"conditioning": "first", "clip": True, "protocol": "standard", "judge": "lexicon"}

@@ -74,7 +74,9 @@ def _announce(plan: Plan, pending: Pending, rows: Mapping[str, RunRow]) -> None:
                 "%s already holds replies of this function, which are kept. Give each model its own file.", plan.out
             )
     if changed := dict.fromkeys(each.item.id for each in pending.trials if "superseded" in rows.get(key_of(each), {})):
-        log.info("Asked again, since the question or its media has changed: %s.", some(changed))
+        has_estimator = "estimator" in plan.candidate.chat.settings
+        cause = "the question, its media or the estimator" if has_estimator else "the question or its media"
+        log.info("Asked again, since %s has changed: %s.", cause, some(changed))
     if absent := pending.without_media:
         log.info("%d items have no media: %s. They are skipped.", len(absent), some(absent))
 

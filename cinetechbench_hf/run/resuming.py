@@ -19,10 +19,15 @@ from ..scoring.thoughts import without_thoughts
 from .plan import Plan, as_saved, digests, is_done, saved_digests
 
 
+# The `camera` model saves these. A user cannot go back to an earlier value, and its replies cost nothing to renew.
+_OUR_VERSIONS = ("estimator", "rules")
+
+
 def reusable_rows(rows: Mapping[str, RunRow], plan: Plan) -> dict[str, RunRow]:
     """Give each saved reply to the question that has its prompt and its media, and refuse other settings.
 
-    A reply that fits no question any more is kept under `superseded`. A failed row that fits none is dropped.
+    A reply that fits no question any more, or that an earlier version of the `camera` model gave, is kept under
+    `superseded` and asked for again. A failed row that fits no question is dropped.
     """
     latest = [without_false_refusal(row.copy(), speaks_of_barred_account) for row in rows.values()]
     superseded = [each for row in latest for each in row.pop("superseded", ())]
@@ -38,10 +43,10 @@ def reusable_rows(rows: Mapping[str, RunRow], plan: Plan) -> dict[str, RunRow]:
             if item := questions.asked_in(saved):
                 row = _with_image_size(_with_added_trials(saved, plan.options), plan.source.media(item), plan.options)
                 row = row | {"id": item.id}
-                change = changed_settings(row["settings"], plan.settings_of(item))
-                if change and group is replies:
+                old, new = row["settings"], plan.settings_of(item)
+                if group is replies and (change := changed_settings(old, new, ignoring=_OUR_VERSIONS)):
                     raise _another_run(plan, change)
-                if not change and key_of_row(row) not in keep:
+                if not changed_settings(old, new) and key_of_row(row) not in keep:
                     keep[key_of_row(row)] = row
                     continue
             if is_done(saved):
@@ -134,8 +139,10 @@ def _to_be_replaced(row: RunRow) -> RunRow:
     return cast("RunRow", place | {"prediction": "", "status": "failed", "error": error})
 
 
-def changed_settings(old: Mapping[str, object], new: Mapping[str, object]) -> str:
-    changed = [key for key in {**old, **new} if old.get(key) != new.get(key) and key not in RETIRED_SETTINGS]
+def changed_settings(old: Mapping[str, object], new: Mapping[str, object], ignoring: Collection[str] = ()) -> str:
+    """Word the differences for a message. The text is empty if there are none."""
+    ignored = {*ignoring, *RETIRED_SETTINGS}
+    changed = [key for key in {**old, **new} if old.get(key) != new.get(key) and key not in ignored]
     shown = [key for key in changed if key in ("task", "model")] or changed
     return "; ".join(f"{key} was {_spelt(old.get(key))}, and is now {_spelt(new.get(key))}" for key in shown)
 

@@ -143,12 +143,12 @@ def test_two_models_may_differ_in_temperature_but_one_may_not(run):
     assert compare(cold, replace(warm, model="another")).warnings[0].code == "settings_differ"
 
 
-def test_replies_from_when_cropping_was_ignored_are_named(run, data, tmp_path):
-    run()
-    local = {"model": "hf:m", "options": {"crop_to_patches": True}}
-    for added, warned in ((local, True), (local | {"cropping_heeded": True}, False)):
-        rows = [row | {"settings": row["settings"] | added} for row in read_lines(tmp_path / "r.jsonl")]
-        assert ("option_ignored" in score_qa(rows, data).warning_codes) == warned
+def test_replies_with_a_setting_that_is_no_longer_saved_carry_on(run, tmp_path):
+    first, out, asked = run(), tmp_path / "r.jsonl", []
+    rows = [row | {"settings": row["settings"] | {"cropping_heeded": True}} for row in read_lines(out)]
+    out.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    again = run(lambda prompt, images: asked.append(prompt) or "B")
+    assert not asked and (again.metrics, again.signature) == (first.metrics, first.signature)
 
 
 def test_an_endpoint_gets_whole_clips_as_video(run, tmp_path):

@@ -6,19 +6,14 @@ import shutil
 import pytest
 
 from cinetechbench_hf import evaluate_model, run_model
-from cinetechbench_hf.run.warp import WarpGenerator
+from cinetechbench_hf.models.providers import open_model
+from cinetechbench_hf.models.tuning import Tuning
 from tests.tasks.small_benchmark import read_lines
 
 
 @pytest.fixture
 def stored(real_data):
     return real_data.parent / "stored"
-
-
-def counted(monkeypatch, owner, method):
-    calls, original = [], getattr(owner, method)
-    monkeypatch.setattr(owner, method, lambda self, given: calls.append(given) or original(self, given))
-    return calls
 
 
 @pytest.mark.parametrize("release", ["f4cfe03", "765c68a"])
@@ -31,23 +26,33 @@ def test_a_file_of_replies(stored, release, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_folder_of_videos(stored, tmp_path, monkeypatch):
+def test_a_folder_of_videos(stored, tmp_path):
     out = shutil.copytree(stored / "765c68a" / "videos", tmp_path / "videos", copy_function=shutil.copyfile)
     out.chmod(0o755)
-    before, made = (out / "clip_01.mp4").read_bytes(), counted(monkeypatch, WarpGenerator, "generate")
+    before = (out / "clip_01.mp4").stat().st_mtime_ns
     result = run_model("generation", "warp", out, data="sample", clip=False, limit=2)
-    assert len(made) == 1 and (out / "clip_01.mp4").read_bytes() == before and result.counts["scored"] == 2
+    assert (out / "clip_01.mp4").stat().st_mtime_ns == before and result.counts["scored"] == 2
     assert "seed" not in json.loads((out / "run.json").read_text())["settings"]
 
 
 @pytest.mark.slow
-def test_a_folder_of_eval(stored, tmp_path, monkeypatch):
-    from cinetechbench_hf.models.camera import CameraModel
-
+@pytest.mark.parametrize("is_current", [True, False])
+def test_a_folder_of_eval(stored, tmp_path, is_current):
+    """The `camera` model's replies are free. Those of another estimator are renewed, and never mixed with new ones."""
     out = shutil.copytree(stored / "765c68a" / "eval", tmp_path / "eval", copy_function=shutil.copyfile)
     for folder in (out, out / "replies"):
         folder.chmod(0o755)
-    files = sorted((out / "replies").iterdir())
-    before, batches = [read_lines(file) for file in files], counted(monkeypatch, CameraModel, "reply")
-    evaluate_model("camera", out, data="sample", limit=4)
-    assert sum(map(len, batches)) == 2 and [read_lines(file)[:3] for file in files] == before
+    current = open_model("camera", Tuning()).settings
+    before = {}
+    for file in (out / "replies").iterdir():
+        settings = current if is_current else {"estimator": "builtin-0"}
+        before[file] = [
+            row | {"prediction": "kept", "settings": row["settings"] | settings} for row in read_lines(file)
+        ]
+        file.write_text("".join(json.dumps(row) + "\n" for row in before[file]))
+    assert not evaluate_model("camera", out, data="sample", limit=4).failed
+    for file, old in before.items():
+        rows = read_lines(file)
+        assert [row["settings"]["estimator"] for row in rows] == [current["estimator"]] * 4
+        assert [row if is_current else row["superseded"][0] for row in rows[:3]] == old
+        assert [row["prediction"] == "kept" for row in rows] == [is_current] * 3 + [False]
