@@ -26,7 +26,7 @@ def do_build(arguments: Namespace) -> int:
     from ..reporting.table import Table, print_table
 
     manifest = build(arguments.out, arguments.data, images=arguments.images, clips=arguments.clips)
-    rows = [[name, config.kind, config.rows, config.media] for name, config in manifest.configs.items()]
+    rows = [[name, config.kind, str(config.rows), str(config.media)] for name, config in manifest.configs.items()]
     print_table(Table(["Config", "Data", "Rows", "With media"], rows, align="ll"))
     print(
         f'Load it with: datasets.load_dataset({str(arguments.out)!r}, {next(iter(manifest.configs))!r}, split="test")'

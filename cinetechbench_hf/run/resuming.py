@@ -18,7 +18,6 @@ from ..records import TASK_CONFIGS, Item
 from ..scoring.thoughts import without_thoughts
 from .plan import Plan, as_saved, digests, is_done, saved_digests
 
-
 # The `camera` model saves these. A user cannot go back to an earlier value, and its replies cost nothing to renew.
 _OUR_VERSIONS = ("estimator", "rules")
 
