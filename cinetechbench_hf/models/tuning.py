@@ -30,10 +30,6 @@ class Tuning(ModelOptions):
         """List the keywords that are not at their defaults."""
         return [self.keyword(option) for option in self.changed(ModelOptions)]
 
-    @property
-    def flag(self) -> str:
-        return "--" if self.role == "model" else f"--{self.role}-"
-
     def first_given(self) -> str | None:
         return next(map(as_flag, self.given()), None)
 
