@@ -126,8 +126,10 @@ def summarise(rows: Rows, signature: Signature, omitted: Mapping[str, str]) -> S
             reasons |= dict.fromkeys(keys, _NO_REPLIES)
         parts, confusions = {config: Tallied(part, []) for config, part in configs.items()}, {}
         counts |= {"scored": counts["unparsed"], "unparsed": 0}
-    if headline:
-        parts = {ALL_CONFIGS: _mean_ap(rows, benchmark) if headline == MEAN_AP else _overall_accuracy(rows), **parts}
+    if headline == MEAN_AP:
+        parts = {config: _with_mean_ap(part, benchmark) for config, part in parts.items()}
+    elif headline == OVERALL:
+        parts = {ALL_CONFIGS: Tallied(rows, [accuracy(rows, protocol, OVERALL)], _baselines(rows, OVERALL)), **parts}
     return Summary(
         parts=parts,
         groups={
@@ -310,7 +312,7 @@ def _spread_over_repeats(rows: Rows, protocol: str) -> dict[str, object]:
     return {"accuracy": values, "mean": statistics.fmean(values), "std": statistics.stdev(values)}
 
 
-# Headlines: the one figure by which a benchmark ranks models. It is over all the questions, stills and clips alike.
+# Mean average precision, for a benchmark of yes-or-no questions whose replies carry a score for Yes
 
 
 def has_only_scores(rows: Rows) -> bool:
@@ -334,10 +336,7 @@ def _mean_precision(rows: Rows) -> MeanPrecision:
     )
 
 
-def _mean_ap(rows: Rows, benchmark: Benchmark) -> Tallied:
-    shares = shares_of_yes(rows, benchmark)  # what one score for every clip gets
-    return Tallied(rows, [_mean_precision(rows)], {"chance": {MEAN_AP: 100 * sum(shares.values()) / len(shares)}})
-
-
-def _overall_accuracy(rows: Rows) -> Tallied:
-    return Tallied(rows, [accuracy(rows, "standard", OVERALL)], _baselines(rows, OVERALL))
+def _with_mean_ap(part: Tallied, benchmark: Benchmark) -> Tallied:
+    shares = shares_of_yes(part.rows, benchmark)  # what one score for every clip gets
+    chance = {MEAN_AP: 100 * sum(shares.values()) / len(shares)} | part.baselines.get("chance", {})
+    return Tallied(part.rows, [_mean_precision(part.rows), *part.statistics], {**part.baselines, "chance": chance})

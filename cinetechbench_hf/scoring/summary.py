@@ -29,7 +29,7 @@ class Tallied:
 class Summary:
     """All that follows from a result's rows. `details` and `omitted` are keyed as they are stored."""
 
-    parts: Mapping[str, Tallied]  # by config; a headline over all the configs comes first, as ALL_CONFIGS
+    parts: Mapping[str, Tallied]  # by config; overall accuracy, which is over all of them, comes first, as ALL_CONFIGS
     groups: Mapping[Group, Tallied]
     counts: dict[str, int]
     partial: bool
