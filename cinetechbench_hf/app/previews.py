@@ -12,7 +12,7 @@ from ..benchmark.sources import Source
 from ..errors import InputError
 from ..media.pictures import encode, still_picture
 from ..media.video import probe, read_frames, sample_frames
-from ..reporting.charts import data_url
+from ..reporting.html import data_url
 
 _PICTURE_SIDE = 440
 _VIDEO_SIDE = 640

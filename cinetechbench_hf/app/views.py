@@ -17,15 +17,13 @@ from ..hub.cards import card_metadata
 from ..judges.lexicon import find_labels
 from ..metric_specs import chief_metric
 from ..records import CONFIG_SPECS, TASK_CONFIGS
-from ..reporting import charts, figures, paper, tables
-from ..reporting.authors_table import authors_boards
-from ..reporting.boards import Board, boards
-from ..reporting.html import environment, report_page
-from ..reporting.parts import Part
+from ..reporting import figures
+from ..reporting.html import data_url, environment, report_page
+from ..reporting.paper import Board, authors_boards, boards
 from ..reporting.ranking import Ranking, rankings
-from ..reporting.reading import configs_of, item_views
+from ..reporting.report import report_text
+from ..reporting.views import ABSENT, BAD, GOOD, ItemView, marked_spans, view_of
 from ..results import Result
-from ..tasks.views import ABSENT, BAD, GOOD, ItemView, marked_spans
 from ..taxonomy import DIMENSIONS
 from . import examples, previews, uploads
 from .footage import Footage
@@ -52,7 +50,7 @@ def _render(macro: str, *arguments: Any) -> str:
 
 def _download(label: str, name: str, text: str | bytes) -> Download:
     content = text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
-    return label, name, charts.data_url(content, "application/octet-stream")
+    return label, name, data_url(content, "application/octet-stream")
 
 
 def header(scorer: Scorer) -> str:
@@ -106,7 +104,7 @@ def _is_of_videos(result: Result) -> bool:
 
 
 def _report(ranked: Sequence[Ranking]) -> str:
-    return report_page(ranked, videos=lambda result: {})  # no file of the server's goes to a visitor
+    return report_page(ranked, frames=False)  # no file of the server's goes to a visitor
 
 
 def summary(scored: Scored) -> str:
@@ -124,7 +122,7 @@ def taster(scored: Scored) -> str:
     """Show a result briefly, for the first screen."""
     if _is_of_videos(scored.result):
         return _render("camera_taster") + _clips(scored, [])
-    return _render("taster", scored.result, _pictured(scored, item_views(scored.result)[:2]))
+    return _render("taster", scored.result, _pictured(scored, view_of(scored.result).items()[:2]))
 
 
 def timeline(footage: Footage) -> str:
@@ -141,16 +139,16 @@ def one_item(scored: Scored) -> str:
         return _clips(scored, [])
     # One item has no interval or baseline worth showing.
     result = replace(reworded(scored.result), intervals={}, baselines={})
-    return _render("one_item", result, replace(item_views(result)[0], id=""))
+    return _render("one_item", result, replace(view_of(result).items()[0], id=""))
 
 
 def _clips(scored: Scored, downloads: Sequence[Download]) -> str:
-    view = item_views(scored.result)[0]
+    view = view_of(scored.result).items()[0]
     return _render("camera", reworded(scored.result), scored.origin, downloads, scored.videos, view)
 
 
 def dimensions(scored: Scored | None) -> list[str]:
-    views = item_views(scored.result) if scored else []
+    views = view_of(scored.result).items() if scored else []
     return list(dict.fromkeys(finding.dimension for view in views for finding in view.findings))
 
 
@@ -158,7 +156,7 @@ def items(scored: Scored, shown: str = "All", dimension: str = ANY_DIMENSION, pa
     """Give one page of the items that pass the filters, and the page's number once it is within range."""
     views = [
         view
-        for view in item_views(scored.result)
+        for view in view_of(scored.result).items()
         if any(FILTERS[shown] in (None, f.tone) and dimension in (ANY_DIMENSION, f.dimension) for f in view.findings)
     ]
     page = max(0, min(page, math.ceil(len(views) / PAGE_SIZE) - 1))
@@ -190,24 +188,28 @@ def comparison(kept: Sequence[Kept]) -> str:
     stem = f"comparison-{digest(each.key + each.name for each in kept)}"
     downloads = [
         _download("Report (HTML)", f"{stem}.html", _report(ranked)),
-        _download("Markdown", f"{stem}.md", tables.markdown(ranked)),
-        _download("CSV", f"{stem}.csv", tables.spreadsheet(ranked)),
-        _download("LaTeX", f"{stem}.tex", tables.latex(ranked)),
-        _download("Paper's table (LaTeX)", f"{stem}-paper.tex", paper.latex(tabled)),
+        _download("Markdown", f"{stem}.md", report_text(".md", ranked)),
+        _download("CSV", f"{stem}.csv", report_text(".csv", ranked)),
+        _download("LaTeX", f"{stem}.tex", report_text(".tex", ranked)),
+        _download("Paper's table (LaTeX)", f"{stem}-paper.tex", report_text(".tex", boards=tabled)),
     ]
     scorecards = [(each, _headlines(each.results)) for each in kept if len(each.results) > 1]
     radars = [(board.title, radar) for board in tabled if not board.by_metric and (radar := _radar(board))]
-    return _render("comparison", ranked, downloads, scorecards, radars, paper.page_section(tabled))
+    return _render("comparison", ranked, downloads, scorecards, radars, tabled)
 
 
 def _headlines(results: Sequence[Result]) -> list[tuple[str, Result, str]]:
     """Give each config's title, with its result and the key of its chief metric."""
-    parts = (Part(result, *each) for result in results for each in configs_of(result).items())
-    return [(CONFIG_SPECS[p.config].title, p.result, p.prefix + chief_metric(p.metrics)) for p in parts if p.metrics]
+    return [
+        (CONFIG_SPECS[config].title, result, result.key(chief_metric(part.metrics), config))
+        for result in results
+        for config, part in result.parts.items()
+        if config in CONFIG_SPECS and part.metrics
+    ]
 
 
 def _radar(board: Board) -> str | None:
     with _DRAWING, uploads.inbox() as box, suppress(InputError):  # with too few dimensions, or too many models
         figures.save_figure(board, box.folder / "radar.svg", "radar")
-        return charts.data_url((box.folder / "radar.svg").read_bytes(), "image/svg+xml")
+        return data_url((box.folder / "radar.svg").read_bytes(), "image/svg+xml")
     return None

@@ -25,7 +25,7 @@ def add_compare(parser: Parser) -> None:
 
 def do_compare(arguments: Namespace) -> int:
     from ..reporting.compare import compare
-    from ..reporting.printouts import print_comparison
+    from ..reporting.terminal import print_comparison
 
     comparison = compare(arguments.a, arguments.b, across=arguments.across or ())
     if arguments.json:

@@ -1,4 +1,4 @@
-"""What a result says on a model card: an entry of `model-index` and a file of `.eval_results/` for each config."""
+"""What results say on a model card: entries of `model-index`, files of `.eval_results/`, and a table for readers."""
 
 import hashlib
 import re
@@ -9,20 +9,22 @@ from typing import Any
 from ..benchmark.hub_tasks import card_key, tasks
 from ..errors import InputError, shorten
 from ..feedback import log
-from ..metric_specs import chief_metric, group_key, spec_of
+from ..metric_specs import METRICS, chief_metric, format_value, group_key, plain_key, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS
 from ..reporting import names
-from ..reporting.parts import Part
-from ..reporting.reading import conditions, configs_of, data_kind, marks, untracked
+from ..reporting.comparable import may_lead
+from ..reporting.table import Table, markdown_table, markdown_text
 from ..results import Result
 from ..scoring.trajectories import LEAST_SCALE
-from ..tasks import asked
-from ..taxonomy import STILL_DIMENSIONS
+from ..signature import ASKING_FIELDS
+from ..taxonomy import STILL_DIMENSIONS, Group
 from .front_matter import to_yaml
 
 EVAL_RESULTS = ".eval_results"
 KEY = "cinetechbench_entry"  # in `dataset.args`: marks an entry as ours, and says which
+START, END = "<!-- cinetechbench:start -->", "<!-- cinetechbench:end -->"  # around the table
 
+_MARKER = re.compile(rf"^[ \t]*({START}|{END})[ \t]*(?=\r?$)", re.MULTILINE)
 _STILLS_AND_CLIPS = replace(CONFIG_SPECS["image_qa"], title="Questions about stills and clips")
 _DEFAULTS = {"protocol": "standard", "least_scale": str(LEAST_SCALE)}
 # Only a whole result on the benchmark gets its Hub id. These have no owner, so they name no dataset on the Hub.
@@ -50,12 +52,13 @@ class CardEntry:
 
     @property
     def variant(self) -> list[str]:
-        """The settings that give a score another meaning. A newer reader, or a run asked otherwise, replaces it."""
-        settings = conditions(self.result)
-        same = {"task", "benchmark", "configs", "reader", *asked.FIELDS}
-        same |= set() if data_kind(self.result) == "custom" else {"data", "originals"}
-        kept = [value for key, value in settings.items() if key not in same and value != _DEFAULTS.get(key)]
-        return kept + ["blind"] * ("blind" in settings)
+        """The settings that get a score an entry of its own. With a newer reader or other asking, it replaces one."""
+        settings = self.result.conditions
+        ignored = {"task", "benchmark", "configs", "reader", *ASKING_FIELDS}
+        if self.result.agreed_data_kind != "custom":
+            ignored |= {"data", "originals"}
+        kept = [value for key, value in settings.items() if key not in ignored and value != _DEFAULTS.get(key)]
+        return [*kept, "blind"] if "blind" in settings else kept
 
     @property
     def _variant_id(self) -> str:
@@ -67,12 +70,13 @@ class CardEntry:
     @property
     def marks(self) -> list[str]:
         """A result with any of these is no benchmark score, and must not reach a leaderboard on the Hub."""
-        return marks(self.result) + ["UNTRACKED"] * untracked(self.result).is_most
+        marks = names.labels(self.result, "data", "partial")
+        return marks if may_lead(self.result) else [*marks, "UNTRACKED"]
 
     @property
     def key(self) -> str:
         labels = (mark.split()[0].lower() for mark in self.marks)
-        return "-".join([names.benchmark_of(self.result).name, *labels, self._variant_id])
+        return "-".join([self.result.benchmark.name, *labels, self._variant_id])
 
     @property
     def file(self) -> str:
@@ -81,17 +85,18 @@ class CardEntry:
     @property
     def dataset(self) -> tuple[str, str]:
         """The dataset's id and name."""
-        benchmark = names.benchmark_of(self.result)
+        benchmark = self.result.benchmark
         dataset, name = benchmark.hub_id, benchmark.title
+        labels = names.labels(self.result, "partial", "blind")
         if self.marks:
             suffix, words = _OTHER_DATA[self.marks[0]]
             dataset, name = f"{benchmark.name}-{suffix}", words.format(name)
-        notes = ["PARTIAL"] if "PARTIAL" in self.marks[1:] else []
-        if "blind" in self.result.settings:
-            notes.append("BLIND (no pictures)")
+        notes = [
+            "BLIND (no pictures)" if label == "BLIND" else label for label in labels if label not in self.marks[:1]
+        ]
         if self.result.settings.get("protocol") == "paper":
             notes.append("paper protocol")
-        return dataset, ", ".join([name, *notes, *untracked(self.result).notes])
+        return dataset, ", ".join([name, *notes, *names.labels(self.result, "untracked")])
 
     def model_index(self) -> dict[str, Any]:
         config, (dataset, dataset_name) = CONFIG_SPECS.get(self.config, _STILLS_AND_CLIPS), self.dataset
@@ -114,8 +119,8 @@ class CardEntry:
 
     def eval_results(self, dataset: str) -> str:
         """Give the figures that are tasks of the dataset's `eval.yaml`. Their settings are in the notes."""
-        benchmark = names.benchmark_of(self.result)
-        known = tasks(benchmark, list(benchmark.fetch or configs_of(self.result)))
+        benchmark = self.result.benchmark
+        known = tasks(benchmark, list(benchmark.fetch or self.result.configs))
         return to_yaml(
             [
                 {
@@ -156,41 +161,77 @@ def card_entries(results: Sequence[Result]) -> list[CardEntry]:
 
 
 def _entries(result: Result) -> Iterator[CardEntry]:
-    benchmark = names.benchmark_of(result)
-    for config, prefix in ({ALL_CONFIGS: ""} | configs_of(result)).items():
-        metrics = Part(result, config, prefix).metrics
-        figures = [
-            Figure(key, _title(key), result.metrics[prefix + metric], result.intervals.get(prefix + metric))
-            for metric in metrics
-            for key in [card_key(benchmark, config, metric)]
-        ]
-        if benchmark.headline in metrics:
-            figures += _by_dimension(result, group_key(chief_metric(metrics)), result.groups)
-        elif metrics and not CONFIG_SPECS[config].is_clip:
-            figures += _by_dimension(result, chief_metric(metrics), STILL_DIMENSIONS)
-        if figures:
-            yield CardEntry(result, config, figures)
+    for config, part in result.parts.items():
+        if not part.metrics:
+            continue
+        figures = []
+        for metric, value in part.metrics.items():
+            key = card_key(result.benchmark, config, metric)
+            figures.append(Figure(key, _title(key), value, part.intervals.get(metric)))
+        chief = group_key(chief_metric(part.metrics))
+        if result.benchmark.headline in part.metrics:
+            figures += _by_dimension(result, chief, result.by_group)
+        elif not CONFIG_SPECS[config].is_clip:
+            figures += _by_dimension(result, chief, map(Group, STILL_DIMENSIONS))
+        yield CardEntry(result, config, figures)
 
 
-def _by_dimension(result: Result, metric: str, dimensions: Iterable[str]) -> list[Figure]:
+def _by_dimension(result: Result, metric: str, groups: Iterable[Group]) -> list[Figure]:
     figures = [
         Figure(
-            f"{metric}_{dimension.lower().replace(' ', '_')}",
-            f"{names.group_title(dimension)}: {_title(metric)}",
-            result.groups[dimension][metric],
-            result.group_intervals.get(dimension, {}).get(metric),
+            f"{metric}_{str(group).lower().replace(' ', '_')}",
+            f"{names.group_title(str(group))}: {_title(metric)}",
+            scores.metrics[metric],
+            scores.intervals.get(metric),
         )
-        for dimension in dimensions
-        if metric in result.groups.get(dimension, {})
+        for group in groups
+        if (scores := result.by_group.get(group)) and metric in scores.metrics
     ]
     return figures if len(figures) > 1 else []
 
 
 def _title(metric: str) -> str:
-    return names.title(metric) + (
-        ", %" if names.is_percent(metric) else ", lower is better" * spec_of(metric).lower_is_better
-    )
+    if names.is_percent(metric):
+        return f"{names.title(metric)}, %"
+    return f"{names.title(metric)}, lower is better" if spec_of(metric).lower_is_better else names.title(metric)
 
 
 def _interval(figure: Figure) -> dict[str, Any]:
     return {"args": {"interval_95": "{:.4g} to {:.4g}".format(*figure.interval)}} if figure.interval else {}
+
+
+def with_table(card: str, entries: Sequence[tuple[str, Any]], origin: str) -> str:
+    """Put a table of our entries of `model-index` between the markers, or with them at the card's end.
+
+    Each entry comes with its model's name.
+    """
+    newline = "\r\n" if card.partition("\n")[0].endswith("\r") else "\n"
+    try:
+        table = "\n\n".join(["", *_blocks(entries), ""]).replace("\n", newline)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise InputError(f"{origin}: one of our entries of model-index is damaged. Delete that entry.") from None
+    markers = list(_MARKER.finditer(card))
+    if not markers:
+        gap = newline * (1 if card.endswith("\n") else 2)
+        return card + gap + START + table + END + newline
+    if [marker[1] for marker in markers] != [START, END]:
+        raise InputError(f"{origin} must have one line {START} and then one line {END}, or neither. Mend it.")
+    return card[: markers[0].end()] + table + card[markers[1].start() :]
+
+
+def _blocks(entries: Sequence[tuple[str, Any]]) -> Iterator[str]:
+    several = len({model for model, _ in entries}) > 1
+    for model, entry in entries:
+        title = f"{entry['dataset']['name']}: {entry['task']['name']}"
+        yield f"**{markdown_text(f'{model}. {title}' if several else title)}**"
+        yield markdown_table(Table(["Metric", "Score", "95% interval"], [_row(each) for each in entry["metrics"]]))
+        yield f"<sub>{markdown_text(entry['dataset']['args']['signature'])}</sub>"
+
+
+def _row(figure: Any) -> list[str]:
+    # A dimension's key is its metric's with a suffix.
+    keys = (spec.key for spec in METRICS if plain_key(figure["type"]).startswith(spec.key))
+    metric = max(keys, key=len, default="")
+    bounds = figure.get("args", {}).get("interval_95", "").split(" to ")
+    interval = names.format_interval(metric, [float(bound) for bound in bounds if bound])
+    return [str(figure.get("name", figure["type"])), format_value(metric, float(figure["value"])), interval]

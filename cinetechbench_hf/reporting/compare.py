@@ -1,36 +1,27 @@
 """Whether two results really differ: a paired test over the items that both have."""
 
 import json
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ..errors import InputError, shorten, some
 from ..feedback import log
-from ..groups import Group
-from ..metric_specs import CLIPS, chief_metric, spec_of
+from ..metric_specs import CLIPS, chief_metric, group_key, plain_key, spec_of, title
 from ..notices import Notice
 from ..records import TASK_CONFIGS
 from ..results import Result
-from ..scoring.statistics import Difference, Statistic, paired
-from ..tasks import asked, task_named
-from . import names
-from .alike import differences, in_words
-from .noise import noise_of_gaps
-from .reading import (
-    Stored,
-    caveats,
-    conditions,
-    data_kind,
-    is_partial,
-    read_results,
-    reading_items,
-    tallies_by_metric,
-    untracked,
-)
-from .shared import narrowed
+from ..scoring.statistics import Difference, paired
+from ..signature import ASKING_FIELDS
+from ..taxonomy import Group
+from .comparable import ITEM_FIELDS, differences, in_words, may_lead, narrowed
+from .names import labels
+from .scorecard import Stored, read_results
+from .views import view_of
 
 LEVEL = 0.05
+DEVIATIONS = 2.0  # a gap of fewer standard deviations of the estimator's noise is undecided
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +75,12 @@ def compare(a: Stored, b: Stored, *, across: str | Sequence[str] = ()) -> Compar
 
 
 def _cut_to(results: Sequence[Result], others: Sequence[Result]) -> list[Result]:
-    return [part for each in results for part in [*filter(None, (narrowed(each, like) for like in others))] or [each]]
+    """Replace a result on several configs by its parts, where the other side has them as separate results."""
+    cut = []
+    for result in results:
+        parts = [part for other in others if (part := narrowed(result, other))]
+        cut += parts or [result]
+    return cut
 
 
 def _configs(results: Sequence[Result]) -> set[str]:
@@ -97,7 +93,7 @@ def _part_name(result: Result) -> str:
 
 def _checked_fields(across: Sequence[str], results: Sequence[Result]) -> list[str]:
     fields = [name.strip().lstrip("-").replace("-", "_") for name in across]
-    known = {key for result in results for key in conditions(result)} - {"task", "data", "configs", "benchmark"}
+    known = {key for result in results for key in result.conditions} - {*ITEM_FIELDS, "benchmark"}
     if unknown := [name for name in fields if name not in known]:
         raise InputError(f"Cannot compare across '{shorten(unknown[0])}'. Choose from {some(sorted(known), 20)}.")
     return fields
@@ -125,41 +121,75 @@ def _joined(results: Sequence[Result], parts: Sequence[Comparison]) -> Compariso
 
 
 def _compare_one(first: Result, second: Result, across: Sequence[str]) -> Comparison:
-    of_settings = _check_comparable(first, second, across)
-    tallies_a, tallies_b = tallies_by_metric(first), tallies_by_metric(second)
-    shared = [metric for metric in first.metrics if metric in second.metrics]
-    metrics: dict[str, Difference] = {}
-    for metric in shared:
-        if metric not in metrics:
-            metrics |= paired(tallies_a[metric], tallies_b[metric])
-    metrics = {metric: metrics[metric] for metric in shared if metric in metrics}
+    warnings = _check_comparable(first, second, across)
+    metrics = paired_tests(first, second, first.metrics)
     if not metrics:
         raise InputError("The two results have no scored item in common, so there is nothing to compare.")
-    fewer = [
-        metric
-        for metric, each in metrics.items()
-        if each.items < max(len(tallies_a[metric].ids), len(tallies_b[metric].ids))
-    ]
-    warnings = [*of_settings, *_warnings(first, second, metrics, fewer)]
-    noise = noise_of_gaps(first, second)
-    if undecided := [names.title(key) for key, each in metrics.items() if 0 < abs(each.difference) < noise.get(key, 0)]:
+    warnings += _warnings(first, second, metrics)
+    noise = {key: margin for key in first.metrics if (margin := estimator_noise(first, second, key))}
+    if undecided := [title(key) for key, each in metrics.items() if is_undecided(each.difference, noise.get(key, 0))]:
         text = f"The gap is within the camera estimator's own noise, so the order is undecided: {', '.join(undecided)}."
         warnings.append(Notice("within_estimator_noise", text))
-    groups = _group_differences(*(_with_only(shared, each) for each in (first, second)))
-
-    def is_untracked(group: str = "") -> bool:
-        return untracked(first, group).is_most or untracked(second, group).is_most
-
+    groups = _group_differences(first, second, group_key(chief_metric([plain_key(key) for key in metrics])))
+    untracked = [] if may_lead(first) and may_lead(second) else list(metrics)
+    untracked += [str(group) for group in groups if not (may_lead(first, group) and may_lead(second, group))]
     return Comparison(
         a=first.model,
         b=second.model,
         signature=first.signature,
         metrics=metrics,
-        groups=groups,
+        groups={str(group): each for group, each in groups.items()},
         warnings=warnings,
         estimator_noise=noise,
-        untracked=[*metrics, *groups] if is_untracked() else list(filter(is_untracked, groups)),
+        untracked=untracked,
     )
+
+
+def paired_tests(first: Result, second: Result, keys: Collection[str]) -> dict[str, Difference]:
+    """Test each of `keys` that both results have, on the items that both scored."""
+    found: dict[str, Difference] = {}
+    for config in (config for config in first.parts if config in second.parts):
+        ours, theirs = first.parts[config], second.parts[config]
+        for metric in ours.metrics:
+            key = first.key(metric, config)
+            if key in keys and key not in found and metric in theirs.metrics:
+                tested = paired(ours.statistics[metric], theirs.statistics[metric])  # one test may cover several
+                found |= {first.key(name, config): each for name, each in tested.items()}
+    return {key: found[key] for key in keys if key in found and key in second.metrics}
+
+
+def _group_differences(first: Result, second: Result, metric: str) -> dict[Group, GroupDifference]:
+    """Test each dimension. Its subgroups are left out, because each further test weakens the others."""
+    ours, theirs = (
+        {group: each.statistics[metric] for group, each in result.by_group.items() if metric in each.statistics}
+        for result in (first, second)
+    )
+    found = {
+        group: tested[metric]
+        for group in ours
+        if not group.part and group in theirs and (tested := paired(ours[group], theirs[group]))
+    }
+    adjusted = holm([difference.p_value for difference in found.values()])
+    return {
+        group: GroupDifference(**asdict(difference), metric=metric, adjusted_p_value=p_value)
+        for (group, difference), p_value in zip(found.items(), adjusted, strict=True)
+    }
+
+
+def estimator_noise(first: Result, second: Result, metric: str) -> float:
+    """Give how far the gap between two means could move if the same clips were tracked again."""
+    ours, theirs = (
+        {row["id"]: row.get("uncertainty", {}).get(metric, 0) for row in result.items if metric in row}
+        for result in (first, second)
+    )
+    shared = [name for name in ours if name in theirs]
+    if not shared or metric not in second.metrics:
+        return 0.0
+    return DEVIATIONS * math.hypot(*(each[name] for name in shared for each in (ours, theirs))) / len(shared)
+
+
+def is_undecided(gap: float, noise: float) -> bool:
+    return 0 < abs(gap) < noise
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -171,12 +201,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def format_p(p_value: float) -> str:
-    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
-
-
 def verdict(metric: str, difference: float, p_value: float, noise: float = 0.0) -> str:
-    if 0 < abs(difference) < noise:
+    if is_undecided(difference, noise):
         return "undecided"
     if p_value >= LEVEL:
         return "within noise" if difference else "equal"
@@ -184,77 +210,55 @@ def verdict(metric: str, difference: float, p_value: float, noise: float = 0.0) 
 
 
 def _check_comparable(first: Result, second: Result, across: Sequence[str]) -> list[str]:
-    """Give a warning for each kind of difference that is let through."""
-    clashing, unlike = differences(first, second)
-    if keys := [key for key in clashing if key not in across]:
+    """Refuse results that are not comparable, and give a warning for each kind of difference that is let through."""
+    found = differences(first, second)
+    if keys := [key for key in found.clashing if key not in across]:
         differing = in_words(["task"] if "task" in keys else keys, first, second)
-        flags = " ".join(f"--across {key}" for key in keys)
-        on_purpose = f" Or, if that is what you are testing, add {flags}." if set(keys) <= set(asked.FIELDS) else ""
+        remedy = "Score both with the same data and options."
+        if set(keys) <= set(ASKING_FIELDS):
+            remedy += f" Or, if that is what you are testing, add {' '.join(f'{{across={key}}}' for key in keys)}."
         raise InputError(
-            f"The results of '{shorten(first.model)}' and '{shorten(second.model)}' are not comparable: {differing}. "
-            f"Score both with the same data and options.{on_purpose}"
+            f"The results of '{shorten(first.model)}' and '{shorten(second.model)}' are not comparable: {differing}.",
+            remedy,
         )
     warnings: list[str] = []
-    if keys := [key for key in (*clashing, *unlike) if key in across]:
+    if keys := [key for key in (*found.clashing, *found.minor) if key in across]:
         warnings.append(Notice("across", f"A and B differ on purpose: {in_words(keys, first, second)}."))
-    if keys := [key for key in unlike if key not in across]:
+    if keys := [key for key in found.minor if key not in across]:
         text = f"A gap may come from how the models were asked: {in_words(keys, first, second)}."
         warnings.append(Notice("settings_differ", text))
     return warnings
 
 
-def _with_only(metrics: Sequence[str], result: Result) -> Result:
-    """Groups are tested on a result's chief metric, which must be one that both have."""
-    return replace(result, metrics={metric: result.metrics[metric] for metric in metrics})
-
-
-def _group_tallies(result: Result) -> dict[str, Statistic]:
-    """Tally each dimension. Their parts are left out, as each further test weakens the others."""
-    with reading_items(result):
-        found = task_named(result.task).group_tallies(result)
-    return {name: tally for name, tally in found.items() if name in result.groups and not Group.parse(name).part}
-
-
-def _group_differences(first: Result, second: Result) -> dict[str, GroupDifference]:
-    theirs = _group_tallies(second)
-    found = {}
-    for name, tally in _group_tallies(first).items():
-        if name in theirs and (tested := paired(tally, theirs[name])):
-            metric = chief_metric(tally.values())
-            found[name] = (metric, tested[metric])
-    adjusted = holm([difference.p_value for _, difference in found.values()])
-    return {
-        name: GroupDifference(**asdict(difference), metric=metric, adjusted_p_value=p_value)
-        for (name, (metric, difference)), p_value in zip(found.items(), adjusted, strict=True)
-    }
-
-
-def _warnings(first: Result, second: Result, metrics: dict[str, Difference], fewer: Sequence[str]) -> list[str]:
-    warnings: list[str] = []
-
-    def warn(code: str, text: str) -> None:
-        warnings.append(Notice(code, text))
-
-    if "sample" in (data_kind(first), data_kind(second)):
-        warn("sample_data", "These results are on the rendered sample, not on CineTechBench.")
+def _warnings(first: Result, second: Result, metrics: dict[str, Difference]) -> Iterator[Notice]:
+    if "sample" in (first.agreed_data_kind, second.agreed_data_kind):
+        yield Notice("sample_data", "These results are on the rendered sample, not on CineTechBench.")
     for letter, result in (("A", first), ("B", second)):
-        for metric, caveat in caveats(result).items():
-            warn("score_in_doubt", f"{letter}, {names.title(metric)}: {caveat}.")
-        for note in untracked(result).notes:
-            warn("poorly_tracked", f"{letter} has {note}. A gap in such clips says nothing of either camera.")
-        if is_partial(result):
+        for metric, caveat in view_of(result).caveats().items():
+            yield Notice("score_in_doubt", f"{letter}, {title(metric)}: {caveat}.")
+        for label in labels(result, "untracked"):
+            yield Notice("poorly_tracked", f"{letter} has {label}. A gap in such clips says nothing of either camera.")
+        if result.is_partial:
             lacking = ", ".join(f"{result.counts.get(status, 0)} {status}" for status in ("missing", "failed"))
             if left_out := result.counts.get("left_out"):
                 lacking += f", {left_out} annotation rows left out"
-            warn("partial", f"{letter} is partial ({lacking}), so a gap may come from what it lacks.")
-    if fewer:
-        counted = f"Only items that both results scored count in {', '.join(map(names.title, fewer))}"
-        warn("shared_items", f"{counted}, so the values can differ from those in the files.")
-    if skipped := [names.title(metric) for metric in first.metrics | second.metrics if metric not in metrics]:
-        warn("not_compared", f"Not compared, for lack of items that both scored: {', '.join(skipped)}.")
+            yield Notice("partial", f"{letter} is partial ({lacking}), so a gap may come from what it lacks.")
+    ours, theirs = _items_scored(first), _items_scored(second)
+    if fewer := [title(key) for key, each in metrics.items() if each.items < max(ours[key], theirs[key])]:
+        counted = f"Only items that both results scored count in {', '.join(fewer)}"
+        yield Notice("shared_items", f"{counted}, so the values can differ from those in the files.")
+    if skipped := [title(key) for key in first.metrics | second.metrics if key not in metrics]:
+        yield Notice("not_compared", f"Not compared, for lack of items that both scored: {', '.join(skipped)}.")
     if (fewest := min(each.items for each in metrics.values())) < 20:
-        warn("few_items", f"With as few as {fewest} items, the intervals are too narrow. Go by the p-values.")
-    releases = [shorten(result.settings.get("version")) for result in (first, second)]
-    if releases[0] != releases[1]:
-        warn("releases_differ", f"A was scored by release {releases[0]} and B by {releases[1]}, under the same rules.")
-    return warnings
+        yield Notice("few_items", f"With as few as {fewest} items, the intervals are too narrow. Go by the p-values.")
+    a, b = (shorten(result.settings.get("version")) for result in (first, second))
+    if a != b:
+        yield Notice("releases_differ", f"A was scored by release {a} and B by {b}, under the same rules.")
+
+
+def _items_scored(result: Result) -> dict[str, int]:
+    return {
+        result.key(metric, config): len(statistic.ids)
+        for config, part in result.parts.items()
+        for metric, statistic in part.statistics.items()
+    }

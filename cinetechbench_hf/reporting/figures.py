@@ -1,5 +1,6 @@
 """A board as a radar and a bar chart, at the width of a paper's column."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,8 +14,7 @@ from ..errors import InputError
 from ..formats.files import replacing
 from ..metric_specs import spec_of
 from . import names
-from .boards import MEAN, Board, Column, Line
-from .parts import OVERALL
+from .paper import ALL, MEAN, Board, BoardRow, Column
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,16 +68,16 @@ def board_figure(board: Board, chart: str | None = None) -> "Figure":
         raise InputError(f"A figure can tell {len(_COLOURS)} models apart, not {len(board.models)}. Give fewer.")
     bars = _bar_columns(board)
     spokes = {
-        column: title for column, title in bars.items() if title != MEAN and (column.group or column.title != "All")
+        column: title for column, title in bars.items() if title != MEAN and (column.group or column.title != ALL)
     }
     if chart == "radar" and len(spokes) < 3:
-        raise InputError(f"A radar needs three dimensions, and these results have {len(spokes)}. Use --chart bars.")
+        raise InputError(f"A radar needs three dimensions, and these results have {len(spokes)}.", "Use {chart=bars}.")
     heights = {"radar": _RADAR_HEIGHT, "bars": 0.4 + len(bars) * max(_BAR * (len(board.models) + 1), 0.2)}
-    drawn = [chart] if chart else CHARTS[len(spokes) < 3 :]
+    drawn = [chart] if chart else ["bars"] if len(spokes) < 3 else CHARTS
     title = fill(board.title, _LETTERS)
-    labels = [fill(line.name, _LETTERS - 6) for line in board.lines]
+    labels = [fill(row.name, _LETTERS - 6) for row in board.rows]
     across = 2 if max(map(len, labels)) < _LETTERS // 2 - 3 else 1
-    text_lines = len(title.splitlines()) + -(-sum(len(label.splitlines()) for label in labels) // across)
+    text_lines = len(title.splitlines()) + math.ceil(sum(len(label.splitlines()) for label in labels) / across)
 
     height = sum(heights[each] for each in drawn) + _TEXT_LINE * (text_lines + 1)
     figure = Figure(figsize=(WIDTH, height), layout="constrained")
@@ -96,14 +96,14 @@ def board_figure(board: Board, chart: str | None = None) -> "Figure":
 
 
 def _bar_columns(board: Board) -> dict[Column, str]:
-    """Beside other dimensions, a lone one stands whole, without its parts."""
+    """Give the columns to draw. Beside the stills' dimensions, camera movement is one bar, without its kinds."""
     if len({column.section for column in board.columns}) == 1:
         return {column: column.title for column in board.columns}
-    wholes = {column.config for column in board.columns if column.group == OVERALL and column.title != "All"}
+    wholes = {column.config for column in board.columns if column.group is None and column.title != ALL}
     return {
-        column: f"All {column.section.lower()}" if column.title == "All" else column.title
+        column: f"All {column.section.lower()}" if column.title == ALL else column.title
         for column in board.columns
-        if column.group == OVERALL or column.config not in wholes
+        if column.group is None or column.config not in wholes
     }
 
 
@@ -111,17 +111,16 @@ def _look(place: int) -> dict[str, Any]:
     return {"color": _COLOURS[place], "marker": _MARKERS[place], "markersize": 2.5, "linewidth": 1}
 
 
-def _scores(line: Line, columns: Sequence[Column]) -> NDArray[np.float64]:
+def _scores(row: BoardRow, columns: Sequence[Column]) -> NDArray[np.float64]:
     """Give rows of values, lower bounds and upper bounds. What is lacking is NaN, which is not drawn."""
-    scores = (line.scores.get(column) for column in columns)
+    scores = (row.scores.get(column) for column in columns)
     return np.array([(each.value, *(each.interval or [np.nan] * 2)) if each else [np.nan] * 3 for each in scores]).T
 
 
 def _axis_end(board: Board, columns: Sequence[Column]) -> float:
-    metric = columns[0].metric
-    if spec_of(metric).lower_is_better:
-        return 1.05 * max(1e-3, np.nanmax([_scores(line, columns) for line in board.lines]))
-    return 100 if names.is_percent(metric) else 1
+    metric, furthest = columns[0].metric, np.nanmax([_scores(row, columns) for row in board.rows])
+    margin = 1.05 if spec_of(metric).lower_is_better else 1
+    return margin * names.axis_end(metric, furthest)
 
 
 def _radar(axes: Any, board: Board, spokes: dict[Column, str]) -> None:
@@ -135,26 +134,26 @@ def _radar(axes: Any, board: Board, spokes: dict[Column, str]) -> None:
     axes.spines["polar"].set_color(_STYLE["grid.color"])
     for angle, label in zip(angles, axes.get_xticklabels(), strict=False):
         label.set_horizontalalignment("left" if np.sin(angle) > 0.1 else "right" if np.sin(angle) < -0.1 else "center")
-    for line in board.baselines:
-        axes.plot(angles, _scores(line, around)[0], color=_GREY, linestyle=":", linewidth=1)
-    for place, line in enumerate(board.models):
-        values, low, high = _scores(line, around)
+    for row in board.baselines:
+        axes.plot(angles, _scores(row, around)[0], color=_GREY, linestyle=":", linewidth=1)
+    for place, row in enumerate(board.models):
+        values, low, high = _scores(row, around)
         axes.plot(angles, values, clip_on=False, **_look(place))
         if len(board.models) < 3:  # more bands would hide each other
             axes.fill_between(angles, low, high, color=_COLOURS[place], alpha=0.13, linewidth=0)
 
 
 def _bars(axes: Any, board: Board, bars: dict[Column, str]) -> None:
-    columns, rows, thickness = list(bars), np.arange(len(bars)), 1 / (len(board.models) + 1)
-    for place, line in enumerate(board.models):
-        values, low, high = _scores(line, columns)
-        at = rows - 0.5 + thickness * (place + 1)
+    columns, places, thickness = list(bars), np.arange(len(bars)), 1 / (len(board.models) + 1)
+    for place, row in enumerate(board.models):
+        values, low, high = _scores(row, columns)
+        at = places - 0.5 + thickness * (place + 1)
         axes.barh(at, values, 0.9 * thickness, color=_COLOURS[place], alpha=0.55)
         axes.hlines(at, low, high, color="black", linewidth=0.5)
         axes.plot(values, at, linestyle="", clip_on=False, **_look(place))  # so that a 0 is not taken for a gap
-    for line in board.baselines:
-        axes.vlines(_scores(line, columns)[0], rows - 0.48, rows + 0.48, color=_GREY, linestyles=":", linewidth=1)
-    axes.set_yticks(rows, [fill(title, 16) for title in bars.values()])
+    for row in board.baselines:
+        axes.vlines(_scores(row, columns)[0], places - 0.48, places + 0.48, color=_GREY, linestyles=":", linewidth=1)
+    axes.set_yticks(places, [fill(title, 16) for title in bars.values()])
     axes.set(xlim=(0, _axis_end(board, columns)), ylim=(len(bars) - 0.5, -0.5), axisbelow=True)
     axes.set_xlabel(f"{names.column_title(columns[0].metric)}, with 95% intervals")
     axes.tick_params(length=0)

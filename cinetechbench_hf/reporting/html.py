@@ -1,61 +1,59 @@
-"""The report's page, and the pieces of it that the app shows."""
+"""The report's page, and the pieces of it that the app shows.
+
+Charts are plain data that the templates draw in HTML, so that their text stays readable on a phone.
+"""
 
 import base64
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import inert
-from ..metric_specs import plain_key, spec_of
+import numpy as np
+
+from ..errors import InputError, inert
+from ..metric_specs import chief_metric, group_key, plain_key, spec_of
 from ..results import Result
-from ..tasks import task_named
-from ..tasks.views import ItemView, abridged, worst
+from ..scoring.summary import Figures
+from ..taxonomy import DIMENSIONS, MOVEMENT, Group
 from ..version import __version__
-from . import charts, names
+from . import names, paper
 from .names import column_title
-from .path_charts import PathChart, stored_chart
+from .path_plot import stored_chart
 from .ranking import Ranking
-from .reading import badges, caveats, item_views, lead, reading_items
-from .tables import by_config
+from .table import Cell, Table
+from .views import ItemView, abridged, view_of, worst
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 TEMPLATES = Path(__file__).with_name("templates")
 _MOST_PICTURED = 320  # clips in a report, shared out among its results, the worst first
-
-Videos = Callable[[Result], Mapping[str, Mapping[str, Path]]]  # by item and side
-
-
-@dataclass(frozen=True)
-class Listed:
-    view: ItemView
-    is_pictured: bool
-    chart: PathChart | None
-    frames: Mapping[str, str]  # a strip of each side's video
+_MOST_LABELS = 60  # on a side of a confusion matrix
+_STRIP_FRAMES, _FRAME_WIDTH, _FRAME_HEIGHT = 3, 160, 96
 
 
-def _videos_at_hand(result: Result) -> Mapping[str, Mapping[str, Path]]:
-    return task_named(result.task).videos(result)
+def report_page(rankings: Sequence[Ranking], boards: Sequence[paper.Board] = (), *, frames: bool = True) -> str:
+    """Give a page that loads nothing, and runs no script but the one that sorts its tables.
 
-
-def report_page(rankings: Sequence[Ranking], appendix: str = "", *, videos: Videos = _videos_at_hand) -> str:
-    """Give a page that loads nothing, and runs no script but the one that sorts its clips. `appendix` is HTML."""
-    results = [entry.result for ranking in rankings for entry in ranking.entries]
-    in_full = sum(task_named(result.task).worst_shown is None for result in results)
-    script = sorting_script() if in_full else ""
+    With `frames`, it shows frames of the scored videos that are still on this machine.
+    """
+    results = [result for ranking in rankings for result in ranking.results]
+    with_clips = sum(view_of(result).worst_shown is None for result in results)
+    script = sorting_script() if with_clips else ""
     template = environment().get_template("report.html")
     page = template.render(
-        benchmarks=names.benchmark_titles(results),
+        title=f"{names.benchmark_titles(results)} report" if rankings else boards[0].title,
         rankings=rankings,
         results=results,
-        worst_items=_worst_items,
-        all_items=partial(_all_items, videos=videos, pictured=_MOST_PICTURED // max(in_full, 1)),
+        boards=boards,
+        signatures=paper.signatures(boards),
+        clip_list=partial(_clip_list, pictured=_MOST_PICTURED // max(with_clips, 1), frames=frames),
         style=style_sheet(),
-        appendix=appendix,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
@@ -84,48 +82,162 @@ def environment(*more_templates: Path) -> "Environment":
     )
     found.globals.update(
         names=names,
-        by_config=by_config,
-        charts=charts,
-        marks=badges,
-        caveats=caveats,
-        lead_of=lead,
-        column_title=column_title,
-        further=_facts,
+        view_of=view_of,
+        worst=worst,
         abridged=abridged,
         spec_of=spec_of,
+        group_chart=group_chart,
+        charts_of=ranking_charts,
+        matrices=matrices,
         stored_chart=stored_chart,
-        remark=lambda result: task_named(result.task).remark(result),
     )
-    found.filters.update(column_title=column_title, plain_key=plain_key)
+    found.filters.update(plain_key=plain_key)
     return found
 
 
-def _worst_items(result: Result) -> list[ItemView]:
-    return worst(item_views(result), task_named(result.task).worst_shown or 0)
+def data_url(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def _all_items(result: Result, *, videos: Videos, pictured: int) -> list[Listed]:
-    """List every item, the worst first, if the task shows them all."""
-    if task_named(result.task).worst_shown is not None:
-        return []
-    from .strips import strips
-
-    views, found = sorted(item_views(result), key=lambda view: view.badness, reverse=True), videos(result)
-    frames = strips([video for view in views[:pictured] for video in found.get(view.id, {}).values()])
-    with reading_items(result):
-        return [
-            Listed(
-                view,
-                is_pictured=True,
-                chart=stored_chart(view.paths) if view.paths else None,
-                frames={side: frames[video] for side, video in found.get(view.id, {}).items() if video in frames},
-            )
-            for view in views[:pictured]
-        ] + [Listed(view, False, None, {}) for view in views[pictured:]]
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    interval: Sequence[float] | None
+    size: int | None = None
+    is_subgroup: bool = False  # of the bar above it
 
 
-def _facts(result: Result) -> dict[str, str]:
-    with reading_items(result):
-        own = task_named(result.task).figures(result)
-    found = {"Items": names.counts_in_words(result), **own, **names.omissions(result), "Signature": result.signature}
-    return {label: words for label, words in found.items() if words}
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    metric: str
+    bars: list[Bar]
+    end: float  # the axis runs from 0 to here
+
+    def at(self, value: float) -> str:
+        return f"{100 * min(max(value / self.end, 0), 1):.2f}%"
+
+
+def _bar(label: str, scores: Result | Figures, metric: str) -> Bar:
+    return Bar(label, scores.metrics[metric], scores.intervals.get(metric))
+
+
+def _axis_end(metric: str, bars: Iterable[Bar]) -> float:
+    return names.axis_end(metric, max((x for bar in bars for x in (bar.value, *(bar.interval or ()))), default=0))
+
+
+def group_chart(result: Result) -> Chart:
+    keys = [*result.metrics, *(key for figures in result.by_group.values() for key in figures.metrics)]
+    metric, bars = group_key(chief_metric(keys)), []
+    for group, figures in result.by_group.items():
+        if metric in figures.metrics:
+            is_subgroup = names.is_subgroup(result, group)
+            bar = _bar(group.part if is_subgroup else str(group), figures, metric)
+            bars.append(replace(bar, size=figures.size, is_subgroup=is_subgroup))
+    title = f"{column_title(metric)} by {view_of(result).grouped_by.removeprefix('kind of ')}"
+    return Chart(title, metric, bars, _axis_end(metric, bars))
+
+
+def ranking_charts(ranking: Ranking) -> list[Chart]:
+    """Chart the ranking's metric overall, then in each dimension, all on one scale."""
+
+    def bars(metric: str, group: Group | None = None) -> list[Bar]:
+        found = []
+        for entry in ranking.entries:
+            scores = entry.result.by_group.get(group) if group else entry.result
+            if scores and metric in scores.metrics:
+                name = Cell(entry.name, labels=names.labels(entry.result, "untracked", group=group))
+                found.append(_bar(str(name), scores, metric))
+        return found
+
+    has_clips_apart = [plain_key(key) for key in ranking.metrics].count(ranking.metric) > 1
+    panels = {"All stills" if has_clips_apart else "Overall": bars(ranking.metric)}
+    if len(ranking.dimensions) > 1:
+        panels |= {str(group): bars(ranking.group_metric, group) for group in ranking.dimensions}
+    end = max(_axis_end(ranking.metric, each) for each in panels.values())
+    return [Chart(title, ranking.metric, each, end) for title, each in panels.items()]
+
+
+@dataclass(frozen=True)
+class Matrix:
+    title: str
+    columns: list[str]
+    rows: dict[str, list[int]]
+
+    @property
+    def common_word(self) -> str:
+        """What every label says, and so need not be shown."""
+        return " Shot" if self.title == MOVEMENT else ""
+
+
+def matrices(result: Result) -> list[Matrix]:
+    """Lay out each confusion table with the true labels on the diagonal, and other answers to their right."""
+    found = []
+    for title in sorted(result.confusions, key=lambda name: (*DIMENSIONS, name).index(name)):
+        table = result.confusions[title]
+        truths = list(table)[:_MOST_LABELS]
+        others = dict.fromkeys(taken for truth in truths for taken in table[truth] if taken not in truths)
+        columns = [*truths, *sorted(list(others)[:_MOST_LABELS], key=lambda label: label.startswith("("))]
+        found.append(Matrix(title, columns, {truth: [table[truth].get(c, 0) for c in columns] for truth in truths}))
+    return found
+
+
+@dataclass(frozen=True)
+class ClipList:
+    """Every clip of a result, the worst first."""
+
+    views: list[ItemView]
+    table: Table
+    pictured: int  # only this many have frames and paths
+    frames: Mapping[str, Mapping[str, str]]  # a strip of each video as a data URL, by clip and side
+
+
+def _clip_list(result: Result, *, pictured: int, frames: bool) -> ClipList:
+    views = sorted(view_of(result).items(), key=lambda view: view.badness, reverse=True)
+    rows = [
+        [Cell(view.id), _verdict_cell(view), *(_figure_cell(view, key) for key in result.metrics)] for view in views
+    ]
+    table = Table(["Clip", "Verdict", *map(column_title, result.metrics)], rows, align="ll")
+
+    at_hand = view_of(result).videos() if frames else {}
+    videos = {view.id: at_hand.get(view.id, {}) for view in views[:pictured]}
+    files = list({file for sides in videos.values() for file in sides.values()})
+    with ThreadPoolExecutor(4) as pool:
+        strips = dict(zip(files, pool.map(_strip, files), strict=True))
+    by_clip = {
+        clip: {side: strips[file] for side, file in sides.items() if strips[file]} for clip, sides in videos.items()
+    }
+    return ClipList(views, table, pictured, by_clip)
+
+
+def _verdict_cell(view: ItemView) -> Cell:
+    if view.findings:
+        return Cell(view.findings[0].verdict, tone=view.findings[0].tone)
+    return Cell("" if view.figures else "not scored")
+
+
+def _figure_cell(view: ItemView, metric: str) -> Cell:
+    if metric not in view.figures:
+        return Cell()
+    value, margin = view.figures[metric], view.margins.get(metric)
+    return Cell(names.format_value(metric, value), value, margin=names.format_value(metric, margin) if margin else "")
+
+
+def _strip(video: Path) -> str:
+    """Give a video's first, middle and last frames as one small picture, or nothing if it cannot be read."""
+    from PIL import Image
+
+    from ..media.video import sample_frames
+
+    def fitted(width: int, height: int) -> tuple[int, int]:
+        scale = min(_FRAME_WIDTH / width, _FRAME_HEIGHT / height)
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+    try:
+        frames = sample_frames(video, _STRIP_FRAMES, resize=fitted)
+    except InputError:
+        return ""
+    picture = io.BytesIO()
+    Image.fromarray(np.hstack([frame.pixels for frame in frames])).save(picture, "JPEG", quality=60)
+    return data_url(picture.getvalue(), "image/jpeg")

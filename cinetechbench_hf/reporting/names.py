@@ -1,37 +1,78 @@
 """How results, metrics and their values are written for people."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
-from ..benchmark import DEFAULT, benchmark_named
-from ..benchmark.spec import Benchmark
+from ..benchmark import DEFAULT
 from ..metric_specs import format_value as format_value
-from ..metric_specs import spec_of
+from ..metric_specs import plain_key, spec_of
 from ..metric_specs import title as title
 from ..metric_specs.spec import PERCENT, SHARE
 from ..results import Result
-from ..tasks import task_named
+from ..scoring.summary import Figures, Untracked
+from ..taxonomy import Group
+from .table import Cell
 
 SAMPLE_TITLE = "the rendered SAMPLE (not the benchmark)"
+_DATA_LABELS = {"benchmark": "", "sample": "SAMPLE", "custom": "LOCAL DATA"}
+
+LabelKind = Literal["data", "partial", "blind", "untracked"]
 
 
-def benchmark_of(result: Result) -> Benchmark:
-    return benchmark_named(result.signed.fields.get("benchmark"))
+def labels(result: Result, *kinds: LabelKind, group: Group | None = None) -> list[str]:
+    """Give the labels that keep a result from passing for a complete, ordinary run on the benchmark.
+
+    `kinds` chooses among them, for a place that states the rest in its own words. Tables list "blind" among their
+    settings, so it is not given by default. With a `group`, only its untracked clips are counted.
+    """
+    lost = untracked(result, group)
+    found = {
+        "data": _DATA_LABELS[result.agreed_data_kind],
+        "partial": "PARTIAL" if result.is_partial else "",
+        "blind": "BLIND" if "blind" in result.settings else "",
+        "untracked": f"{lost.clips} of {lost.of} clips untracked" if lost.clips else "",
+    }
+    return [found[kind] for kind in kinds or ("data", "partial", "untracked") if found[kind]]
+
+
+def untracked(result: Result, group: Group | None = None) -> Untracked:
+    figures = result.by_group.get(group) if group else result.parts.get("generation")
+    return figures.untracked if figures else Untracked()
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Number the names that occur more than once, in the order given."""
+    totals, seen = Counter(names), Counter[str]()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(f"{name} ({seen[name]})" if totals[name] > 1 else name)
+    return distinct
 
 
 def benchmark_titles(results: Iterable[Result]) -> str:
-    return " and ".join(dict.fromkeys(benchmark_of(result).title for result in results))
+    return " and ".join(dict.fromkeys(result.benchmark.title for result in results))
 
 
-def subject(result: Result, data_kind: str) -> str:
+def data_title(result: Result) -> str:
     """Say what a result was scored on."""
-    benchmark = benchmark_of(result)
+    benchmark = result.benchmark
     local = "local data" if benchmark is DEFAULT else f"local data in {benchmark.title}'s format"
-    titles = {"benchmark": benchmark.title, "sample": SAMPLE_TITLE, "custom": local}
-    return titles.get(data_kind, data_kind)
+    return {"benchmark": benchmark.title, "sample": SAMPLE_TITLE, "custom": local}[result.agreed_data_kind]
 
 
 def group_title(name: str) -> str:
     return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def is_subgroup(result: Result, group: Group) -> bool:
+    """Tell whether a group is listed under its dimension, so that its own short name is enough."""
+    return bool(group.part) and Group(group.whole) in result.by_group
+
+
+def baseline_title(name: str) -> str:
+    return f"Baseline: {title(name).lower()}"
 
 
 def is_percent(metric: str) -> bool:
@@ -39,7 +80,9 @@ def is_percent(metric: str) -> bool:
 
 
 def column_title(metric: str) -> str:
-    return title(metric) + (" %" if is_percent(metric) else " ↓" * spec_of(metric).lower_is_better)
+    if is_percent(metric):
+        return f"{title(metric)} %"
+    return f"{title(metric)} ↓" if spec_of(metric).lower_is_better else title(metric)
 
 
 def scale_in_words(metric: str) -> str:
@@ -49,19 +92,35 @@ def scale_in_words(metric: str) -> str:
     return f"{unit}, {'lower' if spec.lower_is_better else 'higher'} is better" if spec.unit else ""
 
 
+def axis_end(metric: str, furthest: float) -> float:
+    """Give the end of a chart's axis. An error has no upper limit, so its axis runs to the `furthest` value drawn."""
+    if spec_of(metric).lower_is_better:
+        return max(furthest, 1e-3)
+    return 100 if is_percent(metric) else 1
+
+
 def format_interval(metric: str, interval: Sequence[float] | None) -> str:
     return " to ".join(format_value(metric, bound) for bound in interval or ())
 
 
-def headline(result: Result) -> str:
-    """Say in one line what was scored on what, with the marks that a sample or partial result must carry."""
-    data = subject(result, result.data_kind)
-    return (
-        f"{task_named(result.task).title}: {result.model} on {data}"
-        + ", PARTIAL" * result.partial
-        + ", BLIND" * ("blind" in result.settings)
-        + "".join(f", {note}" for note in task_named(result.task).untracked(result, "").notes)
-    )
+def format_p(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def score_cell(scores: Result | Figures | None, metric: str) -> Cell:
+    """Give a score with its interval, or an empty cell if there is no such score."""
+    if scores is None or metric not in scores.metrics:
+        return Cell()
+    value = scores.metrics[metric]
+    return Cell(format_value(metric, value), value, interval=format_interval(metric, scores.intervals.get(metric)))
+
+
+def rows_of_metrics(keys: Iterable[str]) -> list[list[str]]:
+    """Put the clips' metrics after the stills' in a row of their own, where one row would be too long."""
+    listed = list(keys)
+    stills = [key for key in listed if key == plain_key(key)]
+    clips = [key for key in listed if key not in stills]
+    return [stills, clips] if len(listed) > 4 and stills and clips else [listed]
 
 
 def counts_in_words(result: Result) -> str:

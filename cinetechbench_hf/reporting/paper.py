@@ -1,124 +1,394 @@
-"""Boards as Markdown, HTML, LaTeX and CSV. Whatever a name holds, it stays text."""
+"""Tables as a paper prints them, called boards: a row for each model, and a column for each dimension or metric."""
 
+import csv
+import statistics
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from ..errors import inert
-from .boards import Board, Column, Line
-from .html import environment, style_sheet
-from .tables import csv_text, latex_text, markdown_table, markdown_text
+from ..benchmark import BENCHMARKS
+from ..benchmark.spec import Benchmark, Leaderboard
+from ..errors import shorten, some
+from ..feedback import log
+from ..metric_specs import chief_metric, format_value, group_key, spec_of
+from ..records import ALL_CONFIGS, CONFIG_SPECS, TASK_CONFIGS
+from ..results import Result
+from ..scoring.summary import Figures
+from ..signature import CONTROLS
+from ..taxonomy import MOVEMENT_FAMILIES, Group
+from . import names
+from .comparable import Part, gathered, may_lead
+from .table import Cell, Content, Section, Table
+from .views import VIEWS, view_of
 
-_ABSENT = "–"
-
-
-def markdown(boards: Sequence[Board]) -> str:
-    blocks = []
-    for board in boards:
-        rows = [_cells(board, line, markdown_text, "**{}**") for line in board.lines]
-        table = markdown_table([list(map(markdown_text, _header(board))), *rows], text_columns=1)
-        blocks += [f"## {markdown_text(board.title)}", table, markdown_text(_legend(board))]
-    return "\n\n".join([*blocks, *(f"Signature: {markdown_text(each)}" for each in _signatures(boards))]) + "\n"
-
-
-def page(boards: Sequence[Board]) -> str:
-    return _render("paper.html", boards)
+ALL, MEAN = "All", "Mean of categories"  # titles of columns
 
 
-def page_section(boards: Sequence[Board]) -> str:
-    return _render("boards.html", boards)
+@dataclass(frozen=True)
+class Score:
+    value: float
+    interval: Sequence[float] | None = None
+    may_lead: bool = True
 
 
-def _render(name: str, boards: Sequence[Board]) -> str:
-    template = environment().get_template(name)
-    return inert(
-        template.render(
-            boards=boards, header=_header, legend=_legend, style=style_sheet(), signatures=_signatures(boards)
+@dataclass(frozen=True)
+class Column:
+    config: str
+    metric: str
+    group: Group | None  # None for the whole config
+    title: str
+
+    @property
+    def section(self) -> str:
+        if self.config == ALL_CONFIGS:
+            return "Questions"
+        return "Clips" if CONFIG_SPECS[self.config].is_clip else "Stills"
+
+    def figures_in(self, result: Result) -> Result | Figures | None:
+        if self.group:
+            return result.by_group.get(self.group)
+        return result if self.config == ALL_CONFIGS else result.parts.get(self.config)
+
+    def score_in(self, result: Result) -> Score | None:
+        figures = self.figures_in(result)
+        if figures is None or self.metric not in figures.metrics:
+            return None
+        return Score(figures.metrics[self.metric], figures.intervals.get(self.metric), may_lead(result, self.group))
+
+
+@dataclass(frozen=True)
+class BoardRow:
+    model: str
+    name: str  # the model, with whatever sets this row's scores apart from the others'
+    scores: Mapping[Column, Score]
+    signatures: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Board:
+    task: str
+    data: str  # what it was scored on, in words
+    title: str
+    settings: str  # what the rows share, in words
+    columns: Sequence[Column]
+    models: Sequence[BoardRow]
+    baselines: Sequence[BoardRow] = ()
+    by_metric: bool = False  # otherwise by dimension
+    place: int = 0  # among the task's sets of results that cannot be compared with each other
+
+    @property
+    def rows(self) -> list[BoardRow]:
+        return [*self.models, *self.baselines]
+
+    def is_best(self, row: BoardRow, column: Column) -> bool:
+        """Scores that print alike share the first place. A model that is alone in a column has beaten none."""
+
+        def printed(each: BoardRow) -> float:
+            return float(format_value(column.metric, each.scores[column].value))
+
+        rivals = [each for each in self.models if column in each.scores and each.scores[column].may_lead]
+        best = min if spec_of(column.metric).lower_is_better else max
+        return row in rivals and len(rivals) > 1 and printed(row) == best(map(printed, rivals))
+
+    def table(self) -> Table:
+        def cell(row: BoardRow, column: Column) -> Cell:
+            if column not in row.scores:
+                return Cell("–")
+            value = row.scores[column].value
+            return Cell(format_value(column.metric, value), value, is_bold=self.is_best(row, column))
+
+        def cells(row: BoardRow) -> list[Cell]:
+            return [Cell(row.name), *(cell(row, column) for column in self.columns)]
+
+        return Table(
+            ["Model", *(column.title for column in self.columns)],
+            [cells(row) for row in self.models],
+            footer=[cells(row) for row in self.baselines],
+            spanners=[column.section for column in self.columns],
+            legend=self._legend(),
+            is_wide=True,
         )
-    )
 
-
-def latex(boards: Sequence[Board]) -> str:
-    lines = [r"% Needs \usepackage{booktabs,graphicx}."]
-    for board in boards:
-        models, baselines = (
-            [_latex_row(_cells(board, line, latex_text, r"\textbf{{{}}}")).replace(_ABSENT, "--") for line in rows]
-            for rows in (board.models, board.baselines)
-        )
-        lines += [
-            "",
-            r"\begin{table*}[t]",
-            r"\centering",
-            rf"\caption{{{latex_text(f'{board.title}. {_legend(board)}')}}}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * len(board.columns)}}}",
-            r"\toprule",
-            *_section_rows(board),
-            _latex_row(["Model", *(latex_text(column.title) for column in board.columns)]),
-            *(r"\midrule", *models, *[r"\midrule"] * bool(baselines), *baselines, r"\bottomrule"),
-            *(r"\end{tabular}}", r"\end{table*}"),
-        ]
-    return "\n".join([*lines, "", *(f"% Signature: {latex_text(each)}" for each in _signatures(boards))]) + "\n"
-
-
-def spreadsheet(boards: Sequence[Board]) -> str:
-    """Give one row for each model and data, across the tasks, unrounded. A model's several runs go by their names."""
-    runs = [Counter(line.model for line in board.lines) for board in boards]
-    rows: dict[tuple[str, str], list[tuple[Board, Line]]] = {}
-    for board in boards:
-        for line in board.lines:
-            has_several = any(count[line.model] > 1 for count in runs)
-            rows.setdefault((line.name if has_several else line.model, board.data), []).append((board, line))
-    keys = list(dict.fromkeys(_key(board, column) for board in boards for column in board.columns))
-    table: list[Sequence[object]] = [["model", *keys, "notes", "signatures"]]
-    for (model, _), found in sorted(rows.items(), key=lambda row: not row[1][0][1].signatures):
-        values = {_key(board, column): score.value for board, line in found for column, score in line.scores.items()}
-        notes = dict.fromkeys(f"{board.title.rpartition(': ')[0]}: {line.name}" for board, line in found)
-        signatures = dict.fromkeys(signature for _, line in found for signature in line.signatures)
-        table.append([model, *map(values.get, keys), ". ".join(notes), " ".join(signatures)])
-    return csv_text(table)
-
-
-def _key(board: Board, column: Column) -> str:
-    """Scores that cannot be compared never share a column."""
-    config = column.config + (f"#{board.place + 1}" if board.place else "")
-    return "/".join(filter(None, (config, column.metric, column.group)))
-
-
-def _cells(board: Board, line: Line, escaped: Callable[[str], str], bold: str) -> list[str]:
-    figures = ((board.text(line, column) or _ABSENT, board.is_best(line, column)) for column in board.columns)
-    return [escaped(line.name), *(bold.format(text) if is_best else text for text, is_best in figures)]
-
-
-def _header(board: Board) -> list[str]:
-    sectioned = len(_sections(board)) > 1
-    return ["Model", *(f"{column.section}: " * sectioned + column.title for column in board.columns)]
-
-
-def _legend(board: Board) -> str:
-    scored = f"Scored with {board.settings}."
-    if len(board.models) < 2:
-        return scored
-    if any(score.is_untracked for line in board.models for score in line.scores.values()):
+    def _legend(self) -> str:
+        scored = f"Scored with {self.settings}."
+        if len(self.models) < 2:
+            return scored
+        if all(score.may_lead for row in self.models for score in row.scores.values()):
+            return f"The best score is in bold. {scored}"
         return f"The best score is in bold, leaving out those whose clips were mostly untracked. {scored}"
-    return f"The best score is in bold. {scored}"
 
 
-def _sections(board: Board) -> list[tuple[str, int]]:
-    return [(name, len(list(members))) for name, members in groupby(column.section for column in board.columns)]
+def signatures(boards: Sequence[Board]) -> list[str]:
+    return list(dict.fromkeys(each for board in boards for row in board.models for each in row.signatures))
 
 
-def _section_rows(board: Board) -> Iterator[str]:
-    yield _latex_row(["", *(rf"\multicolumn{{{width}}}{{c}}{{{name}}}" for name, width in _sections(board))])
-    first = 2
-    for _, width in _sections(board):
-        yield rf"\cmidrule(lr){{{first}-{first + width - 1}}}"
-        first += width
+def sections(boards: Sequence[Board]) -> list[Section]:
+    """Give each board a section. Boards share results, so all the signatures come once, at the end."""
+    return [
+        Section(board.title, [board.table()], signatures(boards) if board is boards[-1] else ()) for board in boards
+    ]
 
 
-def _latex_row(cells: Sequence[str]) -> str:
-    return " & ".join(cells) + r" \\"
+def spreadsheet(boards: Sequence[Board]) -> Table:
+    """Give one row for each model and data, across the tasks, unrounded. Several runs of a model each get a row."""
+
+    def key(board: Board, column: Column) -> str:
+        config = (
+            f"{column.config}#{board.place + 1}" if board.place else column.config
+        )  # incomparable scores stay apart
+        return f"{config}/{column.metric}/{column.group}" if column.group else f"{config}/{column.metric}"
+
+    runs = [Counter(row.model for row in board.rows) for board in boards]
+    by_model: dict[tuple[str, str], list[tuple[Board, BoardRow]]] = {}
+    for board in boards:
+        for row in board.rows:
+            has_several = any(count[row.model] > 1 for count in runs)
+            by_model.setdefault((row.name if has_several else row.model, board.data), []).append((board, row))
+    keys = list(dict.fromkeys(key(board, column) for board in boards for column in board.columns))
+    rows: list[list[Content]] = []
+    for (model, _), found in by_model.items():
+        values = {key(board, column): score.value for board, row in found for column, score in row.scores.items()}
+        notes = dict.fromkeys(f"{board.title.rpartition(': ')[0]}: {row.name}" for board, row in found)
+        signed = dict.fromkeys(signature for _, row in found for signature in row.signatures)
+        rows.append([model, *map(values.get, keys), ". ".join(notes), " ".join(signed)])
+    rows.sort(key=lambda row: not row[-1])  # baselines and the authors' figures have no signature, and go last
+    return Table(["model", *keys, "notes", "signatures"], rows)
 
 
-def _signatures(boards: Sequence[Board]) -> list[str]:
-    return list(dict.fromkeys(each for board in boards for line in board.models for each in line.signatures))
+@dataclass(frozen=True)
+class _Block:
+    """The parts of one config that were scored on the same items by the same rules. They fill adjacent columns."""
+
+    parts: Sequence[Part]
+
+    @property
+    def first(self) -> Part:
+        return self.parts[0]
+
+    @property
+    def config(self) -> str:
+        return self.first.config
+
+    @property
+    def data(self) -> str:
+        return names.data_title(self.first.result)
+
+    @property
+    def basis(self) -> tuple[str, frozenset[tuple[str, str]]]:
+        """The kind of data, the benchmark and the rules."""
+        return self.data, frozenset(self.first.rules.items())
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(metric for part in self.parts for metric in part.result.parts[self.config].metrics))
+
+    def by_metric(self) -> list[Column]:
+        return [Column(self.config, metric, None, names.column_title(metric)) for metric in self.metrics]
+
+    def by_dimension(self) -> list[Column]:
+        """Give the chief metric in each dimension, or in the subgroups of a single dimension, and then overall."""
+        order = self.first.result.benchmark.group_order
+        found = dict.fromkeys(group for part in self.parts for group in part.result.groups_in(self.config))
+        groups = [group for group in dict.fromkeys([*order, *found]) if group in found]
+        shown, overall = [group for group in groups if not group.part], ALL
+        if len(shown) == 1:
+            overall = names.group_title(shown[0].whole)
+            # Families of movement are left out, because they overlap its kinds.
+            subgroups = [group for group in groups if group.part and group.part not in MOVEMENT_FAMILIES]
+            shown = subgroups if len(subgroups) > 1 else []
+        metric = chief_metric(self.metrics)
+        columns = [Column(self.config, metric, group, names.group_title(group.part or group.whole)) for group in shown]
+        return [*columns, Column(self.config, metric, None, overall)]
+
+    def varying(self) -> set[str]:
+        """Give the settings that are known to differ. An absent control is off, but another absent setting is unknown.
+
+        A blind run is always named, as it could otherwise pass for the model's real score.
+        """
+        values: dict[str, set[str | None]] = {key: {part.asking.get(key) for part in self.parts} for key in CONTROLS}
+        for key, value in (pair for part in self.parts for pair in part.asking.items()):
+            values.setdefault(key, set()).add(value)
+        return {key for key, found in values.items() if len(found) > 1} | {"blind"}
+
+    def shared_settings(self) -> list[str]:
+        first, *others = (part.rules | part.asking for part in self.parts)
+        return [_in_words(key, value) for key, value in first.items() if all(each.get(key) == value for each in others)]
+
+
+def boards(results: Sequence[Result]) -> list[Board]:
+    """Give each task a board of its chief metric by dimension and, if it has other metrics, a board of those."""
+    for result in results:
+        for metric, caveat in view_of(result).caveats().items():
+            log.warning("%r, %s: %s.", result.model, names.title(metric), caveat)
+    found: list[Board] = []
+    for task, configs in TASK_CONFIGS.items():
+        blocks = [block for config in configs for block in _blocks(results, config)]
+        for place, adjacent in enumerate(_side_by_side(blocks)):
+            found += _task_boards(task, adjacent, _data_name(adjacent, blocks), place)
+    return found
+
+
+def _blocks(results: Sequence[Result], config: str) -> list[_Block]:
+    parts = [Part(result, config) for result in results if config in result.parts and result.parts[config].metrics]
+    blocks = [_Block(members) for members in gathered(parts, lambda a, b: not a.scoring_differences(b))]
+    for block in blocks[1:]:
+        first, apart = blocks[0].first, block.first
+        keys = ", ".join(first.scoring_differences(apart))
+        text = "In %s, %r and %r are kept apart: they differ in %s."
+        log.warning(text, config, apart.result.model, first.result.model, keys)
+    return blocks
+
+
+def _side_by_side(blocks: Sequence[_Block]) -> list[list[_Block]]:
+    """Set clips beside stills of the same data and rules: those of one result, or the only ones of their kind."""
+    rivals = Counter((block.config, block.basis) for block in blocks)
+
+    def belong_together(first: _Block, second: _Block) -> bool:
+        if first.config == second.config or first.basis != second.basis:
+            return False
+        are_alone = rivals[first.config, first.basis] == rivals[second.config, second.basis] == 1
+        return are_alone or any(one.result is other.result for one in first.parts for other in second.parts)
+
+    return gathered(blocks, belong_together)
+
+
+def _data_name(adjacent: Sequence[_Block], blocks: Sequence[_Block]) -> str:
+    """Add the data's hash where different data would have one name, as two local folders do."""
+    name = adjacent[0].data
+    for own in adjacent:
+        namesakes = (block for block in blocks if block.data == name and block.config == own.config)
+        if not all(own.first.has_data_of(block.first) for block in namesakes):
+            return f"{name} {shorten(adjacent[0].first.result.conditions['data'])}"
+    return name
+
+
+def _task_boards(task: str, blocks: Sequence[_Block], data: str, place: int) -> Iterator[Board]:
+    runs = _runs(blocks)
+    row_names = names.numbered([_run_name(run, blocks) for run in runs])
+    settings = ", ".join(dict.fromkeys(words for block in blocks for words in block.shared_settings()))
+    # A benchmark's headline metric spans the configs. It is read from each run's first result.
+    headlines = [Part(part.result, ALL_CONFIGS) for part in blocks[0].parts if ALL_CONFIGS in part.result.parts]
+    spanning = [_Block(headlines)] if headlines else []
+
+    def board(subject: str, columns: Sequence[Column], by_metric: bool) -> Board:
+        title = f"{VIEWS[task].title} on {data}: {subject}"
+        models = [_row(name, run, columns) for name, run in zip(row_names, runs, strict=True)]
+        baselines = _baselines([*blocks, *spanning], columns, by_metric)
+        return Board(task, data, title, settings, columns, models, baselines, by_metric, place)
+
+    columns = [column for block in blocks for column in block.by_dimension()]
+    metrics = " and ".join(dict.fromkeys(names.column_title(column.metric) for column in columns))
+    columns += [Column(ALL_CONFIGS, metric, None, ALL) for block in spanning for metric in block.metrics]
+    yield board(f"{metrics} by {VIEWS[task].grouped_by}", columns, by_metric=False)
+    if any(len(block.metrics) > 1 for block in blocks):
+        yield board("every metric", [column for block in blocks for column in block.by_metric()], by_metric=True)
+
+
+def _runs(blocks: Sequence[_Block]) -> list[list[Part]]:
+    """Join a model's parts into one run, which is one row. Other scores for the same config start another run."""
+
+    def likeness(run: Sequence[Part], part: Part) -> tuple[bool, int]:
+        return run[0].result is part.result, -len(run[0].asking.items() ^ part.asking.items())
+
+    runs: list[list[Part]] = []
+    for part in (part for block in blocks for part in block.parts):
+        own = [run for run in runs if run[0].result.model == part.result.model]
+        if any(_is_duplicate(other, part) for run in own for other in run):
+            continue
+        if lacking := [run for run in own if all(other.config != part.config for other in run)]:
+            max(lacking, key=lambda run: likeness(run, part)).append(part)
+        else:
+            runs.append([part])
+    return runs
+
+
+def _is_duplicate(first: Part, second: Part) -> bool:
+    def shown(part: Part) -> tuple[object, ...]:
+        figures = part.result.parts[part.config]
+        return part.config, part.asking, figures.metrics, figures.intervals, figures.untracked, part.result.groups
+
+    return shown(first) == shown(second)
+
+
+def _run_name(run: Sequence[Part], blocks: Sequence[_Block]) -> str:
+    varying = {block.config: block.varying() for block in blocks}
+    notes = [_in_words(key, value) for part in run for key, value in part.asking.items() if key in varying[part.config]]
+    notes += [label for part in run for label in names.labels(part.result, "partial", "untracked")]
+    model = shorten(run[0].result.model, 120)
+    return f"{model} ({', '.join(dict.fromkeys(notes))})" if notes else model
+
+
+def _in_words(key: str, value: str) -> str:
+    name = key.replace("_", " ")
+    return {"yes": name, "no": f"no {name}"}.get(value, f"{name} {value}")
+
+
+def _row(name: str, run: Sequence[Part], columns: Sequence[Column]) -> BoardRow:
+    results = {part.config: part.result for part in run} | {ALL_CONFIGS: run[0].result}
+    scores = {
+        column: score
+        for column in columns
+        if column.config in results and (score := column.score_in(results[column.config]))
+    }
+    return BoardRow(run[0].result.model, name, scores, list(dict.fromkeys(part.result.signature for part in run)))
+
+
+def _baselines(blocks: Sequence[_Block], columns: Sequence[Column], by_metric: bool) -> list[BoardRow]:
+    """A board by metric has every baseline. One by dimension has only the first: chance, or its equivalent."""
+    # A complete result is preferred, because a partial one's baselines may rest on fewer items.
+    sources = {block.config: min(block.parts, key=lambda part: part.result.is_partial).result for block in blocks}
+    found: dict[str, dict[Column, Score]] = {}
+    for column in columns:
+        figures = column.figures_in(sources[column.config])
+        baselines = figures.baselines if figures else {}
+        known = [name for name, scores in baselines.items() if column.metric in scores]
+        for name in known if by_metric else known[:1]:
+            title = "Chance" if name == "chance" else names.baseline_title(name)
+            found.setdefault(title, {})[column] = Score(baselines[name][column.metric])
+    return [BoardRow(title, title, scores) for title, scores in found.items()]
+
+
+def has_authors_table(result: Result) -> bool:
+    return result.benchmark.leaderboard is not None and result.agreed_data_kind == "benchmark"
+
+
+def authors_boards(results: Sequence[Result], most: int | None = None) -> list[Board]:
+    """Set results beside the table that their benchmark's authors publish. `most` keeps only that table's best rows."""
+    return [
+        _authors_board(benchmark, benchmark.leaderboard, benchmark.headline, own, most)
+        for benchmark in BENCHMARKS
+        if benchmark.leaderboard and benchmark.headline
+        if (own := [result for result in results if result.benchmark is benchmark and has_authors_table(result)])
+    ]
+
+
+def _authors_board(
+    benchmark: Benchmark, table: Leaderboard, headline: str, results: Sequence[Result], most: int | None
+) -> Board:
+    metric = group_key(headline)
+    columns = [Column(ALL_CONFIGS, metric, group, names.group_title(str(group))) for group in benchmark.group_order]
+    # Their last column is the plain mean of the others. A headline that pools all the questions is another figure.
+    columns.append(Column(ALL_CONFIGS, metric, None if metric == headline else Group("mean"), MEAN))
+    row_names = names.numbered([shorten(result.model, 120) for result in results])
+    rows = [_row_beside_authors(name, result, columns) for name, result in zip(row_names, results, strict=True)]
+    with table.file.open(encoding="utf-8", newline="") as file:
+        _, *published = csv.reader(file)
+    for model, *values in sorted(published, key=lambda row: -float(row[-1]))[:most]:
+        name = f"{model} (authors' figures)"
+        scores = {column: Score(float(value)) for column, value in zip(columns, values, strict=True)}
+        rows.append(BoardRow(name, name, scores))
+    title = f"{benchmark.title}, with its authors' figures from {table.source}: {names.column_title(metric)}"
+    settings = "the settings in the signature, except for the authors' figures, which are copied as published"
+    return Board(results[0].task, benchmark.title, title, settings, columns, rows)
+
+
+def _row_beside_authors(name: str, result: Result, columns: Sequence[Column]) -> BoardRow:
+    *categories, mean = columns
+    scores = {column: score for column in columns if (score := column.score_in(result))}
+    lacking = [column.group for column in categories if column not in scores]
+    if not lacking:
+        scores.setdefault(mean, Score(statistics.fmean(scores[column].value for column in categories)))
+    elif mean not in scores:
+        reason = result.omitted.get(mean.metric, f"It has no score for {some(lacking)}.")
+        log.warning("%s lacks the mean that the authors report. %s", name, reason)
+    return BoardRow(result.model, str(Cell(name, labels=names.labels(result))), scores, [result.signature])

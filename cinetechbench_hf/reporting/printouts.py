@@ -11,10 +11,8 @@ from .table import Table, print_table
 
 if TYPE_CHECKING:
     from ..benchmark.media.prepare import MediaReport
-    from ..scoring.statistics import Difference
     from ..tasks.description.agreement import Agreement, Pair
     from ..tasks.generation.trajectory import Trajectory
-    from .compare import Comparison
 
 _DISAGREEMENTS_SHOWN = 10
 _SCORES = {1: "correct", -1: "wrong", 0: "miss"}
@@ -89,43 +87,3 @@ def trajectory_in_words(trajectory: "Trajectory") -> str:
         lines["Noise"] = f"RotErr {math.degrees(spread.rot_err):.1f}°, TransErr {spread.trans_err:.2f}"
     lines["Estimator"] = path.source
     return "\n".join(f"{name:<10} {value}" for name, value in lines.items())
-
-
-def print_comparison(comparison: "Comparison") -> None:
-    from . import names
-    from .compare import format_p, verdict
-    from .terminal import print_table
-
-    def row(label: str, key: str, metric: str, each: "Difference", p_value: float) -> list[str]:
-        values = [names.format_value(metric, value) for value in (each.a, each.b, each.difference)]
-        interval = names.format_interval(metric, each.interval)
-        noise = comparison.estimator_noise.get(key, 0.0)
-        outcome = "untracked" if key in comparison.untracked else verdict(metric, each.difference, p_value, noise)
-        return [label, str(each.items), *values, interval, format_p(p_value), outcome]
-
-    columns = ["Items", "A", "B", "A - B", "95% interval"]
-    rows = [
-        row(names.column_title(metric), metric, metric, each, each.p_value)
-        for metric, each in comparison.metrics.items()
-    ]
-    print_table(["Metric", *columns, "p", "Verdict"], rows)
-    if len(comparison.groups) > 1:
-        rows = [
-            row(group, group, each.metric, each, each.adjusted_p_value) for group, each in comparison.groups.items()
-        ]
-        print_table(
-            [
-                " or ".join(dict.fromkeys(names.title(each.metric) for each in comparison.groups.values())) + " in",
-                *columns,
-                "p*",
-                "Verdict",
-            ],
-            rows,
-        )
-        print(f"* Adjusted for testing {len(rows)} groups at once (Holm). The intervals are not.")
-    print('"Within noise" (p of 0.05 or more) means that these items cannot tell the models apart.')
-    if comparison.estimator_noise:
-        print('"Undecided" means that the gap is less than the camera estimator can resolve on these clips.')
-    if comparison.untracked:
-        print('"Untracked" means that most clips of A or B could not be tracked, so that neither is called better.')
-    print(f"Signature: {shorten(comparison.signature, 2000)}")

@@ -8,10 +8,9 @@ from ..feedback import log
 from ..judges.resolve import JudgeFunction, resolve_judge
 from ..judges.verdicts import Judge
 from ..results import Result
-from ..tasks import task_named
-from . import names
-from .authors_table import has_authors_table
-from .reading import Results, configs_of, data_kind, read_results
+from ..tasks import score_function
+from .paper import has_authors_table
+from .scorecard import Results, read_results
 
 
 def published_results(
@@ -23,15 +22,15 @@ def published_results(
     """
     scored: list[Result] = []
     for own, config in _to_match(read_results(results)):
-        benchmark, task = names.benchmark_of(own), task_named(own.task)
-        judging = {"judge": _same_judge(own, judge)} if task.asking and task.asking.has_judge else {}
+        benchmark, score = own.benchmark, score_function(own.task)
+        judging = {"judge": _same_judge(own, judge)} if own.task == "description" else {}
         source = open_source(benchmark.hub_id if data is None else data)
         if source.benchmark is not benchmark or source.kind_of([config]) != "benchmark":
-            raise InputError(f"'{source.name}' is not {benchmark.title}'s own {config}. Leave out --data.")
+            raise InputError(f"'{source.name}' is not {benchmark.title}'s own {config}.", "Leave out {data}.")
         for model, file in benchmark.published[config]().items():
             log.info("Scoring the published replies of %s.", model)
             name = f"{model} (published)"
-            scored.append(task.score(file, source, config=config, protocol=own.signed.protocol, name=name, **judging))
+            scored.append(score(file, source, config=config, protocol=own.signed.protocol, name=name, **judging))
     if scored:
         log.warning("The published models were asked by the benchmark's authors, whose prompts may differ from ours.")
     return scored
@@ -40,18 +39,19 @@ def published_results(
 def _to_match(results: Sequence[Result]) -> list[tuple[Result, str]]:
     """Give one of the user's results for each config and protocol that has published replies."""
     found = {
-        (names.benchmark_of(result).name, config, result.signed.protocol): (result, config)
+        (result.benchmark.name, config, result.signed.protocol): (result, config)
         for result in results
-        for config in configs_of(result)
-        if config in names.benchmark_of(result).published and data_kind(result) == "benchmark"
+        for config in result.configs
+        if config in result.benchmark.published and result.agreed_data_kind == "benchmark"
     }
     if not found and not any(map(has_authors_table, results)):
-        benchmark = names.benchmark_of(results[0])
+        benchmark = results[0].benchmark
         if benchmark.leaderboard:
-            raise InputError(f"These results are not on {benchmark.title}'s own data. Leave out --published.")
+            raise InputError(f"These results are not on {benchmark.title}'s own data.", "Leave out {published}.")
         raise InputError(
             f"{benchmark.title}'s authors publish replies for {' and '.join(benchmark.published) or 'nothing'} on the "
-            "real benchmark, and none of these results is of that. Leave out --published."
+            "real benchmark, and none of these results is of that.",
+            "Leave out {published}.",
         )
     return list(found.values())
 
@@ -62,6 +62,7 @@ def _same_judge(own: Result, judge: str | Judge | JudgeFunction) -> Judge:
     if given.name != used:
         raise InputError(
             f"'{shorten(own.model)}' was scored by the judge {shorten(used)}, and the published replies would be "
-            f"scored by {shorten(given.name)}. Give the same --judge and its options, or score your own replies again."
+            f"scored by {shorten(given.name)}.",
+            "Give the same {judge} and its options, or score your own replies again.",
         )
     return given

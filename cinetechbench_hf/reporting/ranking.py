@@ -1,44 +1,36 @@
-"""Results in order of merit. Only comparable results share a ranking."""
+"""Results in order of merit, and the tables that show them. Only comparable results share a ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from ..errors import shorten
 from ..feedback import log
-from ..groups import Group
 from ..metric_specs import chief_metric, group_key, spec_of
 from ..results import Result
-from ..scoring.statistics import Difference, paired
-from ..tasks import task_named
+from ..scoring.summary import Figures
+from ..taxonomy import MOVEMENT, Group
 from . import names
-from .alike import differences, in_words, value_in
-from .compare import LEVEL, format_p, holm
-from .noise import noise_of_gaps
-from .reading import badges, conditions, data_kind, distinct_names, is_partial, tallies_by_metric, untracked
-from .shared import narrowed
+from .comparable import can_rank_together, differences, gathered, in_words, may_lead, narrowed, value_in
+from .compare import LEVEL, estimator_noise, holm, is_undecided, paired_tests
+from .names import column_title, score_cell
+from .table import Cell, Content, Section, Table
+from .views import view_of
+
+_AGAINST = "Against the first"  # a column's title
 
 
 @dataclass(frozen=True)
 class Entry:
     result: Result
     name: str
-    rank: int | None  # equal scores share one; None if the result lacks the ranking's metric, or was mostly untracked
-    p_value: float | None  # against the first, by Holm's method; None for the first
-    is_undecided: bool = False  # its gap to the first is within the estimator's own noise
-    is_ahead: bool = False  # of the first, on the items that both scored
+    rank: int | None = None  # equal scores share one; None if the result lacks the metric, or may not lead
+    p_value: float | None = None  # of its paired test against the first, adjusted by Holm's method
+    against_first: str = ""  # that test's outcome in words
 
     @property
-    def marks(self) -> list[str]:
-        return badges(self.result)
-
-    @property
-    def against_first(self) -> str:
-        if self.p_value is None:
-            return ""
-        p_value = format_p(self.p_value)
-        side = "ahead on shared items" if self.is_ahead else "behind"
-        outcome = "undecided" if self.is_undecided else side if self.p_value < LEVEL else "within noise"
-        return f"{outcome} (p {'= ' * p_value[0].isdigit()}{p_value})"
+    def name_cell(self) -> Cell:
+        return Cell(self.name, labels=names.labels(self.result))
 
 
 @dataclass(frozen=True)
@@ -47,44 +39,96 @@ class Ranking:
     metric: str
 
     @property
+    def results(self) -> list[Result]:
+        return [entry.result for entry in self.entries]
+
+    @property
     def metrics(self) -> list[str]:
         """Every metric of any entry, the ranking's own first."""
-        return list(dict.fromkeys([self.metric, *(key for each in self.entries for key in each.result.metrics)]))
+        return list(dict.fromkeys([self.metric, *(key for result in self.results for key in result.metrics)]))
 
     @property
     def group_metric(self) -> str:
         return group_key(self.metric)
 
     @property
-    def dimensions(self) -> list[str]:
-        return [group for group in self.groups if not Group.parse(group).part]
+    def groups(self) -> list[Group]:
+        found = (pair for result in self.results for pair in result.by_group.items())
+        return list(dict.fromkeys(group for group, figures in found if self.group_metric in figures.metrics))
 
     @property
-    def groups(self) -> list[str]:
-        found = (
-            group
-            for each in self.entries
-            for group, scores in each.result.groups.items()
-            if self.group_metric in scores
-        )
-        return list(dict.fromkeys(found))
+    def dimensions(self) -> list[Group]:
+        return [group for group in self.groups if not group.part]
+
+    @property
+    def is_tested(self) -> bool:
+        return any(entry.against_first for entry in self.entries)
 
     @property
     def title(self) -> str:
-        first = self.entries[0].result
-        return f"{task_named(first.task).title} on {names.subject(first, data_kind(first))}"
+        return f"{view_of(self.results[0]).title} on {names.data_title(self.results[0])}"
 
     @property
     def settings(self) -> str:
-        """What the entries share, in words, and each way in which they were not asked alike."""
-        found = [conditions(each.result) for each in self.entries]
+        """The entries' settings in words, with each value where they differ."""
+        found = [result.conditions for result in self.results]
         keys = dict.fromkeys(key for fields in found for key in fields if key != "task")
         values = {key: dict.fromkeys(value_in(fields, key) for fields in found) for key in keys}
         return ", ".join(f"{key.replace('_', ' ')} {' or '.join(each)}" for key, each in values.items())
 
-    @property
-    def has_partial(self) -> bool:
-        return any(is_partial(each.result) for each in self.entries)
+    def standings(self) -> Table:
+        """Give every metric in one table, for a page."""
+        header, rows = ["#", "Model", *map(column_title, self.metrics)], []
+        if self.is_tested:
+            header.insert(3, _AGAINST)
+        for entry in self.entries:
+            caveats, row = view_of(entry.result).caveats(), [Cell.of(entry.rank), entry.name_cell]
+            for key in self.metrics:
+                row.append(replace(score_cell(entry.result, key), is_bold=True, caveat=caveats.get(key, "")))
+            if self.is_tested:
+                outcome, bracket, p_value = entry.against_first.partition("(")
+                row.insert(3, Cell(outcome + bracket + p_value.replace(" ", "\xa0"), entry.p_value, is_small=True))
+            rows.append(row)
+        return Table(header, rows, align="rl")
+
+    def section(self) -> Section:
+        """Give the ranking as several narrower tables, for a document."""
+        tables = [*self._lead_tables(), *map(self._metric_table, names.rows_of_metrics(self.metrics))]
+        movements = [group for group in self.groups if group.whole == MOVEMENT and group.part]
+        for kind, groups in ((view_of(self.results[0]).grouped_by, self.dimensions), ("kind of movement", movements)):
+            if len(groups) > 1:
+                tables.append(self._group_table(kind, groups))
+        return Section(self.title, tables, list(dict.fromkeys(result.signature for result in self.results)))
+
+    def _lead_tables(self) -> Iterator[Table]:
+        for entry in self.entries:
+            if lead := view_of(entry.result).lead():
+                rows = [[entry.name_cell, *row] for row in lead.rows]
+                yield replace(lead, header=["Model", *lead.header], rows=rows, align="rl")
+
+    def _metric_table(self, keys: Sequence[str]) -> Table:
+        metric = names.title(self.metric)
+        caption = f"Ranked by {metric}, with 95% intervals in brackets; {self.settings}."
+        header = [column_title(key) for key in keys]
+        rows = [[score_cell(result, key) for key in keys] for result in self.results]
+        if self.is_tested and self.metric in keys:
+            caption += f" The last column is a paired test of {metric}, adjusted by Holm's method."
+            header.append(_AGAINST)
+            for row, entry in zip(rows, self.entries, strict=True):
+                row.append(Cell(entry.against_first))
+        return self._table(caption, header, rows)
+
+    def _group_table(self, kind: str, groups: Sequence[Group]) -> Table:
+        metric = self.group_metric
+        return self._table(
+            f"{column_title(metric)} by {kind}, with 95% intervals.",
+            [group.part or group.whole for group in groups],
+            ([score_cell(result.by_group.get(group), metric) for group in groups] for result in self.results),
+        )
+
+    def _table(self, caption: str, header: Sequence[str], scores: Iterable[Sequence[Cell]]) -> Table:
+        rows = [[Cell.of(entry.rank), entry.name_cell, *row] for entry, row in zip(self.entries, scores, strict=True)]
+        return Table(["Rank", "Model", *header], rows, align="rl", caption=caption)
 
 
 def rankings(results: Sequence[Result]) -> list[Ranking]:
@@ -92,64 +136,77 @@ def rankings(results: Sequence[Result]) -> list[Ranking]:
 
     A result on stills and clips also joins the ranking of those on only one of them, with its scores on that one.
     """
-    sets: list[list[Result]] = []
-    for result in results:
-        home = next((members for members in sets if all(_can_share(result, other) for other in members)), None)
-        if home is None:
-            sets.append([result])
-        else:
-            _join(home, result)
+    sets = gathered(results, can_rank_together)
     for members, result in product(sets, results):
-        if (part := narrowed(result, members[0])) and all(_can_share(part, other) for other in members):
-            _join(members, part)
+        if (part := narrowed(result, members[0])) and all(can_rank_together(part, other) for other in members):
+            members.append(part)
+    for first, *others in sets:
+        for other in others:
+            if keys := differences(first, other).minor:
+                words = in_words(keys, first, other)
+                log.warning("%r and %r are ranked together, but %s.", first.model, other.model, words)
     return [_ranked(members) for members in sets]
-
-
-def _join(members: list[Result], result: Result) -> None:
-    if unlike := differences(members[0], result)[1]:
-        words = in_words(unlike, members[0], result)
-        log.warning("%r and %r are ranked together, but %s.", members[0].model, result.model, words)
-    members.append(result)
-
-
-def _can_share(first: Result, second: Result) -> bool:
-    return data_kind(first) == data_kind(second) and not differences(first, second)[0]
 
 
 def _ranked(results: Sequence[Result]) -> Ranking:
     metric = chief_metric([key for result in results for key in result.metrics])
     sign = 1 if spec_of(metric).lower_is_better else -1
-    named = list(zip(distinct_names(results), results, strict=True))
+    ranked, unranked = [], []
+    for result, name in zip(results, names.numbered([shorten(each.model, 120) for each in results]), strict=True):
+        if metric in result.metrics and may_lead(result):
+            ranked.append(Entry(result, name))
+        else:
+            unranked.append(Entry(result, name))
+    ranked.sort(key=lambda entry: sign * entry.result.metrics[metric])
+    costs = [round(sign * entry.result.metrics[metric], 9) for entry in ranked]
+    ranked = [replace(entry, rank=costs.index(cost) + 1) for entry, cost in zip(ranked, costs, strict=True)]
 
-    def has_rank(result: Result) -> bool:
-        return metric in result.metrics and not untracked(result).is_most
-
-    scored = sorted((each for each in named if has_rank(each[1])), key=lambda each: sign * each[1].metrics[metric])
-    costs = [round(sign * result.metrics[metric], 9) for _, result in scored]
-    tests = _against_first([result for _, result in scored], metric)
-    noises = [noise_of_gaps(scored[0][1], result).get(metric, 0) for _, result in scored]
-    entries = [
-        Entry(
-            result,
-            name,
-            costs.index(costs[place]) + 1,
-            tests[place].p_value if place in tests else None,
-            is_undecided=0 < costs[place] - costs[0] < noises[place],
-            is_ahead=place in tests and sign * tests[place].difference > 0,
-        )
-        for place, (name, result) in enumerate(scored)
-    ]
-    return Ranking(entries + [Entry(each, name, None, None) for name, each in named if not has_rank(each)], metric)
-
-
-def _against_first(results: Sequence[Result], metric: str) -> dict[int, Difference]:
-    if len(results) < 2:
-        return {}
-    first = tallies_by_metric(results[0])[metric]
     tests = {
         place: tested[metric]
-        for place, result in enumerate(results[1:], 1)
-        if (tested := paired(first, tallies_by_metric(result)[metric]))
+        for place in range(1, len(ranked))
+        if (tested := paired_tests(ranked[0].result, ranked[place].result, [metric]))
     }
-    adjusted = holm([each.p_value for each in tests.values()])
-    return {place: replace(each, p_value=p) for (place, each), p in zip(tests.items(), adjusted, strict=True)}
+    for (place, test), p_value in zip(tests.items(), holm([test.p_value for test in tests.values()]), strict=True):
+        if is_undecided(costs[place] - costs[0], estimator_noise(ranked[0].result, ranked[place].result, metric)):
+            outcome = "undecided"
+        elif p_value >= LEVEL:
+            outcome = "within noise"
+        else:
+            outcome = "ahead on shared items" if sign * test.difference > 0 else "behind"
+        shown = names.format_p(p_value)
+        words = f"{outcome} (p {shown})" if shown.startswith("<") else f"{outcome} (p = {shown})"
+        ranked[place] = replace(ranked[place], p_value=p_value, against_first=words)
+    return Ranking(ranked + unranked, metric)
+
+
+def spreadsheet(rankings: Sequence[Ranking]) -> Table:
+    """Give one row for each result, with unrounded figures."""
+    entries = [(ranking, entry) for ranking in rankings for entry in ranking.entries]
+    figures = [_figures(entry.result, ranking.group_metric) for ranking, entry in entries]
+    columns = list(dict.fromkeys(column for row in figures for column in row))
+    rows = []
+    for (ranking, entry), row in zip(entries, figures, strict=True):
+        result = entry.result
+        about: list[Content] = [entry.name, result.task, result.agreed_data_kind, result.is_partial]
+        rows.append([*about, entry.rank, ranking.metric, entry.p_value, *map(row.get, columns), result.signature])
+    return Table(
+        ["model", "task", "data", "partial", "rank", "ranked_by", "p_against_first", *columns, "signature"], rows
+    )
+
+
+def _figures(result: Result, group_metric: str) -> dict[str, float]:
+    found = {}
+
+    def add(column: str, scores: Result | Figures, metric: str) -> None:
+        found[column] = scores.metrics[metric]
+        if interval := scores.intervals.get(metric):
+            found[f"{column}_low"], found[f"{column}_high"] = interval
+
+    for key in result.metrics:
+        add(key, result, key)
+    for group, figures in result.by_group.items():
+        if group_metric in figures.metrics:
+            add(f"{group_metric}/{group}", figures, group_metric)
+    if (lost := names.untracked(result)).of:
+        found |= {"untracked_clips": lost.clips, "clips": lost.of}
+    return found

@@ -1,6 +1,6 @@
 """One file for one result or many: an HTML page, tables as Markdown, CSV or LaTeX, or a figure."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError, shorten
@@ -8,29 +8,16 @@ from ..feedback import log
 from ..formats.files import write_text
 from ..metric_specs import title
 from ..records import StrPath
-from ..results import Result
-from . import figures, paper, tables
-from .authors_table import authors_boards
-from .boards import Board, boards
+from . import figures, paper, ranking
 from .html import report_page
-from .ranking import Ranking, rankings
-from .reading import Results, caveats, read_results
+from .paper import Board
+from .ranking import Ranking
+from .scorecard import Results, read_results
+from .table import to_csv, to_latex, to_markdown
+from .views import view_of
 
-_MOST_DRAWN = 3  # of an authors' table
-FORMATS: Mapping[str, Callable[[Sequence[Ranking]], str]] = {
-    ".html": report_page,
-    ".htm": report_page,
-    ".md": tables.markdown,
-    ".csv": tables.spreadsheet,
-    ".tex": tables.latex,
-}
-PAPER_FORMATS: Mapping[str, Callable[[Sequence[Board]], str]] = {
-    ".html": paper.page,
-    ".htm": paper.page,
-    ".md": paper.markdown,
-    ".csv": paper.spreadsheet,
-    ".tex": paper.latex,
-}
+_TEXT_SUFFIXES = (".html", ".htm", ".md", ".csv", ".tex")
+_MOST_DRAWN = 3  # rows of an authors' table
 
 
 def write_report(
@@ -54,30 +41,32 @@ def write_report(
     if not (read := [result for result in read if task in (None, result.task)]):
         raise InputError(f"None of the results is of the task '{shorten(task)}'.")
     is_figure = suffix in figures.SUFFIXES
-    beside = authors_boards(read, _MOST_DRAWN if is_figure else None) if authors_table else []
+    beside = paper.authors_boards(read, _MOST_DRAWN if is_figure else None) if authors_table else []
     if is_figure:
-        figures.save_figure(_board_to_draw(beside or boards(read)), path, chart)
+        figures.save_figure(_board_to_draw(beside or paper.boards(read)), path, chart)
         for result in read:
-            for metric, words in caveats(result).items():
+            for metric, words in view_of(result).caveats().items():
                 log.warning("Not in the figure, on %s for %s: %s.", title(metric), result.model, words)
     elif style == "paper" or (beside and suffix == ".csv"):  # a CSV file is one table, and their rows have no rank
-        write_text(path, PAPER_FORMATS[suffix]([*boards(read), *beside]))
+        write_text(path, report_text(suffix, boards=[*paper.boards(read), *beside]))
     else:
-        write_text(path, _ranking_report(read, suffix, beside))
+        write_text(path, report_text(suffix, ranking.rankings(read), beside))
     return path
 
 
-def _ranking_report(results: Sequence[Result], suffix: str, beside: Sequence[Board]) -> str:
-    if not beside:
-        return FORMATS[suffix](rankings(results))
-    if FORMATS[suffix] is report_page:
-        return report_page(rankings(results), paper.page_section(beside))
-    return FORMATS[suffix](rankings(results)) + "\n" + PAPER_FORMATS[suffix](beside)
+def report_text(suffix: str, rankings: Sequence[Ranking] = (), boards: Sequence[Board] = ()) -> str:
+    """Give rankings and then a paper's tables, in the format that `suffix` names. CSV holds only one of the two."""
+    if suffix in (".html", ".htm"):
+        return report_page(rankings, boards)
+    if suffix == ".csv":
+        return to_csv(ranking.spreadsheet(rankings) if rankings else paper.spreadsheet(boards))
+    sections = [*(each.section() for each in rankings), *paper.sections(boards)]
+    return to_markdown(sections) if suffix == ".md" else to_latex(sections)
 
 
 def check_request(path: Path, style: str, chart: str | None) -> None:
     suffix = path.suffix.lower()
-    if suffix not in (*FORMATS, *figures.SUFFIXES):
+    if suffix not in (*_TEXT_SUFFIXES, *figures.SUFFIXES):
         raise InputError(
             f"Cannot tell a report's format from the name {path}. End it with .html, .md, .csv or .tex, or for a "
             "figure with .pdf, .png or .svg."

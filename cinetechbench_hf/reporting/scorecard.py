@@ -1,13 +1,15 @@
-"""One model's results on every part of a benchmark, and the file that holds them."""
+"""A model's results on every part of a benchmark, and reading results however users give them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, shorten
 from ..formats.text import json_values, read_text
+from ..records import StrPath
 from ..results import FORMAT_VERSION, Result
 
 FILE_NAME = "scorecard.json"
@@ -40,6 +42,34 @@ class Scorecard:
         if self.overall:
             head += f',\n"overall": {self.overall.to_json()}'
         return f'{{\n{head},\n"parts": {{\n{parts}\n}},\n"omitted": {json.dumps(dict(self.omitted), indent=1)}\n}}'
+
+
+Stored = Result | Scorecard | StrPath
+Results = Stored | Iterable[Stored]
+
+
+def read_results(results: Results, *, by_part: bool = False) -> list[Result]:
+    """Read and check results. A scorecard, or its folder, stands for its parts.
+
+    Unless `by_part`, a scorecard's overall result replaces the parts that it covers.
+    """
+    given = [results] if isinstance(results, Result | Scorecard | str | PathLike) else results
+    read = [result for each in given for result in _read(each, by_part)]
+    if empty := [each.model for each in read if not each.metrics]:
+        raise InputError(f"The result of '{shorten(empty[0])}' has no metrics. Score the model again.")
+    if not read:
+        raise InputError("There are no results. Give at least one Result, or the path of a result file.")
+    return read
+
+
+def _read(given: Stored, by_part: bool) -> list[Result]:
+    if isinstance(given, Result):
+        return [given.checked()]
+    if isinstance(given, Scorecard):
+        return [result.checked() for result in given.results(by_part=by_part)]
+    if isinstance(given, str | PathLike):
+        return results_in(Path(given), by_part=by_part)
+    raise InputError(f"'{shorten(given)}' is not a result. Give a Result or the path of a result file.")
 
 
 def results_in(path: Path, *, by_part: bool = False) -> list[Result]:

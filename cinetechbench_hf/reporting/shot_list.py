@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError, inert
 from ..formats.files import replacing, write_text
 from ..tasks.shots.footage import ShotRow
-from .tables import csv_text
+from .table import Table, to_csv
 
 
 def check_shots_file(out: Path) -> None:
@@ -19,8 +20,8 @@ def write_shots(rows: Sequence[ShotRow], out: Path) -> None:
     if out.suffix.lower() == ".jsonl":
         write_text(out, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
     elif out.suffix.lower() == ".csv":
-        cells = [list((row | {"warnings": " ".join(row["warnings"])}).values()) for row in rows]
-        write_text(out, csv_text([list(ShotRow.__annotations__), *cells]))
+        cells: list[list[Any]] = [list((row | {"warnings": " ".join(row["warnings"])}).values()) for row in rows]
+        write_text(out, to_csv(Table(list(ShotRow.__annotations__), cells)))
     else:
         import pyarrow as pa
         from pyarrow import parquet

@@ -36,9 +36,9 @@ def test_uploaded_results_are_ranked_and_outlive_their_files_and_the_page(app, b
         upload(page, "compare", *files)
         table = page.locator("#compare-result .ranking")
         expect(models(page)).to_have_text([HOSTILE[:60], "b", "c"])
-        expect(table.locator("[data-metric] b")).to_have_text(["100.0", "90.0", "0.0"])
+        expect(table.locator("[data-label] b")).to_have_text(["100.0", "90.0", "0.0"])
         table.get_by_role("button", name="Accuracy").click()
-        expect(table.locator("[data-metric] b")).to_have_text(["0.0", "90.0", "100.0"])
+        expect(table.locator("[data-label] b")).to_have_text(["0.0", "90.0", "100.0"])
         command = write_report(files, tmp_path / "r.csv").read_text("utf-8")
         assert list(csv.reader(downloaded(page, "CSV").splitlines())) == list(csv.reader(command.splitlines()))
 

@@ -1,7 +1,7 @@
 import pytest
 
 from cinetechbench_hf import InputError, update_card
-from cinetechbench_hf.hub.card_table import END, START
+from cinetechbench_hf.hub.card_entries import END, START
 from tests.reporting.made_up_results import answers, clips
 
 

@@ -7,10 +7,9 @@ from huggingface_hub import ModelCard, parse_eval_result_entries
 
 from cinetechbench_hf import InputError
 from cinetechbench_hf.benchmark.cinetechbench.upstream import HUB_ID
-from cinetechbench_hf.hub.card_entries import card_entries
-from cinetechbench_hf.hub.card_table import START
+from cinetechbench_hf.hub.card_entries import START, card_entries
 from cinetechbench_hf.hub.cards import merged_card, update_card
-from cinetechbench_hf.reporting.reading import marks
+from cinetechbench_hf.reporting.names import labels
 from tests.hub_stand_in import Hub, Repo
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
 
@@ -109,7 +108,7 @@ def test_every_task_is_read_back_exactly_in_both_forms(cli, tmp_path):
     assert (values["accuracy_scale"], values["accuracy_angle"], values["video_accuracy"]) == (50, 100, 0)
     files = (tmp_path / "new" / ".eval_results").iterdir()
     entries = [each for file in files for each in parse_eval_result_entries(yaml.safe_load(file.read_text("utf-8")))]
-    whole = {metric: value for result in results if not marks(result) for metric, value in result.metrics.items()}
+    whole = {metric: value for result in results if not labels(result) for metric, value in result.metrics.items()}
     assert {each.task_id.rpartition(".")[2]: each.value for each in entries} == whole
     assert {each.dataset_id for each in entries} == {HUB_ID}
 

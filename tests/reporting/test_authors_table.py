@@ -5,7 +5,7 @@ import pytest
 from cinetechbench_hf import score_qa
 from cinetechbench_hf.benchmark import BENCHMARKS
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.reporting.authors_table import authors_boards
+from cinetechbench_hf.reporting.paper import authors_boards
 from tests.benchmark.siblings import write_shotbench
 
 

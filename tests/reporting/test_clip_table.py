@@ -9,9 +9,9 @@ from cinetechbench_hf import score_generation
 from cinetechbench_hf.formats.poses import write_tum
 from cinetechbench_hf.geometry.path import CameraPath
 from cinetechbench_hf.media.video import write_video
-from cinetechbench_hf.reporting.path_charts import path_chart
-from cinetechbench_hf.reporting.reading import item_views
+from cinetechbench_hf.reporting.path_plot import path_chart
 from cinetechbench_hf.reporting.report import write_report
+from cinetechbench_hf.reporting.views import view_of
 from tests.reporting.made_up_results import clips, pan, saved
 
 
@@ -47,7 +47,7 @@ def test_a_video_that_has_changed_is_not_shown_as_the_scored_one(tmp_path):
 
 
 def test_a_verdict_says_what_matched_and_how_much():
-    third, whole, back = (view.sentence for view in item_views(clips([10, 30, -30])))
+    third, whole, back = (view.sentence for view in view_of(clips([10, 30, -30])).items())
     assert "(Pan Right Shot), but goes 33% as far" in third
     assert "and goes 100% as far" in whole
     assert "opposite way" in back

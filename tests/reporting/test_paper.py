@@ -8,8 +8,8 @@ from PIL import Image, ImageOps
 
 from cinetechbench_hf import InputError, compare, score_qa, write_report
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.reporting.boards import boards
 from cinetechbench_hf.reporting.figures import board_figure
+from cinetechbench_hf.reporting.paper import boards
 from tests.benchmark.siblings import write_shotbench
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
 
@@ -131,7 +131,7 @@ def test_a_control_is_named_but_a_setting_that_others_do_not_record_is_not():
 def test_the_least_error_is_best_and_a_baseline_never_is():
     _, board = boards([clips([20, 20], "near"), clips([-30, -30], "far")])
     column = next(column for column in board.columns if column.metric == "rot_err")
-    assert [board.is_best(line, column) for line in board.lines] == [True, False, False]
+    assert [board.is_best(line, column) for line in board.rows] == [True, False, False]
 
 
 def test_descriptions_stand_beside_a_constant_text_in_every_dimension():
@@ -192,6 +192,6 @@ def test_nothing_is_cut_off_at_the_figures_edges(tmp_path):
 
 
 def test_a_radar_needs_three_dimensions(tmp_path):
-    with pytest.raises(InputError, match="--chart bars"):
+    with pytest.raises(InputError, match='chart="bars"'):
         write_report(answers([True]), tmp_path / "f.png", chart="radar")
     assert len(board_figure(boards([answers([True])])[0]).axes) == 1

@@ -13,13 +13,11 @@ from markdown_it import MarkdownIt
 
 from cinetechbench_hf import InputError, Result
 from cinetechbench_hf.hub.cards import card_metadata
-from cinetechbench_hf.reporting import charts, tables
 from cinetechbench_hf.reporting.compare import compare
-from cinetechbench_hf.reporting.html import report_page, sorting_script
+from cinetechbench_hf.reporting.html import group_chart, matrices, report_page, sorting_script
 from cinetechbench_hf.reporting.ranking import rankings
-from cinetechbench_hf.reporting.reading import item_views
-from cinetechbench_hf.reporting.report import write_report
-from cinetechbench_hf.tasks.views import marked_spans, worst
+from cinetechbench_hf.reporting.report import report_text, write_report
+from cinetechbench_hf.reporting.views import marked_spans, view_of, worst
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
 
 TWO = ("Scale", "Angle")
@@ -86,19 +84,19 @@ def test_the_page_holds_everything_and_loads_nothing(cli, tmp_path):
 
 def test_charts_and_matrices_show_the_results_own_figures():
     result = answers([True, True, False, None], dimensions=TWO)
-    chart = charts.group_chart(result)
+    chart = group_chart(result)
     assert [(bar.label, chart.at(bar.value), bar.size) for bar in chart.bars] == [
         ("Scale", "50.00%", 2),
         ("Angle", "50.00%", 2),
     ]
-    scale, angle = charts.matrices(result)
+    scale, angle = matrices(result)
     assert (scale.columns, scale.rows) == (["Close-Up", "Long Shot"], {"Close-Up": [1, 1]})
     assert angle.columns == ["Close-Up", "(no choice)"]
 
 
 def test_the_worst_items_come_first():
-    assert [view.id for view in worst(item_views(answers([True, None, False])), 5)] == ["q002", "q001"]
-    assert [view.id for view in worst(item_views(clips([25, -30, 10, None])), 2)] == ["c1", "c2"]
+    assert [view.id for view in worst(view_of(answers([True, None, False])).items(), 5)] == ["q002", "q001"]
+    assert [view.id for view in worst(view_of(clips([25, -30, 10, None])).items(), 2)] == ["c1", "c2"]
 
 
 @given(
@@ -127,8 +125,12 @@ def test_csv_has_unrounded_figures(tmp_path):
 
 
 def hostile(name=HOSTILE):
-    result = resigned(answers([True, False], name, wrong=HOSTILE), "reader:", f"judge:{name.replace('|', '')}|reader:")
-    return rankings([replace(result, warnings=[name], groups={name: {"accuracy": 1}, "Scale": {"accuracy": 2}})])
+    result = resigned(
+        answers([True, False], name, wrong=HOSTILE, dimensions=(name, "Scale")),
+        "reader:",
+        f"judge:{name.replace('|', '')}|reader:",
+    )
+    return rankings([replace(result, warnings=[name])])
 
 
 def test_users_text_stays_text_in_html():
@@ -144,18 +146,18 @@ names = st.one_of(st.just(HOSTILE), st.text('ab =+-@;"\t\n\r\\`*_[]()<>|&$%#^~{}
 @given(names)
 def test_users_text_stays_text_in_tables(name):
     ranked = hostile(name)
-    page = Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(tables.markdown(ranked)))
+    page = Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(report_text(".md", ranked)))
     assert page.tags <= {"h2", "p", "table", "thead", "tbody", "tr", "th", "td"}
     assert ranked[0].entries[0].name.strip() in page.text
 
-    lines = tables.spreadsheet(ranked).lstrip("\ufeff").splitlines()
+    lines = report_text(".csv", ranked).lstrip("\ufeff").splitlines()
     assert len(lines) == 2
     for delimiter in ",;":
         assert not any(
             cell.strip(' "').startswith(tuple("=+-@")) for row in csv.reader(lines, delimiter=delimiter) for cell in row
         )
 
-    plain, latex = tables.latex(hostile("name")), tables.latex(ranked)
+    plain, latex = report_text(".tex", hostile("name")), report_text(".tex", ranked)
     escapes = r"\\text(?:backslash|asciicircum|asciitilde|less|greater|bar|asciigrave)\{\}|\\[&%$#_{}]|\{[\[\]*]?\}"
     active = [re.findall(r"\\[a-z]+|[\\&%$#_^~{}\[\n]", re.sub(escapes, "", text)) for text in (plain, latex)]
     assert active[0] == active[1]

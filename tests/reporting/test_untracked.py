@@ -9,9 +9,9 @@ import pytest
 from huggingface_hub import ModelCard
 
 from cinetechbench_hf import score_generation, update_card, write_report
-from cinetechbench_hf.reporting.boards import boards
+from cinetechbench_hf.reporting.paper import boards
 from cinetechbench_hf.reporting.ranking import rankings
-from cinetechbench_hf.reporting.reading import lead
+from cinetechbench_hf.reporting.views import view_of
 from tests.camera.test_movements import RAMP, path_of
 from tests.reporting.made_up_results import resigned, saved
 
@@ -49,7 +49,7 @@ def test_a_few_untracked_clips_lead_only_the_columns_where_they_are_few(both):
     board = boards([scored("nearly", [7]), both[1]])[0]
     nearly = board.models[0]
     assert nearly.name == "nearly (1 of 8 clips untracked)"
-    assert {column.group: board.is_best(nearly, column) for column in board.columns} == {
+    assert {str(column.group or ""): board.is_best(nearly, column) for column in board.columns} == {
         "rotation": True,
         "translation": False,
         "": True,
@@ -84,5 +84,5 @@ def test_a_card_says_so_too_and_keeps_it_off_the_hubs_leaderboards(tmp_path, los
 
 def test_a_stored_size_of_a_reversed_move_is_not_shown(both):
     items = [item | {"movement": item["movement"] | {"size_share": 1.76}} for item in both[1].items]
-    table = lead(replace(both[1], items=items))
-    assert {row[table.header.index("Size")] for row in table.grid[1:]} == {"0%"}
+    table = view_of(replace(both[1], items=items)).lead()
+    assert {row[table.header.index("Size")] for row in table.rows} == {"0%"}

@@ -5,8 +5,8 @@ import cinetechbench_hf
 from cinetechbench_hf.geometry.path import CameraPath
 from cinetechbench_hf.hub.card_entries import card_entries
 from cinetechbench_hf.reporting.terminal import print_result
+from cinetechbench_hf.reporting.views import view_of
 from cinetechbench_hf.results import Result
-from cinetechbench_hf.tasks.generation.verdict_table import verdict_table
 from tests.test_stored_formats import STORED
 
 TIMES = np.linspace(0, 1, 24)
@@ -28,7 +28,8 @@ def result():
 
 
 def test_the_table_counts_verdicts_and_gives_sizes(result):
-    assert verdict_table(result).grid == [
+    table = view_of(result).lead().with_note_column()
+    assert [table.header, *table.rows] == [
         ["Movement", "Clips", "Matched", "Reversed", "Absent", "Other", "Untracked", "Size", "ZoomErr", "Note"],
         ["Pan Right Shot", "3", "2", "1", "", "", "", "50%", "0.000", ""],
         ["Zoom In Shot", "2", "1", "", "1", "", "", "50%", "0.101", "1 of 2 zooms FAILED"],
@@ -65,12 +66,12 @@ def test_a_zoom_that_poses_cannot_show_is_marked():
     poses = np.tile(np.eye(4), (24, 1, 1))
     clips = {"clip_01": poses}  # labelled Zoom In Shot
     result = cinetechbench_hf.score_generation(clips, clips, data="sample", clip=False, allow_missing=True)
-    assert verdict_table(result).rows[0].alarm == "1 of 1 zoom UNCHECKED, for lack of focal lengths"
+    assert view_of(result).lead().notes[0] == "1 of 1 zoom UNCHECKED, for lack of focal lengths"
 
 
 def test_a_released_result_has_the_table():
     stored = Result.load(STORED / "generation.json")
-    assert verdict_table(stored).rows[-1].figures[0] == str(stored.counts["scored"])
+    assert view_of(stored).lead().rows[-1][1] == str(stored.counts["scored"])
 
 
 def test_a_frozen_camera_never_matches_a_random_walk_quietly():

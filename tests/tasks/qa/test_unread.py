@@ -6,7 +6,7 @@ import pytest
 
 from cinetechbench_hf import InputError, Result, score_qa
 from cinetechbench_hf.notices import code_of
-from cinetechbench_hf.reporting.reading import item_views
+from cinetechbench_hf.reporting.views import view_of
 from tests.made_up import STILLS, still_rows, write_json, write_lines
 from tests.models.chat_server import ChatServer
 
@@ -49,13 +49,13 @@ def test_each_item_keeps_its_words_or_its_reason(tiny, tmp_path):
         (None, "cut_short"),
     ]
     assert result.details["unread"] == {"no_choice": 1, "several": 1, "cut_short": 1}
-    first, _, third, _ = item_views(result)
+    first, _, third, _ = view_of(result).items()
     assert [span.text for span in first.text if span.tone] == ["So the answer is A."]
     assert third.notes == ["Unread: it gives several options."]
 
 
 def test_evidence_at_the_end_of_a_long_reply_is_marked(tiny):
-    view = item_views(score_qa({"s3.jpg": "We look on. " * 1000 + "I choose C."}, tiny))[2]
+    view = view_of(score_qa({"s3.jpg": "We look on. " * 1000 + "I choose C."}, tiny)).items()[2]
     assert [span.text for span in view.text if span.tone] == ["I choose C."]
     assert sum(len(span.text) for span in view.text) < 6_000
 
