@@ -6,6 +6,7 @@ from .benchmark.batches import collate as collate
 from .benchmark.built import Manifest as Manifest
 from .benchmark.dataset import build as build
 from .benchmark.dataset import load as load
+from .benchmark.dataset_rows import CineTechBenchBuilder as CineTechBenchBuilder
 from .benchmark.media.prepare import MediaReport as MediaReport
 from .benchmark.media.prepare import prepare_media as prepare_media
 from .errors import CineTechBenchError as CineTechBenchError

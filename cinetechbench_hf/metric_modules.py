@@ -18,7 +18,7 @@ from .records import PROTOCOLS, check_protocol
 from .results import Result
 from .scoring.trajectories import LEAST_SCALE
 from .tasks.description import references as description_rows
-from .tasks.generation import references as generation_rows
+from .tasks.generation import score as generation_rows
 from .tasks.qa import references as qa_rows
 
 CITATION = """\

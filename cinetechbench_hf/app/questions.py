@@ -6,8 +6,8 @@ import zipfile
 
 from ..benchmark.sources import Source
 from ..records import TASK_CONFIGS, Item
-from ..reporting.tables import csv_text
-from ..tasks import task_named
+from ..reporting.table import Table, to_csv
+from ..reporting.views import VIEWS
 from .scorer import TEXT_TASKS
 
 
@@ -20,8 +20,8 @@ def files_of(source: Source) -> list[tuple[str, str, bytes]]:
         ("The questions (JSON Lines)", "questions.jsonl", "".join(json.dumps(row) + "\n" for row in rows).encode())
     ]
     for task, items in by_task.items():
-        title = task_named(task).title
-        table = csv_text([("id", "prediction"), *((item.id, "") for item in items)])
+        title = VIEWS[task].title
+        table = to_csv(Table(["id", "prediction"], [(item.id, "") for item in items]))
         files.append((f"{title} to fill in (CSV)", f"{title.lower()}.csv", table.encode()))
     if source.kind_of({item.config for item in everything}) == "sample":
         files.append(("The stills and clips (zip)", "sample-media.zip", _media(source, everything)))

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from ..errors import CineTechBenchError, WrongTaskError
 from ..notices import Notice, code_of
+from ..reporting.views import VIEWS
 from ..results import Result
-from ..tasks import task_named
 
 _CONTROLS = {"pose_format": "Pose format", "reference_pose_format": "Original's pose format", "protocol": "Protocol"}
 # What a visitor can do in place of an option that the app does not offer.
@@ -34,7 +34,7 @@ _FOR_WARNINGS = {
 
 def in_a_browser(error: CineTechBenchError) -> str:
     if isinstance(error, WrongTaskError):
-        return f"{error.finding} Score this file in the {task_named(error.task).title} tab."
+        return f"{error.finding} Score this file in the {VIEWS[error.task].title} tab."
     if all(option in _CONTROLS for option in error.options):
         return error.message(_as_control)
     alternative = next((text for option, text in _ALTERNATIVES.items() if option in error.options), "")

@@ -15,13 +15,14 @@ from ..models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choo
 from ..records import TASK_CONFIGS
 from ..reporting.reading import read_results
 from ..results import Result
-from ..tasks import task_named
+from ..tasks.description.score import score_description
 from ..tasks.generation.score import score_generation
 from ..tasks.generation.targets import read_target
+from ..tasks.qa.score import score_qa
 from . import previews, uploads
 
 _MOST_MB = {"qa": uploads.MAX_FILE_MB, "description": uploads.MAX_DESCRIPTIONS_MB}
-TEXT_TASKS = {name: task_named(name).score for name in _MOST_MB}
+TEXT_TASKS: dict[str, Callable[..., Result]] = {"qa": score_qa, "description": score_description}
 _DEFAULT_CLIP_WEIGHTS = "timm/vit_base_patch32_clip_224.openai"  # where open_clip keeps the default model
 _NO_CLIP = "This app was started without a CLIP model."
 

@@ -8,7 +8,7 @@ from typing import Any
 import gradio as gr
 
 from ..errors import CineTechBenchError
-from ..tasks import task_named
+from ..reporting.views import VIEWS
 from . import examples, footage, uploads, views
 from .remedies import in_a_browser
 from .scorer import TEXT_TASKS, Scored, Scorer
@@ -38,9 +38,9 @@ def page(scorer: Scorer) -> None:
     with gr.Tabs() as tabs:
         with gr.Tab("Start", id="start"):
             start_tab(shared, tabs)
-        with gr.Tab(task_named("qa").title, id="qa"):
+        with gr.Tab(VIEWS["qa"].title, id="qa"):
             text_tab(shared, "qa")
-        with gr.Tab(task_named("description").title, id="description"):
+        with gr.Tab(VIEWS["description"].title, id="description"):
             text_tab(shared, "description", typed_box)
         with gr.Tab("Camera", id="generation"):
             camera_tab(shared)
@@ -113,7 +113,7 @@ def text_tab(page: Page, task: str, more: Callable[[], None] = lambda: None) -> 
     scorer = page.scorer
     markup(views.file_help(scorer, task))
     with gr.Row():
-        label = f"A model's {task_named(task).title.lower()}"
+        label = f"A model's {VIEWS[task].title.lower()}"
         file = gr.File(label=label, height=UPLOAD_HEIGHT, min_width=280, elem_id=f"{task}-file")
         with gr.Column(min_width=280):
             benchmark, protocol = benchmark_choice(scorer, task), protocol_choice()

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from ..errors import InputError
+from ..reporting.views import VIEWS
 from ..results import Result
-from ..tasks import task_named
 from . import uploads
 from .scorer import Scored
 
@@ -36,7 +36,7 @@ class Kept:
     @property
     def label(self) -> str:
         first = self.results[0]
-        kind = "Scorecard" if len(self.results) > 1 else task_named(first.task).title
+        kind = "Scorecard" if len(self.results) > 1 else VIEWS[first.task].title
         return f"{self.name}: {kind.lower()}, {first.settings.get('protocol')}"
 
     def named(self, name: str) -> "Kept":

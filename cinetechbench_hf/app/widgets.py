@@ -17,7 +17,7 @@ from ..models.clip import load_clip
 from ..models.clip_choice import DEFAULT_CLIP_MODEL, choose_clip
 from ..results import Result
 from ..tasks.description import references as description_rows
-from ..tasks.generation import references as generation_rows
+from ..tasks.generation import score as generation_rows
 from ..tasks.qa import references as qa_rows
 from ..taxonomy import DIMENSIONS, LABELS
 from . import examples, uploads, views
