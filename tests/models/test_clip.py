@@ -17,7 +17,7 @@ ORIGINAL = SAMPLE / "clips" / "clip_07.mp4"
 FAITHFUL, REVERSED = (SAMPLE / "generated" / kind / "clip_07.mp4" for kind in ("faithful", "reversed"))
 MAD_MAX = "081_Mad Max_ Fury Road.mp4"
 
-pytestmark = pytest.mark.xdist_group("clip")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("clip")]
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from tests.models.test_clip import clip_is
 SIGLIP = "google/siglip-base-patch16-224"
 MAD_MAX = "081_Mad Max_ Fury Road.mp4"
 
-pytestmark = pytest.mark.xdist_group("clip")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("clip")]
 
 
 @pytest.fixture(scope="module")

@@ -95,6 +95,7 @@ def statuses(out):
 
 
 @pytest.mark.parametrize("provider", WAITS)
+@pytest.mark.slow
 def test_a_limit_per_minute_is_waited_out(run, server, out, provider):
     paid = []
 
@@ -116,6 +117,7 @@ def test_geminis_wait_is_kept_to(run, server, wrap):
     assert run("--limit", 1).status == 0 and server.times[1] - server.times[0] >= 1
 
 
+@pytest.mark.slow
 def test_a_limit_that_never_lifts_fails_the_item(run, server):
     server.behave = lambda call: call.send(429, gemini_wait(0.1))
     outcome = run("--limit", 1)
@@ -242,6 +244,7 @@ def test_geminis_thoughts_are_counted(run, server):
     assert run().json["details"]["run"]["output_tokens"] == 1001 * ITEMS
 
 
+@pytest.mark.slow
 def test_a_slow_reply_fails_alone_and_is_bought_once(run, server, out):
     server.behave = lambda call: call.hang() if call.number == 3 else "A"
     outcome = run("--timeout", 3)

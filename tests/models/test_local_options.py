@@ -16,7 +16,7 @@ from cinetechbench_hf.models.tuning import Tuning
 from cinetechbench_hf.tasks.run.running import run_model
 from tests.tasks.small_benchmark import read_lines, write_benchmark
 
-pytestmark = pytest.mark.xdist_group("real_models")  # one process pays for importing torch
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("real_models")]  # one process pays for importing torch
 GEMMAS_WORDS = "Here is the original image  and here are some crops to help you see better  "
 
 

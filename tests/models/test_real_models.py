@@ -16,7 +16,7 @@ from cinetechbench_hf.taxonomy import LABELS
 from tests.models.real_models import ONE_TILE, TEXT, VISION, download, served, with_one_tile
 from tests.tasks.small_benchmark import read_lines
 
-pytestmark = pytest.mark.xdist_group("real_models")  # one process pays for importing torch
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("real_models")]  # one process pays for importing torch
 
 
 def available(name):

@@ -1,4 +1,3 @@
-import diffusers
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -8,8 +7,8 @@ from cinetechbench_hf.media.video import probe
 from cinetechbench_hf.models.generators import Brief
 from cinetechbench_hf.models.providers import open_generator
 from cinetechbench_hf.models.tuning import Tuning
-from tests.models.generators.tiny_pipelines import cogvideox, hunyuan, ltx, saved, wan
 
+pytestmark = pytest.mark.slow
 SMALL = {"num_frames": 9, "num_inference_steps": 2, "height": 32, "width": 64}
 FLAGS = [word for key, value in SMALL.items() for word in ("--option", f"{key}={value}")]
 RED, BLUE = (Image.new("RGB", (64, 32), colour) for colour in ("red", "blue"))
@@ -17,6 +16,8 @@ RED, BLUE = (Image.new("RGB", (64, 32), colour) for colour in ("red", "blue"))
 
 @pytest.fixture(scope="module")
 def models(tmp_path_factory):
+    from tests.models.generators.tiny_pipelines import cogvideox, hunyuan, ltx, saved, wan
+
     makers = (wan, ltx, cogvideox, hunyuan)
     return {make.__name__: saved(make, tmp_path_factory.mktemp(make.__name__)) for make in makers}
 
@@ -31,7 +32,8 @@ def started(model, **options):
 def test_the_prompt_each_frame_and_the_seed_reach_the_pipeline(models, family):
     generator = started(models[family], **SMALL)
     others = [("b", RED, None, 0), ("a", BLUE, None, 0), ("a", RED, None, 1)]
-    others += [("a", RED, RED, 0), ("a", RED, BLUE, 0)] * (family != "cogvideox")
+    if family != "cogvideox":
+        others += [("a", RED, RED, 0), ("a", RED, BLUE, 0)]
     briefs = [("a", RED, None, 0), ("a", RED, None, 0), *others]
     videos = [np.asarray(generator.generate(Brief(*brief)).frames) for brief in briefs]
     assert videos[0].shape == (9, 32, 64, 3) and np.isfinite(videos).all()
@@ -51,6 +53,8 @@ def test_the_command_saves_and_scores(models, cli, tmp_path):
     ("options", "size"), [({}, (992, 416)), ({"width": 480}, (480, 192)), ({"height": 80}, (192, 80))]
 )
 def test_a_size_that_is_not_given_follows_the_frames_shape(models, options, size):
+    import diffusers
+
     generator, asked = started(models["wan"], **options), {}
 
     def record(**given):
@@ -82,6 +86,8 @@ def test_the_model_sees_the_whole_frame_in_its_proportions(models, family, size,
 
 @pytest.mark.parametrize(("embedded", "fits", "misfits"), [(1, "first", "first-last"), (2, "first-last", "first")])
 def test_wans_two_kinds_are_told_apart_without_their_weights(embedded, fits, misfits, cli, tmp_path):
+    from tests.models.generators.tiny_pipelines import saved, wan
+
     model = saved(wan, tmp_path / "wan", embedded)
     command = ("run", "generation", "--model", model, "--data", "sample", "--limit", 1, "--no-clip", *FLAGS)
     assert cli(*command, "--conditioning", fits, "--out", tmp_path / "fits").status == 0
@@ -94,6 +100,8 @@ def test_wans_two_kinds_are_told_apart_without_their_weights(embedded, fits, mis
 
 
 def test_vae_tiling_decodes_in_tiles(models, monkeypatch):
+    import diffusers
+
     tiled, decode = [], diffusers.AutoencoderKLWan.tiled_decode
     monkeypatch.setattr(diffusers.AutoencoderKLWan, "tiled_decode", lambda *a, **k: tiled.append(1) or decode(*a, **k))
     for tiling in (False, True):
@@ -103,6 +111,8 @@ def test_vae_tiling_decodes_in_tiles(models, monkeypatch):
 
 
 def test_a_pipeline_that_would_drop_the_last_frame_is_refused(models, cli, tmp_path):
+    from tests.models.generators.tiny_pipelines import saved, wan
+
     for model in (models["cogvideox"], saved(wan, tmp_path / "small", expand_timesteps=True)):
         flags = ("--data", "sample", "--conditioning", "first-last", "--out", tmp_path / "out")
         ran = cli("run", "generation", "--model", model, *flags)
@@ -111,6 +121,10 @@ def test_a_pipeline_that_would_drop_the_last_frame_is_refused(models, cli, tmp_p
 
 
 def test_text_to_video_weights_need_their_other_class(tmp_path):
+    import diffusers
+
+    from tests.models.generators.tiny_pipelines import ltx, saved
+
     model = saved(ltx, tmp_path, diffusers.LTXPipeline)
     with pytest.raises(InputError, match="as in pipeline=LTXConditionPipeline"):
         started(model)
