@@ -1,6 +1,7 @@
 """Reading a card's YAML block, and writing its `model-index` again. The rest of the card stays byte for byte."""
 
 import io
+import math
 import re
 import warnings
 from decimal import Decimal
@@ -8,7 +9,9 @@ from pprint import saferepr
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import RoundTripConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.representer import RoundTripRepresenter
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -23,8 +26,10 @@ _OPENING = re.compile(r"\s*---[ \t]*\r?\n\s*[\w-]+:")
 # The key's line, and the lines of its value. Comments and blank lines after the last of those belong to the next key.
 _INDEX_LINES = re.compile(rf"""^["']?{INDEX}["']? *:.*\n(?:(?:(?:#.*|\r)?\n)*[ \t\]}}-].*\n)*""", re.MULTILINE)
 _CONTENT_LINES = re.compile(r"^ *[^\s#].*\n(?:(?:.*\n)*[^\r\n#].*\n)?", re.MULTILINE)  # without the comments around
+_COMMENT = re.compile(r'"(?:\\.|[^"\\\n])*"|(?<!\S)(#[^\r\n]*)')  # a quoted string matches too, with an empty group
 # Text that YAML 1.1, which the Hub's client reads, and YAML 1.2 both take as a string without quotes.
 _PLAIN = re.compile(r"(?!(?:y|n|yes|no|on|off|true|false|null)$)[a-z][\w./@+-]*(?: [\w./@+-]+)*", re.I | re.ASCII)
+_TAG = "tag:yaml.org,2002:"
 _NESTED = (dict, list, tuple)
 _YAML_FAULTS = (YAMLError, ValueError, TypeError, LookupError, AssertionError)  # ruamel raises them all for odd text
 
@@ -84,6 +89,8 @@ class FrontMatter:
         return self._replaced(found, dumped[index.start() :])
 
     def _replaced(self, lines: re.Match[str], new: str) -> str:
+        # ruamel drops a comment together with the value before it. Such a comment goes at the end instead.
+        new += "".join(f"{comment}\n" for comment in _COMMENT.findall(lines[0]) if comment not in new)
         return self._text[: lines.start()] + new.replace("\n", self._newline) + self._text[lines.end() :]
 
     def _parse(self, text: str) -> Any:
@@ -131,42 +138,53 @@ def _merged(node: Any, old: Any, new: Any) -> Any:
         for key in old.keys() - new.keys():
             del node[key]
         for key, value in new.items():
-            node[key] = _merged(node[key], old[key], value) if key in old else _quoted(value)
+            node[key] = _merged(node[key], old[key], value) if key in old else _for_writing(value)
         return node
     if isinstance(old, list) and isinstance(new, list) and old:
         del node[len(new) :]
         for place, (before, after) in enumerate(zip(old, new, strict=False)):
             node[place] = _merged(node[place], before, after)
-        node.extend(_quoted(new[len(old) :]))
+        node.extend(_for_writing(new[len(old) :]))
         return node
-    return _quoted(new)
+    return _for_writing(new)
 
 
 def to_yaml(value: Any) -> str:
     """Write lists and mappings in block style, spelt so that YAML 1.1 and 1.2 read them alike."""
-    return _dump(_quoted(value))
+    return _dump(_for_writing(value))
 
 
-def _quoted(value: Any) -> Any:
+def _for_writing(value: Any) -> Any:
     if isinstance(value, dict):
-        return {_quoted(key): _quoted(inner) for key, inner in value.items()}
+        return {_for_writing(key): _for_writing(inner) for key, inner in value.items()}
     if isinstance(value, list):
-        return [_quoted(item) for item in value]
-    return DoubleQuotedScalarString(value) if isinstance(value, str) and not _PLAIN.fullmatch(value) else value
+        return [_for_writing(item) for item in value]
+    if isinstance(value, str) and not _PLAIN.fullmatch(value):
+        return DoubleQuotedScalarString(value)
+    if isinstance(value, float) and math.isfinite(value):
+        digits = format(Decimal(str(value)), "f")  # YAML 1.1 reads 1e-05 as text
+        return ScalarNode(f"{_TAG}float", digits if "." in digits else f"{digits}.0")
+    return ScalarNode(f"{_TAG}null", "null") if value is None else value
+
+
+class _Constructor(RoundTripConstructor):
+    """Leaves floats, booleans and nulls as text. ruamel would respell them, and change a long float's last digits."""
 
 
 class _Representer(RoundTripRepresenter):
-    def represent_float(self, data: float) -> Any:
-        digits = format(Decimal(repr(data)), "f")  # YAML 1.1 reads 1e-05 as text
-        return self.represent_scalar("tag:yaml.org,2002:float", digits if "." in digits else f"{digits}.0")
+    def represent_as_written(self, node: ScalarNode) -> Any:
+        return self.represent_scalar(node.tag, node.value, anchor=node.anchor)
 
 
-_Representer.add_representer(float, _Representer.represent_float)
+for _kind in ("float", "bool", "null"):
+    _Constructor.add_constructor(_TAG + _kind, lambda _, node: node)
+_Representer.add_representer(ScalarNode, _Representer.represent_as_written)
 
 
 def _yaml() -> YAML:
     yaml = YAML()
-    yaml.Representer, yaml.preserve_quotes, yaml.width = _Representer, True, MAX_CHARS
+    yaml.Constructor, yaml.Representer = _Constructor, _Representer
+    yaml.preserve_quotes, yaml.width = True, MAX_CHARS
     return yaml
 
 

@@ -65,8 +65,8 @@ def test_a_card_gains_the_scores_and_loses_nothing(tmp_path, layout, newline):
     after = readme.read_bytes().decode()
     assert read_back(readme)[HUB_ID, "accuracy"] == 100 / 3
     kept = before.replace(" []", "")
-    if layout in ("flow", "spaced", "wrapped"):  # inside model-index, spacing and the case of booleans may change
-        kept = "".join(kept.replace("False", "false").split())
+    if layout in ("flow", "spaced", "wrapped"):  # inside model-index, spacing may change
+        kept = "".join(kept.split())
     assert is_subsequence(kept, after)
     assert after.partition(newline + START)[0].endswith(BODY.replace("\n", newline))
     assert after.count("\n") == after.count(newline)
@@ -152,6 +152,15 @@ def test_the_owners_notes_inside_our_entry_survive_an_update(tmp_path):
     assert [(each.metric_value, each.source_url) for each in ModelCard.load(readme).data.eval_results] == [
         (100, "here")
     ]
+
+
+def test_a_comment_outlives_the_figure_above_it(tmp_path):
+    readme = tmp_path / "README.md"
+    update_card(answers([True, False], dimensions=("Scale", "Angle")), readme)
+    readme.write_text(readme.read_text().replace("\n---\n", f"\n  # from the paper\n  - {OTHER}\n---\n"))
+    update_card(answers([True, True]), readme)
+    assert readme.read_text().count("# from the paper") == 1
+    assert read_back(readme) == {(HUB_ID, "accuracy"): 100, ("squad", "em"): 1.5}
 
 
 @pytest.mark.parametrize(

@@ -57,3 +57,12 @@ def test_any_block_is_edited_faithfully_or_refused(pieces):
         matter = FrontMatter(f"---\n{''.join(pieces)}\n---\n", "card")
         wanted = matter.data | {"model-index": [{"z": 1}]}
         assert FrontMatter(matter.with_index([{"z": 1}]), "card").data == wanted
+
+
+@given(
+    st.floats().map(lambda number: yaml.safe_dump(number).split()[0]) | st.sampled_from(["~", "null", "False", "1.50"])
+)
+def test_the_owners_values_keep_their_spelling(value):
+    lines = f"model-index:\n- value: {value}\n"
+    matter = FrontMatter(f"---\n{lines}---\n", "card")
+    assert matter.with_index([*matter.data["model-index"], "ours"]) == f"---\n{lines}- ours\n---\n"
