@@ -344,7 +344,12 @@ def _video_arguments(video: Video, configured: _Configured) -> dict[str, Any]:
     if sizes:
         frames = _sized_as_stills(frames, configured.processor.image_processor)
         options["do_resize"] = False
-    return {"videos": [[np.stack(frames)]], "video_metadata": [metadata], "do_sample_frames": False, **options}
+    return {
+        "videos": [[np.stack([np.asarray(frame) for frame in frames])]],
+        "video_metadata": [metadata],
+        "do_sample_frames": False,
+        **options,
+    }
 
 
 def _grid_sizes(configured: _Configured) -> set[str]:

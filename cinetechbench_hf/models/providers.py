@@ -62,7 +62,7 @@ GENERATORS = {
         "the Hub's inference providers", f"{_FOLDER}.hosted:HostedGenerator", ("options", "concurrency", "timeout")
     ),
     "py": _generator("your function", f"{_FOLDER}.function:open_function", ("options",), name_form="FILE.py:NAME"),
-    "warp": _generator("a baseline", "cinetechbench_hf.tasks.generation.warp:WarpGenerator", name_form=""),
+    "warp": _generator("a baseline", "cinetechbench_hf.run.warp:WarpGenerator", name_form=""),
 }
 
 

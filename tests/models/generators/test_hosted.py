@@ -214,7 +214,7 @@ def test_a_paid_file_that_cannot_be_read_is_kept(run, server, tmp_path):
 
 def test_a_paid_video_outlives_a_failure_to_score_it(run, server, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("cinetechbench_hf.tasks.run.generating.score_paired", lambda *_: 1 / 0)
+        patch.setattr("cinetechbench_hf.run.videos.score_paired", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             run("--limit", 1)
     assert run("--limit", 1).status == 0 and len(server.orders) == 1
