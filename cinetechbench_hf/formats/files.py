@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import secrets
 import shutil
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -89,7 +88,7 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: it is not a regular file. Give a file name.")
     check_outside_hub_cache(path)
     target = path.resolve()  # a link keeps pointing at the new content
-    scratch = target.with_name(f".{secrets.token_hex(6)}.partial{target.suffix}")
+    scratch = target.with_name(f".{os.urandom(6).hex()}.partial{target.suffix}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch

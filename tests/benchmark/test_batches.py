@@ -8,7 +8,7 @@ from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import sample_frames
 from cinetechbench_hf.records import CONFIGS
 
-pytestmark = pytest.mark.xdist_group("real_models")  # one process pays for importing torch
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("real_models")]  # one process pays for importing torch
 
 
 def batches(rows, **options):

@@ -27,6 +27,7 @@ def rows(*scores):
     return [{"id": name, "prediction": "No", "score": score} for name, score in zip(TRUTH, scores, strict=True)]
 
 
+@pytest.mark.slow
 def test_mean_ap_is_scikit_learns_over_all_labels(real_data):
     from sklearn.metrics import average_precision_score
 
@@ -133,6 +134,7 @@ def test_an_endpoint_that_refuses_them_still_gives_accuracy(data, tmp_path, stat
     assert (list(result.metrics), result.counts["scored"], len(server.bodies)) == (["accuracy"], 6, 7 + 2 * 6)
 
 
+@pytest.mark.slow
 def test_labels_are_checked_and_only_the_clips_that_are_asked_about_are_fetched(real_data, tmp_path, empty_cache):
     folder = real_data / "benchmarks" / "camerabench" / "binary_classification"
     first = open_source(folder).items("video_qa")[0].file_name

@@ -3,6 +3,7 @@ import importlib.util
 import io
 import json
 import sys
+from pathlib import Path
 
 import datasets
 import pytest
@@ -60,11 +61,14 @@ def test_the_card_is_valid_and_says_that_it_is_the_sample(built_sample):
     assert "not that benchmark" in card.text
 
 
-def test_the_shipped_script_is_a_builder_that_runs_alone(built_sample, tiny, tmp_path):
-    spec = importlib.util.spec_from_file_location("shipped", built_sample / "loading" / "cinetechbench.py")
+@pytest.mark.parametrize("earlier_release", [False, True])
+def test_the_shipped_script_is_a_builder_that_runs_alone(built_sample, tiny, tmp_path, earlier_release):
+    folder = Path(__file__).parents[1] / "fixtures" / "format_1" / "dataset" if earlier_release else built_sample
+    spec = importlib.util.spec_from_file_location("shipped", folder / "loading" / "cinetechbench.py")
     script = importlib.util.module_from_spec(spec)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(sys.modules, "shipped", script)
+        patch.setattr(sys, "dont_write_bytecode", True)
         spec.loader.exec_module(script)
         builder = script.CineTechBench(config_name="video_qa", data_dir=str(tiny), cache_dir=str(tmp_path))
         builder.download_and_prepare()

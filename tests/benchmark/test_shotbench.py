@@ -17,6 +17,7 @@ def data(tmp_path):
     return write_shotbench(tmp_path / "data")
 
 
+@pytest.mark.slow
 def test_its_authors_results_file_scores_as_they_read_it(real_data, tmp_path):
     folder = real_data / "benchmarks" / "shotbench"
     result = score_qa(folder / "qwen2.5-vl-7b_results.xlsx", folder)
@@ -153,6 +154,7 @@ def test_an_unsafe_or_cut_archive_leaves_nothing(tmp_path, name, kind):
     assert [path.name for path in tmp_path.iterdir()] == ["images.tar"]
 
 
+@pytest.mark.slow
 def test_it_is_fetched_at_its_revision_and_media_only_when_needed(data, tmp_path, empty_cache):
     files = {
         "test.tsv": (data / "test.tsv").read_bytes(),

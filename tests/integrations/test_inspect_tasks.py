@@ -11,7 +11,7 @@ from cinetechbench_hf.benchmark.options import parse_options
 from cinetechbench_hf.benchmark.sources import open_source
 
 inspect_ai = pytest.importorskip("inspect_ai")
-pytestmark = pytest.mark.xdist_group("inspect")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("inspect")]
 
 # The mock model would download a vocabulary, only to count tokens.
 COMMAND = """

@@ -15,6 +15,7 @@ def hub(tmp_path):
         yield running
 
 
+@pytest.mark.slow
 def test_the_default_is_fetched_from_the_hub_and_then_works_offline(hub, tiny, tmp_path):
     files = {f"annotations/{path.name}": path.read_bytes() for path in tiny.glob("*.json")}
     hub.repos["dataset", upstream.HUB_ID] = Repo({**files, "film.mp4": b"large"})

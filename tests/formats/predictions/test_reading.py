@@ -183,6 +183,7 @@ def test_a_doubtful_file_is_refused_with_the_cause(fault, tmp_path, tiny):
     assert "replies.txt" in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_files_that_expand_hugely_are_refused():
     bomb = io.BytesIO(workbook([HEADER, *PAIRS]))
     with zipfile.ZipFile(bomb, "a", zipfile.ZIP_DEFLATED) as archive:
@@ -239,6 +240,12 @@ def test_valid_utf8_is_read_as_it_is_however_messy(mess, rows, caplog):
     without_colours = f"B {mess}".replace("\x1b[0m", "")
     assert [each.text for each in parse_predictions(content.encode(), "f")] == [without_colours] * rows
     assert not caplog.text
+
+
+@pytest.mark.parametrize("content", [b"id,prediction\na,\x81\xff\n", b"id,prediction\na,B\0\n\0\0"])
+def test_text_in_no_known_encoding_is_refused_as_that(content):
+    with pytest.raises(InputError, match="not valid text in one encoding"):
+        parse_predictions(content, "f")
 
 
 def test_failed_batch_requests_are_failures():
