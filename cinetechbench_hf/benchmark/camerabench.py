@@ -9,9 +9,9 @@ from ..errors import InputError, shorten
 from ..formats.files import name_key
 from ..formats.tables import Row, column_key
 from ..formats.text import check_row_count, json_values, read_text
-from ..groups import Group
 from ..locations import cache_dir
 from ..records import Item
+from ..taxonomy import Group
 from . import fetching
 from .odd_rows import Listing, listing_of
 from .spec import Benchmark, Credit, Leaderboard

@@ -20,16 +20,24 @@ from PIL import Image
 
 from ..errors import InputError, shorten, some
 from ..feedback import log, progress
-from ..formats.files import check_outside_hub_cache, replacing, write_bytes, write_text
-from ..formats.journal import locked
-from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
+from ..formats.files import (
+    STILL_SUFFIXES,
+    VIDEO_SUFFIXES,
+    check_outside_hub_cache,
+    file_key,
+    name_key,
+    replacing,
+    walk,
+    write_bytes,
+    write_text,
+)
+from ..formats.run_files import locked
 from ..formats.text import read_json
 from ..media.pictures import check_still, encode
 from ..media.video import read_frames, sample_frames
 from ..media.video.cutting import Timecode, check_source, cut_clip
 from ..records import Item, StrPath
-from .media_folder import MediaFolder, walk
-from .sources import Data, Source, open_source
+from .sources import Data, MediaFolder, Source, open_source
 
 STATUSES = ("present", "missing", "damaged")
 TERMS = (
@@ -381,8 +389,7 @@ def _gather(gatherer: _Gatherer, items: Sequence[Item], delay: float | None) -> 
         wanted = [place for place, file in enumerate(files) if file.status != "present" and file.source_url]
         if delay is None or not wanted:
             return files
-        from ..media.fetch.download import Downloader
-        from ..media.fetch.rules import DownloadError
+        from ..media.download import Downloader, DownloadError
 
         log.warning(TERMS)
         pending: dict[int, Future[MediaFile]] = {}

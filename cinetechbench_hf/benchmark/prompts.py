@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import product
 from string import ascii_uppercase
 
-from ..formats.names import file_key
+from ..formats.files import file_key
 from ..records import Item
 from ..taxonomy import AXES, LABELS, MOVEMENT, axis_of, join_steps, movement_steps
 

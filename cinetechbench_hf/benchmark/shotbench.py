@@ -8,8 +8,8 @@ from ..errors import InputError, shorten
 from ..formats.files import VIDEO_SUFFIXES, file_key
 from ..formats.tables import NoHeaderError, Row, column_key, delimited_rows, literal_of, unlisted
 from ..formats.text import read_text
-from ..groups import Group
 from ..records import TASK_CONFIGS, Item
+from ..taxonomy import Group
 from . import fetching
 from .odd_rows import Listing, listing_of
 from .spec import Benchmark, Credit, Leaderboard

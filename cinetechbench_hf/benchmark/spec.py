@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..formats.files import name_key
-from ..groups import Group
 from ..records import Item, check_protocol
+from ..taxonomy import Group
 from .odd_rows import Listing
 
 

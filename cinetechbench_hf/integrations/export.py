@@ -14,7 +14,7 @@ from ..errors import InputError, some
 from ..feedback import log, progress
 from ..formats.files import write_bytes, write_text
 from ..hub.front_matter import to_yaml
-from ..hub.wheel import WHEEL_NAME, pack_wheel
+from ..hub.publishing import WHEEL_NAME, pack_wheel
 from ..media.pictures import Picture, clip_pictures, still_picture
 from ..records import CONFIG_SPECS, Item, StrPath
 

@@ -8,10 +8,10 @@ from PIL import Image
 from cinetechbench_hf import errors, prepare_media
 from cinetechbench_hf.benchmark import fetching
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.tasks.run.running import run_model
-from tests.media.fetch.test_download import STILL, jpeg
+from cinetechbench_hf.run.running import run_model
 from tests.media.numbered_video import number_in, numbers_in, write_numbered
 from tests.media.site_server import Site
+from tests.media.test_download import STILL, jpeg
 from tests.tasks.small_benchmark import clip_row, read_lines, still_row, write_annotations, write_benchmark
 
 CUT = list(range(24, 36))

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...groups import Group
 from ...records import CONFIGS, PROTOCOLS
-from ...taxonomy import AXES, DIMENSIONS, LABELS, MOVEMENT, MOVEMENT_FAMILIES, parts_of
+from ...taxonomy import AXES, DIMENSIONS, LABELS, MOVEMENT, MOVEMENT_FAMILIES, Group, parts_of
 from ..spec import Benchmark, Credit
 from . import upstream
 from .annotations import FILE_NAMES, AnnotationFiles
