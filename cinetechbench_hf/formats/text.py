@@ -68,13 +68,16 @@ def decode(content: bytes, origin: str) -> str:
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
     )
-    # They come likeliest first, but valid UTF-8 always beats a guess. UTF-16 without a mark is "UTF-8" full of NULs.
-    best = min(decodings, key=lambda each: ("\0" in str(each), each.encoding in _GUESSED), default=None)
-    if best is None or "\0" in str(best) or (best.encoding in _GUESSED and best.chaos >= _MAX_CHAOS):
+    credible = [each for each in decodings if each.encoding not in _GUESSED or each.chaos < _MAX_CHAOS]
+    # The likeliest comes first, but valid UTF-8 beats any guess, unless its NULs show it to be UTF-16 without a BOM.
+    best = min(credible, key=lambda each: ("\0" in str(each), each.encoding in _GUESSED), default=None)
+    if best is None:
         raise InputError(
             f"{origin} is not valid text in one encoding that can be told for sure, such as UTF-8, UTF-16, "
             "Windows-1252 or GBK. Save it as UTF-8."
         )
+    if "\0" in str(best):
+        raise InputError(f"{origin} is not a text file: it holds NUL bytes. Save it as UTF-8 text.")
     if best.encoding in _GUESSED:
         log.warning(
             "%s is read as %s. If its text comes out garbled, save it as UTF-8.", origin, _GUESSED[best.encoding]

@@ -242,9 +242,12 @@ def test_valid_utf8_is_read_as_it_is_however_messy(mess, rows, caplog):
     assert not caplog.text
 
 
-@pytest.mark.parametrize("content", [b"id,prediction\na,\x81\xff\n", b"id,prediction\na,B\0\n\0\0"])
-def test_text_in_no_known_encoding_is_refused_as_that(content):
-    with pytest.raises(InputError, match="not valid text in one encoding"):
+@pytest.mark.parametrize(
+    ("reply", "cause"), [(b"\x81\xff", "not valid text in one encoding"), (b"B" + bytes(8), "NUL bytes")]
+)
+def test_text_that_cannot_be_decoded_is_refused_with_the_cause(reply, cause):
+    content = b"id,prediction\na," + reply + b"\n"
+    with pytest.raises(InputError, match=cause):
         parse_predictions(content, "f")
 
 
