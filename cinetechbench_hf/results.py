@@ -129,11 +129,6 @@ class Result:
         """Also true where annotation rows were left out, which earlier releases did not record in `partial`."""
         return self.partial or bool(self.counts.get("left_out"))
 
-    def announce(self) -> "Result":
-        for warning in self.warnings:
-            log.warning(warning)
-        return self
-
     @property
     def has_failures(self) -> bool:
         return bool(self.counts.get("failed") or self.counts.get("further_failed"))

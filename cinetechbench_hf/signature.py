@@ -10,8 +10,6 @@ from .notices import Notice
 from .options import saved_with
 from .version import __version__
 
-CROPPING, CROPPING_HEEDED = {"crop_to_patches", "do_pan_and_scan"}, "cropping_heeded"  # FORWARD
-
 # The fields on how a model was asked. A control that is absent was off; any other field that is absent is unknown.
 _OF_STILLS = saved_with("stills")
 PICTURES = (*_OF_STILLS, *saved_with("clips"))

@@ -131,11 +131,6 @@ class Group(NamedTuple):
     whole: str
     part: str = ""
 
-    @classmethod
-    def parse(cls, name: str) -> "Group":
-        whole, _, part = name.partition(": ")
-        return cls(whole, part)
-
     def __str__(self) -> str:
         return f"{self.whole}: {self.part}" if self.part else self.whole
 

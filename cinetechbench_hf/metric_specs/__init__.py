@@ -81,7 +81,8 @@ def group_key(key: str) -> str:
 
 
 def title(key: str) -> str:
-    return spec_of(key).title + " (clips)" * key.startswith(CLIPS)
+    own = spec_of(key).title
+    return f"{own} (clips)" if key.startswith(CLIPS) else own
 
 
 def format_value(key: str, value: float) -> str:

@@ -20,5 +20,5 @@ class MetricSpec:
     rank: int | None = None  # rankings and charts go by the metric with the lowest that a result has
     spans_configs: bool = False  # it is over stills and clips together
     in_groups: str | None = None  # the key that it goes by within a group, if another
-    # A metric that is a mean over items needs only this: one item's value, or None to leave the item out.
+    # A metric that is a mean over items needs only this: the value of one of `Result.items`, or None to skip it.
     of_item: Callable[[Any], float | None] | None = None

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from ..errors import InputError, as_flag, shorten
+from ..errors import InputError, shorten
 from ..options import ModelOptions, RunOptions, declared, refuse, whole_number
 
 Role = Literal["model", "judge", "reader", "generator"]
@@ -29,9 +29,6 @@ class Tuning(ModelOptions):
     def given(self) -> list[str]:
         """List the keywords that are not at their defaults."""
         return [self.keyword(option) for option in self.changed(ModelOptions)]
-
-    def first_given(self) -> str | None:
-        return next(map(as_flag, self.given()), None)
 
     def checked(self, takes: Collection[str], what: str) -> Self:
         """Refuse an option that would do nothing for `what`, and a value that cannot be saved."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .statistics import Difference, Floats, bootstrap_weights, central, coin_flips, mid_p, ratio
 
 MEAN_AP = "mean_ap"
-_SWAPS = 2_000  # fewer than for sums, as each one ranks every row anew
+_SWAPS = 2_000  # permutations; fewer than for a Tally, since each one ranks every row again
 
 
 class Scored(NamedTuple):

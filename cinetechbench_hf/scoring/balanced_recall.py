@@ -18,7 +18,7 @@ METRIC = "balanced_recall"
 
 
 def is_countable(marks: Marks) -> bool:
-    """Tell whether the judge listed what each correct description asserts. On movement, a model judge only rules."""
+    """Tell whether the judge listed each correct description's labels. A model judge lists none for a movement."""
     return all(
         each["found"] or not movement_steps(each["label"]) for *_, each in judged_marks(marks) if each["score"] == 1
     )

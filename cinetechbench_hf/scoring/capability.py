@@ -14,7 +14,7 @@ from .statistics import Floats, Tally, ratio
 METRICS = ("hit_rate", "precision", "recall", "f1")
 LABELS_PER_HIT = "labels_per_hit"
 NOT_MENTIONED, OTHER = "(not mentioned)", "(another movement)"
-# Past these, descriptions hedge more than they choose. Lighting alone can truly have three at once.
+# Descriptions that name more labels than this are hedging. Only Lighting can truly have three labels at once.
 MOST_LABELS_PER_HIT = 1.6
 MOST_LABELS_PER_HIT_IN_A_DIMENSION = 3.0
 
@@ -100,16 +100,7 @@ def judged_marks(marks: Marks) -> Iterator[tuple[str, str, Mark]]:
         yield from ((item, dimension, each) for dimension, each in by_dimension.items() if each["score"] is not None)
 
 
-def by_group(marks: Marks) -> dict[str, Marks]:
-    """Split marks by dimension, and within it by the true label's axis or group of movements."""
-    groups: dict[tuple[int, str], dict[str, dict[str, Mark]]] = {}
-    for item, dimension, each in judged_marks(marks):
-        for part in ("", *parts_of(dimension, each["label"])):
-            groups.setdefault((DIMENSIONS.index(dimension), str(Group(dimension, part))), {})[item] = {dimension: each}
-    return {name: groups[position, name] for position, name in sorted(groups)}
-
-
-def marks_by_group(marks: Marks) -> dict[Group, Marks]:
+def by_group(marks: Marks) -> dict[Group, Marks]:
     """Split marks by dimension, and within it by the true label's axis or group of movements."""
     groups: dict[Group, dict[str, dict[str, Mark]]] = {}
     for item, dimension, each in judged_marks(marks):

@@ -90,7 +90,7 @@ def _tallied_config(rows: Rows, constant: capability.Marks, protocol: str) -> Ta
 
 def _tallied_groups(rows: Rows, constant: capability.Marks) -> dict[Group, Tallied]:
     groups = {}
-    for group, marks in capability.marks_by_group(marks_of(rows)).items():
+    for group, marks in capability.by_group(marks_of(rows)).items():
         baseline = capability.tally({item: {group.whole: constant[item][group.whole]} for item in marks})
         tallies = [each for each in (capability.tally(marks), capability.labels_per_hit_tally(marks)) if each.ids]
         groups[group] = Tallied([row for row in rows if row["id"] in marks], tallies, {CONSTANT: baseline.values()})

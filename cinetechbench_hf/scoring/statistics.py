@@ -65,11 +65,6 @@ class Tally:
         counts = np.array([[value, 1.0] for value in values.values()]).reshape(-1, 2)
         return cls(list(values), counts, lambda sums: {metric: ratio(sums[..., 0], sums[..., 1])}, exact_intervals)
 
-    def renamed(self, prefix: str) -> "Tally":
-        return Tally(
-            self.ids, self.counts, lambda sums: {prefix + name: value for name, value in self.aggregate(sums).items()}
-        )
-
     def values(self) -> dict[str, float]:
         return {name: float(value) for name, value in self.aggregate(self._rows().sum(axis=0)).items()}
 
@@ -130,7 +125,10 @@ def _paired_sums(first: Tally, second: Tally) -> dict[str, Difference]:
 
 
 def mid_p(observed: float, swapped: Floats) -> float:
-    """Count ties as half. Right-or-wrong items tie so often that counting them whole makes a 5% test a 3% one."""
+    """Give the mid-p value, which counts ties as half.
+
+    Right-or-wrong items tie so often that counting ties in full would turn a 5% test into a 3% one.
+    """
     slack = observed * 1e-9 + 1e-12
     if observed <= slack:
         return 1.0

@@ -1,4 +1,4 @@
-"""The calls that join the other layers, and the table of tasks."""
+"""Scoring: from a model's predictions or clips to a `Result`, with one module or folder for each task."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -6,16 +6,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..results import Result
-    from .task import Task
 
-# Each module holds a TASK. They load on demand, so that scoring answers imports nothing about video.
-TASKS = {"qa": ".qa.task", "description": ".description.task", "generation": ".generation.task"}
-
-
-def task_named(name: str) -> "Task":
-    task: Task = import_module(TASKS[name], __package__).TASK
-    return task
+# They load on demand, so that scoring answers imports nothing about video.
+_MODULES = {"qa": ".answers", "description": ".descriptions", "generation": ".generation.score"}
 
 
 def score_function(task: str) -> Callable[..., "Result"]:
-    return task_named(task).score
+    """Give `score_qa`, `score_description` or `score_generation`."""
+    function: Callable[..., Result] = getattr(import_module(_MODULES[task], __package__), f"score_{task}")
+    return function

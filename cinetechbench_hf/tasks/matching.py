@@ -1,51 +1,65 @@
-"""Pairing predictions with the benchmark's items."""
+"""Pairing each prediction with its item, as the model was shown it."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..benchmark import DEFAULT, stored_name
 from ..benchmark.built import fingerprint
+from ..benchmark.cinetechbench.own_questions import former_questions
 from ..benchmark.odd_rows import OddRow
+from ..benchmark.shown import as_shown
 from ..benchmark.sources import Source, open_source
 from ..benchmark.spec import Benchmark
-from ..errors import InputError, OptionError, shorten, some
+from ..errors import InputError, shorten, some
 from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
 from ..formats.predictions.columns import Hints, refuse_numbering_from_zero
 from ..formats.predictions.reading import Predictions, read_predictions
 from ..formats.predictions.replies import reply_of
 from ..notices import Notice
 from ..records import CONFIG_SPECS, TASK_CONFIGS, Item, Prediction
+from ..scoring.answers import mark
 from ..signature import Signature, joint_asking_fields
-from .options_shown import Askings, Place, as_asked
-from .other_task import Likeness, refuse_other_task
+from .other_task import refuse_other_task
 
 SAMPLE_WARNING = Notice(
     "sample_data",
     "These scores are on the rendered sample, not on CineTechBench. Do not report them as the benchmark's.",
 )
 _NEAREST_SHOWN = 5
+# Standard deviations of a sign test. Replies that fit neither order of the options reach the first once in a thousand
+# times, and the second once in twenty.
+_SURELY_FORMER, _PERHAPS_FORMER = 3.1, 1.6
 
 Pairs = Sequence[tuple[Item, Prediction | None]]
+Place = tuple[str, str, int, int]  # config, id, repeat and rotation
+Askings = Mapping[Place, tuple[Item, Prediction]]  # each reply, with its item as it was shown
 
 
 @dataclass(frozen=True)
 class Matched:
     """Items with their replies, stills first, and where both came from."""
 
-    pairs: Pairs
+    items: Sequence[Item]
+    askings: Askings
     warnings: list[str]
     stamp: str
     data_kind: str
     model: str = "model"
     benchmark: Benchmark = DEFAULT
     odd_rows: Sequence[OddRow] = ()
-    other_configs: Sequence[str] = ()  # of the same task, which the data has but the pairs lack
+    other_configs: Sequence[str] = ()  # of the same task, which the data has but the items lack
     asked: Mapping[str, str] = field(default_factory=dict)  # how, as far as the replies record it
-    askings: Askings = field(default_factory=dict)  # with those of repeats and rotations
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        """Each item as it was first asked, with its reply if it has one."""
+        return [self.askings.get((item.config, item.id, 0, 0), (item, None)) for item in self.items]
 
     def signature(self, task: str, protocol: str, **settings: object) -> Signature:
-        present = {item.config for item, _ in self.pairs}
+        present = {item.config for item in self.items}
         configs = "+".join(config for config in TASK_CONFIGS[task] if config in present)
         return Signature.of(
             task, protocol, self.stamp, benchmark=stored_name(self.benchmark), configs=configs, **settings, **self.asked
@@ -111,7 +125,6 @@ def match(
     predictions: Predictions,
     source: Source,
     task: str,
-    unlike: Likeness,
     *,
     config: str | None,
     column: str | None,
@@ -125,7 +138,7 @@ def match(
     index = _Index((item for each in configs for item in source.items(each)), benchmark.id_key)
     hints = Hints(column, index.knows, index.is_reference, index.ids, benchmark.ranks_by_yes)
     read = read_predictions(predictions, hints)
-    refuse_other_task(read, task, unlike)
+    refuse_other_task(read, task)
     if not configs:
         raise InputError(f"The data '{source.name}' has nothing for this task. It has: {', '.join(source.configs)}.")
     refuse_numbering_from_zero([each.id.strip() for each in read], read[0].origin, index.knows)
@@ -146,11 +159,10 @@ def match(
     if not (replies or unknown):
         raise InputError(f"Every reply is to an annotation row that is left out: {some(each.id for each in read)}.")
     if not replies:
-        raise OptionError(
+        raise InputError(
             f"No id matches an item of {' or '.join(configs)} in '{source.name}': {index.describe_unknown(unknown)}. "
             f"Ids are {benchmark.id_form}.",
-            "config",
-            "Check them, --data and --config.",
+            "Check them, {data} and {config}.",
         )
 
     # A headline is over all the questions, so those of a config without any reply are missing too.
@@ -164,8 +176,7 @@ def match(
     if vague:
         warnings.append(Notice("vague_ids", _vague_ids(vague, index)))
     items = [item for each in touched for item in source.items(each)]
-    askings, of_options = as_asked(items, replies)
-    pairs = [askings.get((item.config, item.id, 0, 0), (item, None)) for item in items]
+    askings, of_options = _as_asked(items, replies)
     if cut := [each.id for each in replies.values() if each.cut_short]:
         warnings.append(Notice("cut_short", f"{len(cut)} replies were cut short by the token limit: {some(cut)}."))
     asked, of_settings = joint_asking_fields(
@@ -173,7 +184,8 @@ def match(
     )
     models = sorted({each.model for each in replies.values() if each.model})
     return Matched(
-        pairs,
+        items,
+        askings,
         warnings + of_options + of_settings,
         source.stamp(touched),
         data_kind,
@@ -182,7 +194,6 @@ def match(
         source.odd_rows(touched),
         [each for each in TASK_CONFIGS[task] if each in source.configs and each not in touched],
         asked,
-        askings,
     )
 
 
@@ -238,14 +249,15 @@ def match_in_order(texts: Sequence[str | None], items: Sequence[Item]) -> Matche
         anonymous(item for item in items if item.config == config) == anonymous(sample.items(config))
         for config in {item.config for item in items}
     )
-    pairs = [
-        (item, None if text is None else reply_of(item.id, text, f"predictions[{row}]"))
+    askings = {
+        (item.config, item.id, 0, 0): (item, reply_of(item.id, text, f"predictions[{row}]"))
         for row, (item, text) in enumerate(zip(items, texts, strict=True))
-    ]
+        if text is not None
+    }
     digest = fingerprint(items)[:8]
     if is_sample:
-        return Matched(pairs, [SAMPLE_WARNING], f"sample@{digest}", "sample")
-    return Matched(pairs, [], f"references@{digest}", "custom")
+        return Matched(items, askings, [SAMPLE_WARNING], f"sample@{digest}", "sample")
+    return Matched(items, askings, [], f"references@{digest}", "custom")
 
 
 def _one_of(first: Prediction, second: Prediction) -> Prediction:
@@ -258,3 +270,80 @@ def _one_of(first: Prediction, second: Prediction) -> Prediction:
             "score each model's file on its own."
         )
     return first
+
+
+# The options that each model was shown
+
+
+def _as_asked(items: Sequence[Item], replies: Mapping[Place, Prediction]) -> tuple[Askings, list[str]]:
+    """Give each reply with its question as it was shown, and the warnings. Refuse replies to other questions."""
+    current = {(item.config, item.id): item for item in items}
+    former, warnings = _former_order(current, replies)
+    askings, others = {}, []
+    for place, reply in replies.items():
+        item = former.get(place) or current[place[:2]]
+        if shown := item if reply.error else as_shown(item, reply):
+            askings[place] = (shown, reply)
+        else:
+            others.append(reply)
+    if others:
+        raise _other_questions(others, len(replies), items)
+    first = [(current[place[:2]], *asking) for place, asking in askings.items() if place[2:] == (0, 0)]
+    if moved := [item.id for item, shown, _ in first if shown.options != item.options]:
+        cause = "fit the order that earlier releases gave to" if former else "were given to another order of"
+        message = f"{len(moved)} replies {cause} the options, and are scored by that order: {some(moved, 3)}."
+        warnings.append(Notice("other_order", message))
+    if other := [shown.id for _, shown, reply in first if reply.stated_answer in shown.options.keys() - {shown.answer}]:
+        message = (
+            f"In {len(other)} rows, the file's own right answer is not the data's, which counts: {some(other)}. "
+            "If the labels were not corrected since, give --data the version that was asked."
+        )
+        warnings.append(Notice("other_answers", message))
+    return askings, warnings
+
+
+def _other_questions(others: Sequence[Prediction], count: int, items: Sequence[Item]) -> InputError:
+    following = {str(int(item.id) - 1): item for item in items if item.id.isdecimal()}
+    if others[0].prompt_digest:
+        remedy = "Run the same `run` or `eval` again, which asks only these, or give {data} as it was then."
+    elif all(each.options and each.id in following and as_shown(following[each.id], each) for each in others):
+        remedy = "Each has the next question's options, so they seem to be numbered from 0. Add 1 to every id."
+    else:
+        remedy = "Give {data} as it was when the model was asked, or remove these rows."
+    ids = some(dict.fromkeys(each.id for each in others))
+    return InputError(
+        f"{others[0].origin}: {len(others)} of {count} replies were given to other questions than the data's (the "
+        f"prompt, the options or the right letter differ), so they cannot be scored: {ids}.",
+        remedy,
+    )
+
+
+def _former_order(
+    current: Mapping[tuple[str, str], Item], replies: Mapping[Place, Prediction]
+) -> tuple[dict[Place, Item], list[str]]:
+    """Earlier releases gave the options of a labels.csv another order, and bare replies do not say which they saw.
+
+    Give the former questions if the replies are right far more often by them, and a warning if only somewhat.
+    """
+    former, right_then, right_now = {}, set(), set()
+    for item in former_questions(current.values()):
+        place = (item.config, item.id, 0, 0)
+        if (reply := replies.get(place)) and not (reply.prompt_digest or reply.options):
+            former[place] = item
+            if mark(item, reply, "standard")["correct"]:
+                right_then.add(place)
+            if mark(current[place[:2]], reply, "standard")["correct"]:
+                right_now.add(place)
+    gain, deviation = len(right_then) - len(right_now), math.sqrt(len(right_then ^ right_now))
+    if gain > _SURELY_FORMER * deviation:
+        return former, []
+    if gain <= _PERHAPS_FORMER * deviation:
+        return {}, []
+    message = (
+        f"{len(former)} replies do not say which options they were shown, and may be to the order that earlier "
+        f"releases gave them: {100 * len(right_then) / len(former):.1f}% are right by that order, and "
+        f"{100 * len(right_now) / len(former):.1f}% by the current one, which this score uses. If the model was asked "
+        "with an earlier release, the score is wrong: add the options as it saw them, in a column `options`, or "
+        "ask it again."
+    )
+    return {}, [Notice("perhaps_other_order", message)]

@@ -34,7 +34,7 @@ _TOPICS = [
 
 
 @dataclass(frozen=True)
-class Likeness:
+class _Likeness:
     """How the replies of one task are recognised in a file that was given to another."""
 
     task: str
@@ -43,12 +43,13 @@ class Likeness:
     fewest: int = 1
 
 
-def refuse_other_task(predictions: Sequence[Prediction], task: str, other: Likeness) -> None:
+def refuse_other_task(predictions: Sequence[Prediction], task: str) -> None:
     """Refuse replies that name another task's config or, where they name none, plainly read as another task's."""
     for each in predictions:
         if each.config not in (None, *TASK_CONFIGS[task]):
             right = next(name for name, configs in TASK_CONFIGS.items() if each.config in configs)
             raise WrongTaskError(f"{each.origin} is a reply to {each.config}, which belongs to another task.", right)
+    other = _DESCRIPTIONS if task == "qa" else _CHOICES
     unlabelled = [each for each in predictions if not (each.config or each.error)]
     foreign: list[tuple[Prediction, str]] = []
     own = 0
@@ -87,8 +88,8 @@ def _words(text: str, most: int) -> int:
     return len(text.split(maxsplit=most - 1))
 
 
-CHOICES = Likeness("qa", "choices of an option, not descriptions", _is_choice)
-DESCRIPTIONS = Likeness(
+_CHOICES = _Likeness("qa", "choices of an option, not descriptions", _is_choice)
+_DESCRIPTIONS = _Likeness(
     "description",
     "descriptions, which choose no option",
     lambda text: _is_description(text[:_READ_CHARS]),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cinetechbench_hf.reporting.compare import LEVEL
-from cinetechbench_hf.scoring import accuracy, capability
+from cinetechbench_hf.scoring import answers, capability
 from cinetechbench_hf.scoring.statistics import Tally, paired
 from cinetechbench_hf.taxonomy import STILL_DIMENSIONS
 
@@ -14,7 +14,7 @@ NEAR = (0.03, 0.07)
 def answering(random, count):
     """Give a maker of equal models. Items differ in difficulty, so the models' mistakes go together."""
     ease = random.beta(1.3, 0.7, count)
-    return lambda: accuracy.tally(
+    return lambda: answers.accuracy(
         [{"id": str(item), "correct": right} for item, right in enumerate(random.random(count) < ease)], "standard"
     )
 

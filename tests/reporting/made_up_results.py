@@ -8,8 +8,8 @@ import numpy as np
 from cinetechbench_hf import score_description, score_generation
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.records import Item, Prediction
+from cinetechbench_hf.tasks.answers import score_matched
 from cinetechbench_hf.tasks.matching import Matched
-from cinetechbench_hf.tasks.qa.score import score_matched
 
 OPTIONS = {"A": "Close-Up", "B": "Long Shot"}
 # Markup, a link, a formula, TeX, and the template languages of Jinja and of Gradio's HTML component.
@@ -19,13 +19,15 @@ HOSTILE += " [a](b) **c** | \\input{d} ${6*7} {{6*7}} &%#_^~"
 
 def answers(right, name="model", *, kind="benchmark", dimensions=("Scale",), protocol="standard", wrong="B"):
     """Score one question for each of `right`: True, False, or None for no reply. Dimensions take turns."""
-    pairs = []
+    items, askings = [], {}
     for number, outcome in enumerate(right):
         dimension = dimensions[number % len(dimensions)]
         config = "video_qa" if dimension == "Movement" else "image_qa"
         item = Item(f"q{number:03}", config, dimension=dimension, label="Close-Up", options=OPTIONS, answer="A")
-        pairs.append((item, None if outcome is None else Prediction(item.id, "A" if outcome else wrong)))
-    return score_matched(Matched(pairs, [], f"{kind}@0123abcd", kind, name), protocol)
+        items.append(item)
+        if outcome is not None:
+            askings[config, item.id, 0, 0] = (item, Prediction(item.id, "A" if outcome else wrong))
+    return score_matched(Matched(items, askings, [], f"{kind}@0123abcd", kind, name), protocol)
 
 
 @cache
@@ -59,3 +61,12 @@ def saved(folder, *results):
     for result, path in zip(results, paths, strict=True):
         result.save(path)
     return paths
+
+
+def tallied(result):
+    """Give each metric as the statistics for paired tests have it, under its stored key."""
+    return {
+        result.key(metric, config): statistic.values()[metric]
+        for config, part in result.parts.items()
+        for metric, statistic in part.statistics.items()
+    }

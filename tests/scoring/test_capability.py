@@ -66,7 +66,7 @@ def test_a_confusion_is_with_a_label_of_the_same_axis():
 
 def test_groups_follow_the_true_label():
     both = marks("Lighting", ("Side Light", ["Soft Light"])) | marks("Movement", ("Pan Left Shot", []))
-    assert list(capability.by_group(both)) == [
+    assert list(map(str, capability.by_group(both))) == [
         "Lighting",
         "Lighting: direction",
         "Movement",

@@ -40,7 +40,7 @@ def described(folder, texts):
 def test_two_columns_that_could_be_the_replies_are_both_named(tiny, tmp_path, columns):
     table(**columns).to_parquet(tmp_path / "r.parquet")
     for given in (table(**columns), tmp_path / "r.parquet"):
-        with pytest.raises(InputError, match="'{}' and '{}' could both be the reply.*--column".format(*columns)):
+        with pytest.raises(InputError, match="'{}' and '{}' could both be the reply.*`column`".format(*columns)):
             score_qa(given, tiny)
 
 

@@ -105,6 +105,25 @@ def test_bare_replies_to_the_former_order_of_own_labels_keep_their_score(tmp_pat
         assert (result.metrics["accuracy"], "other_order" in result.warning_codes) == (50, is_former)
 
 
+def test_bare_replies_that_only_lean_to_the_former_order_get_both_scores_and_a_remedy(tmp_path):
+    rows = [f"{number}.jpg,Scale,{LABELS['Scale'][number % 7]}" for number in range(100)]
+    source = open_source(labelled(tmp_path, rows))
+    current = {item.id: item.answer for item in source.items("image_qa")}
+    former = list(former_questions(source.items("image_qa")))
+    moved = [item for item in former if item.answer != current[item.id]]
+    # 14 replies are right only by the former order and 5 only by the current one: 2.1 deviations.
+    replies = {item.id: min(item.options.keys() - {item.answer, current[item.id]}) for item in former}
+    replies |= {item.id: item.answer for item in moved[:14]} | {item.id: current[item.id] for item in moved[14:19]}
+    result = score_qa(replies, source)
+    assert (result.metrics["accuracy"], result.warning_codes) == (5, ["perhaps_other_order"])
+    assert "14.0% are right by that order, and 5.0% by the current one" in result.warnings[0]
+
+    shown = [{"id": item.id, "prediction": replies[item.id], "options": list(item.options.values())} for item in former]
+    mended = score_qa(shown, source)
+    assert (mended.metrics["accuracy"], mended.warning_codes) == (14, ["other_order"])
+    assert not score_qa(replies | {item.id: current[item.id] for item in moved[19:23]}, source).warnings
+
+
 def test_real_tables_and_logs(real_data):
     folder = real_data / "failing" / "labels"
     table = folder / "vlmevalkit_before_edit.xlsx"

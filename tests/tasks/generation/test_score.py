@@ -11,8 +11,8 @@ from cinetechbench_hf.formats.poses import write_tum
 from cinetechbench_hf.geometry.path import CameraPath
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import read_frames, write_video
-from cinetechbench_hf.tasks.generation.tallying import tallies
 from tests.formats.pose_files import smooth_poses, write_poses
+from tests.reporting.made_up_results import tallied
 
 MONST3R = Path(__file__).parents[2] / "scoring" / "monst3r"
 STILL = np.tile(np.eye(4), (10, 1, 1))
@@ -42,7 +42,7 @@ def test_upstreams_layout_as_it_is(cli, tmp_path, protocol, tolerance):
         assert result.intervals[metric][0] < result.metrics[metric] < result.intervals[metric][1]
         if protocol == "standard":
             assert result.details["medians"][metric] == pytest.approx(np.median([*values.values()]), abs=tolerance)
-    assert {name: value for tally in tallies(result) for name, value in tally.values().items()} == result.metrics
+    assert tallied(result) == result.metrics
     assert (result.settings["estimator"], result.settings["conditioning"]) == ("monst3r", "first-last")
     assert ("hardly translate" in run.err) == (protocol == "paper")
     assert "videos" in result.omitted["clip_is"]

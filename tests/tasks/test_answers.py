@@ -1,8 +1,8 @@
 import pytest
 
 from cinetechbench_hf import InputError, Result, score_qa
-from cinetechbench_hf.tasks.qa.score import tallies
 from tests.made_up import REPLIES, write_json, write_replies
+from tests.reporting.made_up_results import tallied
 
 MIXED = {"s1 & co.jpg": "A", "café.jpg": "Hmm", "s3.jpg": "Back light", "c1.mp4": "A", "c2.mp4": "The answer is C"}
 
@@ -70,7 +70,7 @@ def test_a_saved_result_opens_whole_and_gives_its_metrics_again(tiny, tmp_path):
     result.save(tmp_path / "r.json")
     loaded = Result.load(tmp_path / "r.json")
     assert loaded == result
-    assert {key: value for tally in tallies(loaded) for key, value in tally.values().items()} == result.metrics
+    assert tallied(loaded) == result.metrics
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ from cinetechbench_hf import InputError, Result, compare, score_description, wri
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.errors import WorkError
 from cinetechbench_hf.judges.verdicts import Verdict
-from cinetechbench_hf.tasks.description.summary import tallies
 from cinetechbench_hf.taxonomy import LABELS
 from tests.judges.lexicon.readings import MODELS, model_file
 from tests.made_up import clip_rows, write_json, write_lines, write_replies
+from tests.reporting.made_up_results import tallied
 
 TRUTH = {
     "a.jpg": {"Scale": "Close-Up", "Lighting": "Side Light"},
@@ -124,7 +124,7 @@ def test_clips_are_never_pooled_with_stills(data):
 
 def test_tallies_rebuild_the_metrics_from_a_saved_result(data):
     result = Result.from_dict(json.loads(score_description(without("b.jpg") | CLIPS, data).to_json()))
-    assert {key: value for tally in tallies(result) for key, value in tally.values().items()} == result.metrics
+    assert tallied(result) == result.metrics
     assert all(low <= result.metrics[key] <= high for key, (low, high) in result.intervals.items())
 
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from cinetechbench_hf.errors import InputError
-from cinetechbench_hf.tasks.description.agreement import judge_agreement
-from cinetechbench_hf.tasks.description.score import score_description
+from cinetechbench_hf.tasks.agreement import judge_agreement
+from cinetechbench_hf.tasks.descriptions import score_description
 from tests.models.chat_server import ChatServer
 from tests.tasks.small_benchmark import SCALES, still_row, write_benchmark
 

@@ -155,7 +155,7 @@ def test_the_command_tunes_the_reader_and_fails_when_it_does(cli, server, tiny, 
         ({"reader": "openai:r", "protocol": "paper"}, "cannot be used with the paper protocol"),
         ({"reader": "gpt-4o"}, "There is no reader 'gpt-4o'. Give openai:NAME"),
         ({"reader": len}, "A reader is a name"),
-        ({"reader_base_url": "http://127.0.0.1/v1"}, "--reader-base-url is for a model that reads replies"),
+        ({"reader_base_url": "http://127.0.0.1/v1"}, "`reader_base_url` is for a model that reads replies"),
     ],
 )
 def test_a_reader_that_cannot_work_is_refused(tiny, options, message):
