@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cinetechbench_hf import run_model
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
@@ -13,7 +14,6 @@ from cinetechbench_hf.media.video import write_video
 from cinetechbench_hf.models.messages import Request
 from cinetechbench_hf.models.providers import open_model
 from cinetechbench_hf.models.tuning import Tuning
-from cinetechbench_hf.tasks.run.running import run_model
 from tests.tasks.small_benchmark import read_lines, write_benchmark
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("real_models")]  # one process pays for importing torch

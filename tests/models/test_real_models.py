@@ -4,6 +4,7 @@ from itertools import permutations
 
 import pytest
 
+from cinetechbench_hf import run_model
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
@@ -11,7 +12,6 @@ from cinetechbench_hf.models.local import FormGuide, LocalModel
 from cinetechbench_hf.models.messages import Form, Reply, Request
 from cinetechbench_hf.models.providers import open_model
 from cinetechbench_hf.models.tuning import Tuning
-from cinetechbench_hf.tasks.run.running import run_model
 from cinetechbench_hf.taxonomy import LABELS
 from tests.models.real_models import ONE_TILE, TEXT, VISION, download, served, with_one_tile
 from tests.tasks.small_benchmark import read_lines
