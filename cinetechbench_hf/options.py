@@ -8,7 +8,6 @@ import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
-from functools import cache
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args
@@ -314,7 +313,6 @@ class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, 
         }
 
 
-@cache
 def declared(kind: type) -> dict[str, Option]:
     """Give the options of one of the classes above, each with its default."""
     return {

@@ -53,7 +53,7 @@ def test_warp_matches_every_single_pan_tilt_roll_and_zoom(cli, tmp_path):
     assert found["Tilt Down Shot, then Zoom In Shot"] == "matched" and found["Dolly In Shot"] == "absent"
     saved = json.loads((tmp_path / "warp.json").read_text())
     assert (again.model, again.signature, again.metrics) == ("warp", saved["signature"], saved["metrics"])
-    with pytest.raises(InputError, match="made with --conditioning first"):
+    with pytest.raises(InputError, match="made with the conditioning 'first'"):
         score_generation(tmp_path / "videos", data="sample", conditioning="first-last")
 
 

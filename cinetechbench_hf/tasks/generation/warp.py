@@ -1,1 +1,0 @@
-from ...run.warp import WarpGenerator  # noqa: F401  # FORWARD
