@@ -84,7 +84,7 @@ def test_repeats_give_their_mean_and_spread(run):
 def test_a_blind_run_shows_nothing_and_never_passes_for_a_seeing_one(run):
     blind = run(lambda prompt, images: "B" if images else "A", "blind.jsonl", blind=True)
     assert {each["choice"] for each in blind.items} == {"A"}
-    with pytest.raises(InputError, match="--across blind"):
+    with pytest.raises(InputError, match=r"blind is yes against not set.*`across"):
         compare(blind, run())
     assert not {each.key for each in card_entries([blind])} & {each.key for each in card_entries([run()])}
 
