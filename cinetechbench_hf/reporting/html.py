@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,13 +23,14 @@ from ..taxonomy import DIMENSIONS, MOVEMENT, Group
 from ..version import __version__
 from . import names, paper
 from .names import column_title
-from .path_plot import stored_chart
 from .ranking import Ranking
 from .table import Cell, Table
 from .views import ItemView, abridged, view_of, worst
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+    from .path_plot import PathChart
 
 TEMPLATES = Path(__file__).with_name("templates")
 _MOST_PICTURED = 320  # clips in a report, shared out among its results, the worst first
@@ -89,10 +90,16 @@ def environment(*more_templates: Path) -> "Environment":
         group_chart=group_chart,
         charts_of=ranking_charts,
         matrices=matrices,
-        stored_chart=stored_chart,
+        stored_chart=_stored_chart,
     )
     found.filters.update(plain_key=plain_key)
     return found
+
+
+def _stored_chart(paths: Mapping[str, Any]) -> "PathChart":
+    from .path_plot import stored_chart  # loads the camera's modules, which only a page with clips needs
+
+    return stored_chart(paths)
 
 
 def data_url(content: bytes, media_type: str) -> str:

@@ -1,5 +1,7 @@
 """How each task's results are shown: an item's verdict and evidence, and what a reader must know beside the scores."""
 
+from __future__ import annotations
+
 import statistics
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -7,16 +9,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..metric_specs import chief_metric, format_value, plain_key, spec_of, title
 from ..results import Result
-from ..scoring.answers import AnswerRow, ceiling
-from ..scoring.choices import Unread
-from ..scoring.descriptions import DescriptionRow
-from ..scoring.generation import MATCH_RATE, ClipRow, Movement, judged
 from ..taxonomy import LABELS, MOVEMENT
 from .table import Table
+
+# A task's own modules are imported only where it is shown, so that scoring answers loads nothing about video.
+if TYPE_CHECKING:
+    from ..scoring.answers import AnswerRow
+    from ..scoring.descriptions import DescriptionRow
+    from ..scoring.generation import ClipRow, Movement
 
 GOOD, BAD, ABSENT = "good", "bad", "absent"  # the tones of a verdict, which are also classes in the style sheet
 _SHOWN_CHARS, _CONTEXT = 6_000, 60
@@ -141,6 +145,8 @@ class AnswersView(TaskView):
         return facts
 
     def caveats(self) -> dict[str, str]:
+        from ..scoring.answers import ceiling
+
         caveats = {}
         for config, part in self.result.parts.items():
             if "accuracy" in part.metrics and (best := ceiling(part.rows, self.result.signed.protocol)):
@@ -150,14 +156,14 @@ class AnswersView(TaskView):
 
 
 _NO_CHOICE = {"missing": "no reply", "unparsed": "no clear choice", "failed": "failed"}
-_WHY_UNREAD: dict[str, str] = {
-    Unread.EMPTY: "the reply is empty",
-    Unread.CUT_SHORT: "it stops before it answers",
-    Unread.REFUSED: "it declines to answer",
-    Unread.SEVERAL: "it gives several options",
-    Unread.NOT_OFFERED: "its answer is not on offer",
-    Unread.DENIED: "it only rules options out",
-    Unread.NO_CHOICE: "it commits to no option",
+_WHY_UNREAD = {  # by a row's `reason`
+    "empty": "the reply is empty",
+    "cut_short": "it stops before it answers",
+    "refused": "it declines to answer",
+    "several": "it gives several options",
+    "not_offered": "its answer is not on offer",
+    "denied": "it only rules options out",
+    "no_choice": "it commits to no option",
 }
 
 
@@ -207,8 +213,14 @@ class GenerationView(TaskView):
     worst_shown = None
 
     @property
+    def _judged(self) -> list[ClipRow]:
+        from ..scoring.generation import judged
+
+        return judged(self.result.items)
+
+    @property
     def _sides(self) -> tuple[str, str]:
-        return "Asked for" if MATCH_RATE in self.result.metrics else "Original", "Generated"
+        return "Asked for" if "match_rate" in self.result.metrics else "Original", "Generated"
 
     def item(self, row: ClipRow) -> ItemView:
         scores: Mapping[str, Any] = row
@@ -247,14 +259,14 @@ class GenerationView(TaskView):
 
     def caveats(self) -> dict[str, str]:
         """Rankings go by CamMC, on which a frozen video of a zoom scores perfectly."""
-        warning = _zoom_warning(judged(self.result.items))
+        warning = _zoom_warning(self._judged)
         return {"cam_mc": f"blind to zooms: {warning}"} if warning and "cam_mc" in self.result.metrics else {}
 
     def lead(self) -> Table | None:
         """Count the verdicts for each movement, to show which ones a generator fails, and how."""
         from ..camera.verdicts import VERDICTS
 
-        if not (rows := judged(self.result.items)):
+        if not (rows := self._judged):
             return None
         by_kind = _by_movement(rows)
         notes = [_zoom_warning(members) for members in by_kind.values()]
@@ -285,7 +297,7 @@ class GenerationView(TaskView):
         return {"Movements": ", ".join(f"{share:.0%} {verdict}" for verdict, share in shares.items())}
 
     def terminal_items(self) -> Table | None:
-        clips, rows = judged(self.result.items), []
+        clips, rows = self._judged, []
         for clip in clips[:_CLIPS_LISTED]:
             movement = clip["movement"]
             verdict = _verdict_in_words(movement) + _size_in_words(movement)

@@ -4,6 +4,7 @@ import re
 import shutil
 
 import numpy as np
+import pytest
 
 from cinetechbench_hf import score_generation
 from cinetechbench_hf.formats.poses import write_tum
@@ -28,6 +29,7 @@ def filmed_clips(folder, count):
     return score_generation(folder / "made", folder / "real", clip=False)
 
 
+@pytest.mark.slow
 def test_128_clips_are_one_small_file_with_frames_and_paths(cli, tmp_path):
     (file,) = saved(tmp_path, filmed_clips(tmp_path, 128))
     assert str(tmp_path) not in file.read_text()

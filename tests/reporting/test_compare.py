@@ -51,6 +51,7 @@ def test_swapping_and_shuffling_change_only_the_sign():
     assert back.interval == pytest.approx([-bound for bound in forward.interval[::-1]])
 
 
+@pytest.mark.slow
 def test_equal_models_are_told_apart_about_once_in_twenty():
     assert 0.03 <= false_positives.false_positive_rate(false_positives.answering, 60, "accuracy", 600) <= 0.07
 

@@ -147,6 +147,7 @@ def test_an_edited_result_is_refused(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.slow
 def test_the_latex_compiles_within_the_page_whatever_a_name_holds(tmp_path):
     stills_and_clips = [on_sample(name, image_qa="A", video_qa="B") for name in (HOSTILE, "[Modèle] – *")]
     write_report([*stills_and_clips, descriptions(), clips([20, 30])], tmp_path / "t.tex", style="paper")

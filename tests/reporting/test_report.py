@@ -18,6 +18,7 @@ from cinetechbench_hf.reporting.html import group_chart, matrices, report_page, 
 from cinetechbench_hf.reporting.ranking import rankings
 from cinetechbench_hf.reporting.report import report_text, write_report
 from cinetechbench_hf.reporting.views import marked_spans, view_of, worst
+from cinetechbench_hf.scoring.choices import Unread
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
 
 TWO = ("Scale", "Angle")
@@ -194,3 +195,10 @@ def test_a_damaged_result_gives_a_message_or_works(data):
     ):
         with suppress(InputError):
             assert use(Result.from_dict(document))
+
+
+@pytest.mark.parametrize("reason", Unread)
+def test_every_reason_for_an_unread_reply_has_words(reason):
+    result = answers([False], wrong="Hmm")
+    (note,) = view_of(result).item(result.items[0] | {"reason": reason}).notes
+    assert note.startswith("Unread: ")
