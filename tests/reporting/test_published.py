@@ -35,6 +35,7 @@ def test_the_checksums_are_those_of_upstreams_files(real_data):
     assert found.items() < upstream.PUBLISHED_CHECKSUMS.items()
 
 
+@pytest.mark.slow
 def test_published_replies_are_scored_under_the_users_protocol_and_a_changed_file_is_not(
     cli, mirror, real_data, tmp_path
 ):
@@ -47,6 +48,7 @@ def test_published_replies_are_scored_under_the_users_protocol_and_a_changed_fil
     assert "GPT-4o is left out" in outcome.err and "does not match its checksum" in outcome.err
 
 
+@pytest.mark.slow
 def test_a_result_of_stills_and_clips_still_stands_beside_them(cli, mirror, real_data, tmp_path):
     both = resigned(own(real_data), "configs:image_description", "configs:image_description+video_description")
     assert cli("report", *saved(tmp_path, both), "--published", "--out", tmp_path / "t.md").status == 0
@@ -54,6 +56,7 @@ def test_a_result_of_stills_and_clips_still_stands_beside_them(cli, mirror, real
     assert "| mine |" in first_table and "| GPT-4o (published) |" in first_table
 
 
+@pytest.mark.slow
 def test_the_judge_must_be_the_users_own(mirror, real_data):
     def red(description, dimension):
         return ["Red"] * (dimension == "Colors")
@@ -66,7 +69,7 @@ def test_the_judge_must_be_the_users_own(mirror, real_data):
 
 def test_with_nothing_fetched_there_is_no_report(mirror, real_data):
     mirror.files.clear()
-    with pytest.raises(InputError, match=r"status 404.*leave out --published"):
+    with pytest.raises(InputError, match=r"status 404.*leave out `published`"):
         published_results(own(real_data), data=real_data / "upstream")
 
 
