@@ -9,7 +9,7 @@ from ..verdicts import Evidence, Query, Verdict
 from .order import moves_in_order, ruling, steps_of
 from .sentences import Sentence, split_sentences
 from .stills import still_mentions
-from .terms import Mention
+from .vocabulary import Mention
 
 _EVIDENCE_PER_LABEL = 3
 
@@ -17,7 +17,7 @@ _EVIDENCE_PER_LABEL = 3
 class LexiconJudge:
     """The default judge: deterministic, and in need of no model or network."""
 
-    name = "lexicon-2"  # a release that changes a verdict changes this number
+    name = "lexicon-3"  # a release that changes a verdict changes this number
 
     def judge(self, queries: Sequence[Query]) -> list[Verdict]:
         verdicts = []
@@ -62,9 +62,9 @@ def _evidence(text: str, found: Iterable[tuple[Sentence, Mention]]) -> tuple[Evi
     evidence = []
     counts = Counter[str]()
     for sentence, mention in found:
-        label = mention.label or ""
+        label = mention.label
         counts[label] += 1
         if counts[label] <= _EVIDENCE_PER_LABEL:
-            start, end = sentence.tokens[mention.context_start].start(), sentence.tokens[mention.context_end - 1].end()
+            start, end = sentence.tokens[mention.context].start(), sentence.tokens[: mention.end][-1].end()
             evidence.append(Evidence(label, start, end, text[start:end]))
     return tuple(evidence)

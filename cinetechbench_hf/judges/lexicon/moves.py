@@ -1,100 +1,111 @@
-"""The camera's moves that one sentence asserts."""
+"""The camera's moves that a description asserts, in the order of its words."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
 
-from ...taxonomy import MOVEMENT
-from .denial import asserted
-from .directions import further_way, way_of
-from .move_terms import LABELS_BY_DIRECTION, NAMES, ROLLS, TECHNICAL, TRACKING, VERBS
-from .movers import Clause, camera_moves, is_cameras_direction, picture_moves, speaks_of_camera
-from .patterns import ends, has
+from ...taxonomy import LABELS, MOVEMENT
+from .negation import asserted
 from .sentences import Sentence
-from .stillness import stillness_in
-from .terms import Kind, Mention, longest
+from .subject import applies, speaks_of_camera
+from .vocabulary import Kind, Mention, longest, vocabulary_of
 
-# A turn or a zoom, and the travel that writers loosely use to explain it.
-_LOOSELY = {
-    "Pan Left Shot": "Trucking Left Shot",
-    "Pan Right Shot": "Trucking Right Shot",
-    "Tilt Up Shot": "Crane Shot",
-    "Tilt Down Shot": "Crane Shot",
-    "Zoom In Shot": "Dolly In Shot",
-    "Zoom Out Shot": "Dolly Out Shot",
-}
-_AGAINST = dict(zip(ROLLS, reversed(ROLLS), strict=True))
-_ANOTHER_MOVE = "then|before|after|afterward|next|later|finally|while|also|simultaneously|and(?= (it )?(ADV )?$)"
+FIXED, TRACKING = "Fixed Shot", "Tracking Shot"
+SOME_MOVE = "Move"  # the camera moves, and the text does not say how
+# The moves that lack a direction, each with its verb.
+_VERBS = {"Pan": "pan", "Tilt": "tilt", "Zoom": "zoom", "Dolly": "dolly", "Trucking": "truck", "Rolling": "roll"}
+_LONGEST_DIRECTION = 15  # words
+
+Said = tuple[Sentence, list[Mention]]
 
 
-class Context(NamedTuple):
-    """What the sentences so far leave open for the next one."""
-
-    it_is_camera: bool = False
-    unfinished: str = ""  # the kind of a move that was named without its direction, such as "pan"
-
-
-def moves_in(sentence: Sentence, context: Context) -> tuple[list[Mention], Context]:
-    """List a sentence's moves, and give the context of the next sentence."""
-    found = list(NAMES.search(sentence))
-    verbs = [verb for verb in longest(VERBS.search(sentence)) if verb.label]
-    technical = sum(verb.label in TECHNICAL for verb in verbs)
-    of_people = has("subjects?|characters?|actors?", sentence.before(sentence.body))
-    unfinished = "" if technical or of_people else context.unfinished
-    stays_open = bool(sentence.body) or MOVEMENT in sentence.topics  # a list of fields may give the direction later
-    for verb in verbs:
-        if completed := _completion(sentence, verb, unfinished):
-            found.append(completed)
-            unfinished = ""
-            continue
-        labels = LABELS_BY_DIRECTION[verb.label or ""]
-        clause = Clause(sentence, verb, way_of(sentence, verb, labels), context.it_is_camera)
-        own = list(_moves(clause, labels))
-        found += own
-        if clause.is_technical and technical == 1:  # after "a dolly and a zoom", a direction may be either's
-            is_named = bool(own) or verb.end + 1 == sentence.body  # "Pan: the camera moves left"
-            stays_open = is_named and not clause.is_directed and bool(asserted(sentence, [verb]))
-            unfinished = (verb.label or "") if stays_open and verb.label not in ("track", "crane") else ""
-    # "A tracking shot moving left" names two moves in the same words.
-    tracking = [each for each in found if each.label == TRACKING]
-    others = [each for each in found if each.label != TRACKING]
-    everything = [*longest(tracking), *longest(others), *stillness_in(sentence, context.it_is_camera)]
-    moves = asserted(sentence, sorted(everything, key=lambda move: move.start))
-    moves = [move for index, move in enumerate(moves) if not _only_explains(sentence, move, moves[:index])]
-    return moves, Context(speaks_of_camera(sentence, context.it_is_camera), unfinished if stays_open else "")
+def moves_by_sentence(sentences: Sequence[Sentence]) -> list[Said]:
+    said: list[Said] = []
+    seen = set()  # a model that loops says nothing new
+    it_is_camera = False
+    open_verb = ""  # of a move that still lacks its direction, as after "The camera pans."
+    for sentence in sentences:
+        if (key := (sentence, it_is_camera, open_verb)) not in seen:
+            seen.add(key)
+            moves = _completed(sentence, _asserted_moves(sentence, it_is_camera), open_verb)
+            said.append((sentence, moves))
+            if moves:
+                open_verb = _VERBS.get(moves[-1].label, "")
+            elif not _is_a_field(sentence):
+                open_verb = ""
+        it_is_camera = speaks_of_camera(sentence, it_is_camera)
+    return _without_the_vague(said)
 
 
-def _completion(sentence: Sentence, verb: Mention, unfinished: str) -> Mention | None:
-    """Read the direction of a move named earlier: "A slow pan. It moves left", "Type: pan, Direction: left"."""
-    if not unfinished or verb.label not in ("travel", "direction") or has(_ANOTHER_MOVE, sentence.before(verb.start)):
-        return None
-    labels = LABELS_BY_DIRECTION[unfinished]
-    clause = Clause(sentence, verb, way_of(sentence, verb, labels), it_is_camera=True)
-    is_its = is_cameras_direction(clause) if verb.label == "direction" else camera_moves(clause)
-    if not (clause.is_directed and is_its):
-        return None
-    way = clause.way
-    return Mention(labels[way.direction], Kind.NAMED, way.start, way.end, way.start, way.end)
+def _is_a_field(sentence: Sentence) -> bool:
+    """Tell whether a sentence is like "Speed: slow", which may stand between "Type: pan" and "Direction: left"."""
+    return MOVEMENT in sentence.topics or (sentence.body > 0 and not sentence.topics)
 
 
-def _moves(clause: Clause, labels: Mapping[str, str]) -> Iterator[Mention]:
-    way, direction = clause.way, clause.way.direction
-    if direction in ROLLS and picture_moves(clause):
-        direction = _AGAINST[direction]  # the picture turns against the camera
-    elif direction not in labels or not camera_moves(clause):
-        return
-    kind = Kind.NAMED if clause.is_technical else Kind.IMPLIED
-    yield Mention(labels[direction], kind, way.start, way.end, way.start, way.end)
-    further = further_way(clause.sentence, way) if direction else None
-    if further and further.direction in labels:
-        yield Mention(labels[further.direction], kind, further.start, further.end, way.start, further.end)
+def _asserted_moves(sentence: Sentence, it_is_camera: bool) -> list[Mention]:
+    vocabulary = vocabulary_of(MOVEMENT)
+    found = [each for each in vocabulary.search(sentence.words) if applies(sentence, each, MOVEMENT, it_is_camera)]
+    # "A tracking shot to the left" names two moves in the same words.
+    tracking = [each for each in found if each.label == TRACKING and each.kind is Kind.NAME]
+    moves = [*longest(tracking), *longest(each for each in found if each not in tracking)]
+    for move in moves.copy():  # the second direction of "pans left, then right"
+        for start in vocabulary.lists["AND_ANOTHER_WAY"].ends(sentence.words, move.end):
+            moves += _read_after(sentence.words[move.start], sentence, start)
+    return asserted(sentence, sorted(moves, key=lambda move: move.start))
 
 
-def _only_explains(sentence: Sentence, move: Mention, earlier: Sequence[Mention]) -> bool:
-    """Tell whether a verb only explains the move before it: "pans left to follow her", "zooms in, moving closer"."""
-    if not earlier or not (earlier[-1].label or "").startswith(("Pan", "Tilt", "Zoom")):
+def _read_after(verb: str, sentence: Sentence, start: int) -> list[Mention]:
+    """Give the move, if any, that the words from one place onward would name if they followed a verb."""
+    if not verb:
+        return []
+    words = (verb, *sentence.words[start : start + _LONGEST_DIRECTION])
+    return [
+        replace(move, start=start, end=start + move.end - 1, context=start)
+        for move in longest(vocabulary_of(MOVEMENT).search(words))
+        if move.start == 0 and move.end > 1 and move.label in LABELS[MOVEMENT]
+    ]
+
+
+def _completed(sentence: Sentence, moves: Sequence[Mention], open_verb: str) -> list[Mention]:
+    """Let everyday words complete or explain the move before them: "A slow pan. It moves left" is one pan."""
+    lists = vocabulary_of(MOVEMENT).lists
+    if not all(move.kind.is_paraphrase or move.label == SOME_MOVE for move in moves):
+        open_verb = ""  # this sentence names a move of its own
+    kept: list[Mention] = []
+    for move in moves:
+        lead = sentence.words[kept[-1].end if kept else 0 : move.start + 1]
+        if not move.kind.is_paraphrase or lists["ANOTHER_MOVE"].spans(lead):
+            kept.append(move)
+        elif completion := _read_after(open_verb, sentence, move.start + 1):
+            kept.append(replace(completion[0], start=move.start, context=move.context))
+        elif not (kept and _only_explains(sentence, move, kept[-1])):
+            kept.append(move)
+        open_verb = _VERBS.get(kept[-1].label, "")
+    if open_verb and sentence.topics <= {MOVEMENT}:  # "Direction: left"
+        for _, end in lists["DIRECTION_IS"].spans((".", *sentence.words)):
+            kept += _read_after(open_verb, sentence, end - 1)
+    return kept
+
+
+def _only_explains(sentence: Sentence, move: Mention, earlier: Mention) -> bool:
+    """Catch "pans left to follow her" and "zooms in, moving closer", where the camera does not travel."""
+    family = earlier.label.split()[0]
+    if family not in ("Pan", "Tilt", "Zoom"):
         return False
-    before = sentence.before(move.start)
-    if move.label == TRACKING:
-        return move.end - move.start == 1 and not ends("then( W)?", before)
-    restates = move.kind is Kind.IMPLIED and move.label == _LOOSELY.get(earlier[-1].label or "")
-    return restates and sentence.words[move.start].endswith("ing") and ends(",( ADV)?", before)
+    again = _read_after(_VERBS[family], sentence, move.start + 1)
+    return move.label == TRACKING or any(each.label == earlier.label for each in again)
+
+
+def _without_the_vague(said: Sequence[Said]) -> list[Said]:
+    """Keep "the camera moves" only where nothing clearer is said, and "a steady shot" only where nothing moves."""
+    moves = [move for _, own in said for move in own]
+    any_move = any(move.label != FIXED and move.label in (SOME_MOVE, *LABELS[MOVEMENT]) for move in moves)
+    anything_clear = any(move.label != SOME_MOVE and not _only_steady(move) for move in moves)
+
+    def is_kept(move: Mention) -> bool:
+        return not (anything_clear if move.label == SOME_MOVE else any_move and _only_steady(move))
+
+    return [(sentence, list(filter(is_kept, own))) for sentence, own in said]
+
+
+def _only_steady(move: Mention) -> bool:
+    return move.label == FIXED and move.kind.is_paraphrase

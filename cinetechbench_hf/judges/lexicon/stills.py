@@ -1,89 +1,85 @@
 """The labels that a description asserts in one of the six dimensions of a still."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from ...taxonomy import STILL_DIMENSIONS, axis_of, canonical_label
-from .angle_terms import ANGLE, is_of_a_minor_figure
-from .colors import color_mentions, names_a_hue
-from .composition_terms import COMPOSITION
-from .denial import asserted
-from .lenses import LENSES, millimetres
-from .light_terms import LIGHTING, is_contrast, is_in_daylight
-from .scale_terms import SCALE
+from ...taxonomy import axis_of
+from .negation import asserted
 from .sentences import Sentence
-from .terms import Kind, Mention, longest
-from .topic import is_about, is_said_of, is_said_of_another
+from .subject import applies, is_about
+from .vocabulary import Kind, Mention, longest, vocabulary_of
 
-_LEXICONS = {"Scale": SCALE, "Angle": ANGLE, "Composition": COMPOSITION, "Lighting": LIGHTING, "Focal Lengths": LENSES}
-_LONGEST_ITEM = 5  # words, in a list of labels
-_NAMES = (Kind.NAMED, Kind.BARE)
+_LENSES = "Focal Lengths"
+_MILLIMETRES = {"Standard Lens": (35, 50), "Medium Focal Length": (50, 85), "Telephoto Lens": (85, math.inf)}
+
+Found = tuple[Sentence, Mention]
 
 
-def still_mentions(sentences: Sequence[Sentence], dimension: str) -> list[tuple[Sentence, Mention]]:
-    found = []
-    seen = set()  # a model that loops says nothing new
-    for sentence in sentences:
-        if (key := (sentence.words, sentence.topics)) not in seen:
-            seen.add(key)
-            found += [(sentence, mention) for mention in _in_sentence(sentence, dimension)]
-    if dimension == "Colors":
-        is_loose = any(mention.kind is Kind.IMPLIED for _, mention in found) and names_a_hue(sentences)
-        return [pair for pair in found if not (is_loose and pair[1].kind is Kind.IMPLIED)]
-    if dimension == "Lighting" and any(is_contrast(*pair) for pair in found) and is_in_daylight(sentences):
-        found = [pair for pair in found if not is_contrast(*pair)]
+def still_mentions(sentences: Sequence[Sentence], dimension: str) -> list[Found]:
+    sentences = list(dict.fromkeys(sentences))  # a model that loops says nothing new
+    found = [(sentence, mention) for sentence in sentences for mention in _in_sentence(sentence, dimension)]
+    if any(mention.kind is Kind.WEAK for _, mention in found) and any(_explains(each, dimension) for each in sentences):
+        found = [pair for pair in found if pair[1].kind is not Kind.WEAK]
     # "A close-up, from the chest up" is one claim, and its name is the writer's own reading of the paraphrase.
-    named = {_axis(dimension, mention) for _, mention in found if mention.kind in _NAMES}
-    labels = {mention.label for _, mention in found if mention.kind in _NAMES}
-    return [pair for pair in found if pair[1].label in labels or _axis(dimension, pair[1]) not in named]
+    named = {mention.label for _, mention in found if not mention.kind.is_paraphrase}
+    axes = {_axis(dimension, label) for label in named}
+    return [pair for pair in found if pair[1].label in named or _axis(dimension, pair[1].label) not in axes]
 
 
 def _in_sentence(sentence: Sentence, dimension: str) -> list[Mention]:
-    if dimension == "Colors":
-        candidates = list(color_mentions(sentence))
-    else:
-        candidates = [each for each in _LEXICONS[dimension].search(sentence) if _applies(sentence, each, dimension)]
-    candidates += _listed(sentence, dimension)
+    candidates = [
+        each for each in vocabulary_of(dimension).search(sentence.words) if applies(sentence, each, dimension)
+    ]
     mentions = asserted(sentence, longest(candidates)) if candidates else []
-    if dimension == "Focal Lengths":
-        numbers = list(millimetres(sentence, mentions))
-        whole = {(each.start, each.end) for each in longest(numbers)}
-        mentions += asserted(sentence, [each for each in numbers if (each.start, each.end) in whole])
+    if dimension == _LENSES and "mm" in sentence.words:
+        mentions += asserted(sentence, list(_focal_lengths(sentence, {each.label for each in mentions})))
     return sorted(mentions, key=lambda mention: mention.start)
 
 
-def _listed(sentence: Sentence, dimension: str) -> list[Mention]:
-    """Find everyday words that are labels because they stand in a list of labels: "Close-Up, Central, Red"."""
-    if dimension not in ("Composition", "Colors"):
-        return []
-    if len(sentence.words) - sentence.body > _LONGEST_ITEM * (1 + sum(map(sentence.words.count, ",;"))):
-        return []
-    items, start = {}, sentence.body
-    for end, word in enumerate((*sentence.words, ",")):
-        if word in (",", ";") and end >= start:
-            items[start, end], start = " ".join(sentence.words[start:end]).removeprefix("and "), end + 1
-    labels = sum(map(_is_label, items.values()))
-    if 2 * labels <= len(items) or (len(items) == 1 and sentence.body):
-        return []
-    found = {span: canonical_label(dimension, item) for span, item in items.items()}
-    return [Mention(label, Kind.NAMED, *span, *span) for span, label in found.items() if label]
+def _axis(dimension: str, label: str) -> str | None:
+    """Give what a label rules out others on. Compositions and colors rule out none."""
+    return label if dimension in ("Composition", "Colors") else axis_of(dimension, label)
 
 
-@lru_cache(maxsize=4096)
-def _is_label(item: str) -> bool:
-    return item.count(" ") < _LONGEST_ITEM and any(canonical_label(each, item) for each in STILL_DIMENSIONS)
+def _explains(sentence: Sentence, dimension: str) -> bool:
+    """Tell whether a sentence accounts for the weak terms, as sunlight does for "strong contrast"."""
+    spans = vocabulary_of(dimension).lists["OTHER_CAUSE"].spans(sentence.words)
+    causes = [Mention("", Kind.NAME, start, end, start) for start, end in spans]
+    return bool(asserted(sentence, causes)) and is_about(sentence, dimension)
 
 
-def _applies(sentence: Sentence, mention: Mention, dimension: str) -> bool:
-    if mention.label == "Back Shot" and is_of_a_minor_figure(sentence, mention):
+def _focal_lengths(sentence: Sentence, named: set[str]) -> Iterator[Mention]:
+    """Find focal lengths given as numbers. They defer to the lenses that are `named`, where both can be right."""
+    if named & {"Macro Lens", "Fisheye Lens"}:
+        return
+    words, lists = sentence.words, vocabulary_of(_LENSES).lists
+    spans = (Mention("", Kind.NAME, start, end, start) for start, end in lists["MILLIMETRES"].spans(words))
+    for mention in longest(spans):
+        start, end = mention.start, mention.end
+        numbers = [float(word) for word in words[start:end] if word.replace(".", "").isdecimal()]
+        if not numbers or not _is_a_focal_length(sentence, start, end):
+            continue
+        low, high = min(numbers), max(numbers)
+        if low == high and (lists["OVER"].comes_before(words, start) or lists["OR_LONGER"].comes_after(words, end)):
+            low = high = low + 1
+        elif low == high and lists["UNDER"].comes_before(words, start):
+            low = high = low - 1
+        if not any(first <= high and low <= last for label, (first, last) in _MILLIMETRES.items() if label in named):
+            yield from (replace(mention, label=label) for label in _classes(low, high))
+
+
+def _is_a_focal_length(sentence: Sentence, start: int, end: int) -> bool:
+    """Tell "a 35 mm lens" from "35 mm film" and "shot on 35 mm"."""
+    words, lists = sentence.words, vocabulary_of(_LENSES).lists
+    if lists["LENS"].comes_after(words, end):
+        return True
+    if lists["OTHER_GAUGE"].comes_after(words, end) or lists["FILM_GAUGE"].comes_before(words, start):
         return False
-    if mention.kind is Kind.BARE:
-        return is_said_of(sentence, mention, dimension)
-    if mention.kind is Kind.IMPLIED_UNDER_HEADING:
-        return dimension in sentence.topics and not is_said_of_another(sentence, mention)
-    return mention.kind is not Kind.IMPLIED_IN_TOPIC or is_about(sentence, dimension)
+    return is_about(sentence, _LENSES) or lists["ALONE"].comes_after(words, end)
 
 
-def _axis(dimension: str, mention: Mention) -> str | None:
-    """Give what a label rules out others on. Compositions rule out none."""
-    return mention.label if dimension == "Composition" else axis_of(dimension, mention.label or "")
+def _classes(low: float, high: float) -> list[str]:
+    if low == high:  # a boundary belongs to the shorter class: 50 mm is standard
+        return [label for label, (first, last) in _MILLIMETRES.items() if first <= low <= last][:1]
+    return [label for label, (first, last) in _MILLIMETRES.items() if first < high and low < last]

@@ -1,11 +1,12 @@
 """The judge against GPT-4-Turbo's verdicts on CAPability's captions of clips, whose labels are coarser than ours."""
 
+import gzip
 import json
 
 from cinetechbench_hf.judges.lexicon import LexiconJudge
 from cinetechbench_hf.judges.verdicts import Query
-from tests.judges.lexicon.readings import is_held_out
 
+SETS = {"development": (open, "clip_captions/captions.jsonl"), "held out": (gzip.open, "more/clip_captions.jsonl.gz")}
 MOVES = {
     "fixed": ("Fixed Shot",),
     "left": ("Pan Left Shot", "Trucking Left Shot"),
@@ -17,10 +18,11 @@ MOVES = {
 }
 
 
-def agreement(data, held_out):
-    """Give, for each caption of one half, whether the verdicts are the same: correct, wrong or not mentioned."""
-    with (data / "clip_captions" / "captions.jsonl").open(encoding="utf-8") as file:
-        rows = [row for row in map(json.loads, file) if is_held_out(row["id"]) == held_out]
+def agreement(data, name):
+    """Give, for each caption of one set, whether the verdicts are the same: correct, wrong or not mentioned."""
+    opener, path = SETS[name]
+    with opener(data / path, "rt", encoding="utf-8") as file:
+        rows = list(map(json.loads, file))
     verdicts = LexiconJudge().judge([Query(row["text"], "Movement") for row in rows])
     return [
         _verdict(verdict.labels, row["label"]) == row["verdict"] for row, verdict in zip(rows, verdicts, strict=True)

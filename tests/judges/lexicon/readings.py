@@ -1,6 +1,5 @@
 """Real descriptions of stills, and the labels that a model read in each before it saw the judge's."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -23,10 +22,6 @@ class Pair(NamedTuple):
     def has_same_verdict(self):
         """Tell whether both sets of labels are correct, both wrong, or both empty."""
         return (self.truth in self.read, bool(self.read)) == (self.truth in self.found, bool(self.found))
-
-
-def is_held_out(item):
-    return hashlib.sha256(item.encode()).digest()[0] % 2 == 1
 
 
 def model_file(data, model):

@@ -1,10 +1,11 @@
-"""How a text is laid out changes no verdict, and neither does skipping the patterns whose words are absent."""
+"""How a text is laid out changes no verdict, and neither does skipping the terms whose words are absent."""
 
 import re
 
 import pytest
 
-from cinetechbench_hf.judges.lexicon import find_labels, keywords
+from cinetechbench_hf.judges.lexicon import find_labels, split_sentences
+from cinetechbench_hf.judges.lexicon.vocabulary import vocabulary_of
 from cinetechbench_hf.taxonomy import DIMENSIONS, STILL_DIMENSIONS
 from tests.judges.lexicon.readings import MODELS, descriptions
 from tests.judges.lexicon.test_sentences import cases
@@ -32,37 +33,13 @@ def test_spacing_out_every_hyphen_of_real_descriptions_changes_no_label(real_dat
             assert labels(spaced, STILL_DIMENSIONS) == labels(text, STILL_DIMENSIONS), (model, item)
 
 
-def test_the_keywords_never_hide_a_match(monkeypatch):
-    def verdicts():
-        return [find_labels(text, dimension) for dimension, text in SENTENCES]
-
-    quick = verdicts()
-    monkeypatch.setattr(
-        keywords.Keywords,
-        "possible",
-        lambda self, words: {place for each in self._by_rarest_need.values() for place, _ in each},
-    )
-    assert verdicts() == quick
-
-
-@pytest.mark.parametrize(
-    ("pattern", "has_them", "lacks_them"),
-    [
-        ("close ups?", "a close up", "a close shave"),
-        ("(ADV )?<soft|hard> LIGHT", "hard sunlight", "very hard work"),
-        ("(?<!the )(left|right)ward pan", "leftward pan", "the pan"),
-        ("(counter)?clockwise roll", "counterclockwise roll", "clockwise"),
-        ("W light|dim", "dim", "a lamp"),
-    ],
-)
-def test_keywords_skip_only_what_cannot_match(pattern, has_them, lacks_them):
-    sieve = keywords.Keywords([pattern])
-    assert (sieve.possible(has_them.split()), sieve.possible(lacks_them.split())) == ({0}, set())
-
-
-def test_keywords_that_come_later_are_found_in_words_already_seen():
-    words = ["zebras", "graze"]
-    first = keywords.Keywords(["zebra[a-z]* sleep", "graze"])
-    assert first.possible(words) == {1}
-    assert keywords.Keywords(["zeb[a-z]* graz(e|ing)", "zebrafish"]).possible(words) == {0}
-    assert first.possible(words) == {1}
+def test_skipping_terms_whose_words_are_absent_hides_no_match():
+    for dimension, text in SENTENCES:
+        vocabulary = vocabulary_of(dimension)
+        for words in (sentence.words for sentence in split_sentences(text)):
+            every = [
+                (term.label, start, end)
+                for term in vocabulary.terms
+                for start, end in dict(sorted(term.wording.spans(words))).items()
+            ]
+            assert [(each.label, each.start, each.end) for each in vocabulary.search(words)] == every, text
