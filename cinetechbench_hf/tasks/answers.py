@@ -58,13 +58,18 @@ def score_matched(matched: Matched, protocol: str, reader: "ModelReader | None" 
     rows = [mark(item, reply, protocol) for item, reply in matched.pairs]
     counts = _read_again([item for item, _ in matched.pairs], rows, reader) if reader else {}
     counts |= _mark_further_askings(rows, matched, protocol, reader)
+    headline, own_scorer = matched.benchmark.headline, matched.benchmark.own_scorer
+    wants_choices = not (headline == MEAN_AP and answers.has_only_scores(rows))
+    suggest_reader = protocol == "standard" and not reader
     warnings = [*matched.warnings, *reply_warnings(matched.pairs)]
-    warnings += _about_gaps(rows, protocol, matched.benchmark, suggest_reader=protocol == "standard" and not reader)
+    warnings += _about_gaps(rows, protocol, wants_choices=wants_choices, suggest_reader=suggest_reader)
     if any(reply and reply.harness for _, reply in matched.pairs):
         counts["read_differently"], of_harness = _against_harness(rows, matched.pairs)
         warnings += of_harness
+    if own_scorer and wants_choices and any(row["status"] in ("unparsed", "failed") for row in rows):
+        warnings.append(Notice("own_scorer", f"{own_scorer} Ours does not."))
 
-    headline, omitted = matched.benchmark.headline, {}
+    omitted = {}
     unranked = _unranked(rows) if headline == MEAN_AP and not matched.other_configs else ""
     if headline and matched.other_configs:
         others = ", ".join(matched.other_configs)
@@ -170,12 +175,11 @@ def _read_again(items: Sequence[Item], rows: Rows, reader: "ModelReader") -> dic
 # Warnings
 
 
-def _about_gaps(rows: Rows, protocol: str, benchmark: Benchmark, *, suggest_reader: bool) -> Iterator[Notice]:
+def _about_gaps(rows: Rows, protocol: str, *, wants_choices: bool, suggest_reader: bool) -> Iterator[Notice]:
     """Warn of the questions that have no answer, and of what they may be costing."""
     if any(row["status"] == "unparsed" and not row["options"] for row in rows):
         message = "A reply in words cannot be read against a bare letter. Give the dataset's `reference` column."
         yield Notice("bare_references", message)
-    wants_choices = not (benchmark.headline == MEAN_AP and answers.has_only_scores(rows))
     effect = "count as wrong" if protocol == "standard" else "are left out of the denominator"
     problems = {
         "missing": "questions have no reply (missing)",
@@ -198,8 +202,6 @@ def _about_gaps(rows: Rows, protocol: str, benchmark: Benchmark, *, suggest_read
             f"Of the {further.total()} further askings, for rotations and repeats, some have no answer: {lacking}. "
             "They are scored as a first asking would be.",
         )
-    if wants_choices and benchmark.own_scorer and any(row["status"] in ("unparsed", "failed") for row in rows):
-        yield Notice("own_scorer", f"{benchmark.own_scorer} Ours does not.")
 
 
 def _about_unread(rows: Rows, protocol: str, suggest_reader: bool) -> Iterator[Notice]:
