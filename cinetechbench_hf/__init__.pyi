@@ -2,20 +2,22 @@
 
 from .app.server import serve_space as serve_space
 from .app.widgets import serve_widget as serve_widget
-from .benchmark.batches import collate as collate
 from .benchmark.built import Manifest as Manifest
 from .benchmark.dataset import build as build
+from .benchmark.dataset import collate as collate
 from .benchmark.dataset import load as load
 from .benchmark.dataset_rows import CineTechBenchBuilder as CineTechBenchBuilder
-from .benchmark.media.prepare import MediaReport as MediaReport
-from .benchmark.media.prepare import prepare_media as prepare_media
+from .benchmark.gathering import MediaReport as MediaReport
+from .benchmark.gathering import prepare_media as prepare_media
+from .camera.trajectory import Trajectory as Trajectory
+from .camera.trajectory import recover_trajectory as recover_trajectory
 from .errors import CineTechBenchError as CineTechBenchError
 from .errors import InputError as InputError
 from .errors import MissingExtraError as MissingExtraError
 from .errors import WorkError as WorkError
-from .evaluation import evaluate_model as evaluate_model
+from .footage.shot_log import find_shots as find_shots
 from .geometry.path import CameraPath as CameraPath
-from .hub.card_request import propose_card as propose_card
+from .hub.cards import propose_card as propose_card
 from .hub.cards import update_card as update_card
 from .hub.publishing import publish as publish
 from .judges.resolve import resolve_judge as resolve_judge
@@ -26,10 +28,13 @@ from .metric_modules import CineAccuracy as CineAccuracy
 from .metric_modules import ClipIs as ClipIs
 from .reporting.compare import Comparison as Comparison
 from .reporting.compare import compare as compare
+from .reporting.estimate import Estimate as Estimate
 from .reporting.published import published_results as published_results
 from .reporting.report import write_report as write_report
 from .reporting.scorecard import Scorecard as Scorecard
 from .results import Result as Result
+from .run.evaluation import evaluate_model as evaluate_model
+from .run.running import run_model as run_model
 from .scoring.captions import bleu4 as bleu4
 from .scoring.captions import caption_scores as caption_scores
 from .scoring.captions import meteor as meteor
@@ -37,17 +42,12 @@ from .scoring.captions import rouge_l as rouge_l
 from .scoring.choices import read_choice as read_choice
 from .scoring.choices import read_reply as read_reply
 from .scoring.choices.decision import Reading as Reading
-from .tasks.description.agreement import Agreement as Agreement
-from .tasks.description.agreement import judge_agreement as judge_agreement
-from .tasks.description.score import score_description as score_description
-from .tasks.generation.reward import camera_reward as camera_reward
+from .tasks.agreement import Agreement as Agreement
+from .tasks.agreement import judge_agreement as judge_agreement
+from .tasks.answers import score_qa as score_qa
+from .tasks.descriptions import score_description as score_description
+from .tasks.generation.score import camera_reward as camera_reward
 from .tasks.generation.score import score_generation as score_generation
-from .tasks.generation.trajectory import Trajectory as Trajectory
-from .tasks.generation.trajectory import recover_trajectory as recover_trajectory
-from .tasks.qa.score import score_qa as score_qa
-from .tasks.run.estimate import Estimate as Estimate
-from .tasks.run.running import run_model as run_model
-from .tasks.shots.footage import find_shots as find_shots
 from .version import __version__ as __version__
 
 __all__: list[str]

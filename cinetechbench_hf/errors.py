@@ -55,18 +55,6 @@ class InputError(CineTechBenchError, ValueError):
     """Bad input or usage. The message names the file, the row and the remedy."""
 
 
-class OptionError(InputError):
-    """An option of the command would settle it. The app has other means, so the remedy is kept apart."""
-
-    def __init__(self, finding: str, option: str, remedy: str) -> None:
-        super().__init__(finding, remedy)
-        self.option, self.args = option, (finding, option, remedy)
-
-    @property
-    def options(self) -> list[str]:
-        return [self.option]
-
-
 class WrongTaskError(InputError):
     """The file belongs to another task, which `task` names."""
 

@@ -17,9 +17,8 @@ from .models.clip_choice import DEFAULT_CLIP_MODEL
 from .records import PROTOCOLS, check_protocol
 from .results import Result
 from .scoring.trajectories import LEAST_SCALE
-from .tasks.description import references as description_rows
-from .tasks.generation import score as generation_rows
-from .tasks.qa import references as qa_rows
+from .tasks import answers, descriptions
+from .tasks.generation import score as generation
 
 CITATION = """\
 @misc{wang2025cinetechbench,
@@ -144,10 +143,10 @@ class CineAccuracy(CheckedMetric):
     """Accuracy of raw model replies on CineTechBench's multiple-choice questions, in percent."""
 
     def check_prediction(self, value: Any, where: str) -> Any:
-        return qa_rows.check_reply(value, where)
+        return answers.check_reply(value, where)
 
     def check_reference(self, value: Any, where: str) -> Any:
-        return qa_rows.check_question(value, where)
+        return answers.check_question(value, where)
 
     def score(
         self,
@@ -167,17 +166,17 @@ class CineAccuracy(CheckedMetric):
         Returns:
             accuracy (percent), intervals, counts, groups, baselines, warnings and signature.
         """
-        return qa_rows.score_rows(predictions, references, protocol, reader, reader_base_url)
+        return answers.score_rows(predictions, references, protocol, reader, reader_base_url)
 
 
 class CapF1(CheckedMetric):
     """Hit rate, precision, recall, F1 and balanced recall of the film techniques that descriptions name."""
 
     def check_prediction(self, value: Any, where: str) -> Any:
-        return description_rows.check_description(value, where)
+        return descriptions.check_description(value, where)
 
     def check_reference(self, value: Any, where: str) -> Any:
-        return description_rows.check_labels(value, where)
+        return descriptions.check_labels(value, where)
 
     def score(
         self,
@@ -199,17 +198,17 @@ class CapF1(CheckedMetric):
             counts, groups, baselines (balanced recall's is "chance"), warnings and signature.
         """
         chosen = resolve_judge(judge, base_url=judge_base_url)
-        return description_rows.score_rows(predictions, references, protocol, chosen)
+        return descriptions.score_rows(predictions, references, protocol, chosen)
 
 
 class CamTrajError(CheckedMetric):
     """RotErr, TransErr and CamMC between the camera paths of generated clips and their originals. Lower is better."""
 
     def check_prediction(self, value: Any, where: str) -> Any:
-        return generation_rows.check_clip(value, where)
+        return generation.check_clip(value, where)
 
     def check_reference(self, value: Any, where: str) -> Any:
-        return generation_rows.check_clip(value, where)
+        return generation.check_clip(value, where)
 
     def score(
         self,
@@ -239,7 +238,7 @@ class CamTrajError(CheckedMetric):
             rot_err (radians), trans_err, cam_mc, trans_err_abs, cam_mc_abs, zoom_err where both paths have focal
             lengths, intervals, counts, groups, baselines, warnings and signature.
         """
-        return generation_rows.score_rows(
+        return generation.score_rows(
             predictions,
             references,
             protocol=protocol,
@@ -256,10 +255,10 @@ class ClipIs(CheckedMetric):
     """The mean cosine between CLIP embeddings of two clips at 16 evenly spaced times, from 0 to 1."""
 
     def check_prediction(self, value: Any, where: str) -> Any:
-        return generation_rows.check_clip(value, where, needs_video=True)
+        return generation.check_clip(value, where, needs_video=True)
 
     def check_reference(self, value: Any, where: str) -> Any:
-        return generation_rows.check_clip(value, where, needs_video=True)
+        return generation.check_clip(value, where, needs_video=True)
 
     def score(
         self,
@@ -282,7 +281,7 @@ class ClipIs(CheckedMetric):
         Returns:
             clip_is, intervals, counts, warnings and signature.
         """
-        return generation_rows.score_rows(
+        return generation.score_rows(
             predictions,
             references,
             trajectories=False,

@@ -16,13 +16,13 @@ with atheris.instrument_imports(include=["cinetechbench_hf"]):
     from cinetechbench_hf import InputError, Result, score_qa
     from cinetechbench_hf.benchmark.cinetechbench.annotations import AnnotationFiles
     from cinetechbench_hf.benchmark.options import parse_options
-    from cinetechbench_hf.formats.journal import read_rows
     from cinetechbench_hf.formats.poses import read_poses
     from cinetechbench_hf.formats.predictions.reading import parse_predictions
+    from cinetechbench_hf.formats.run_files import read_rows
     from cinetechbench_hf.hub.cards import announced_entries, card_text, merged_card
-    from cinetechbench_hf.judges.judge_prompts import read_verdict
     from cinetechbench_hf.judges.lexicon import find_labels
-    from cinetechbench_hf.media.fetch.download import og_image
+    from cinetechbench_hf.judges.model_judge import read_verdict
+    from cinetechbench_hf.media.download import og_image
     from cinetechbench_hf.scoring.captions import tokenize
     from cinetechbench_hf.scoring.choices import read_choice
     from cinetechbench_hf.taxonomy import DIMENSIONS

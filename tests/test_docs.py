@@ -131,7 +131,7 @@ def test_pages_named_in_the_source_exist():
 def test_files_and_benchmarks_named_in_the_manual_exist():
     text = "\n".join(map(prose, PAGES))
     paths = re.findall(r"`(?:pytest )?((?:tests|\.ci|cinetechbench_hf)/[\w/.]+)", text)
-    benchmarks = [f"tests/measurements/{name}.py" for name in re.findall(r"[Bb]enchmark `([a-z_]+)", text)]
+    benchmarks = [f"tests/benchmarks/{name}.py" for name in re.findall(r"[Bb]enchmark `([a-z_]+)", text)]
     assert paths and benchmarks
     assert not [path for path in paths + benchmarks if not (ROOT / path).exists()]
 

@@ -11,7 +11,7 @@ import urllib.request
 import pytest
 
 from cinetechbench_hf import Result
-from cinetechbench_hf.hub.wheel import WHEEL_NAME
+from cinetechbench_hf.hub.publishing import WHEEL_NAME
 from cinetechbench_hf.locations import METRICS
 from tests.conftest import ROOT
 

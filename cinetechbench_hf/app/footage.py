@@ -6,11 +6,11 @@ from pathlib import Path
 
 from ..camera.estimators import open_estimator
 from ..errors import InputError
+from ..footage.shot_log import ShotRow, find_shots
 from ..media.video import content_digest
-from ..reporting.path_charts import PathChart, path_chart
-from ..tasks.shots.footage import ShotRow, find_shots
+from ..reporting.path_plot import PathChart, path_chart
 from ..workers.measuring import Measurer
-from ..workers.schedule import Failure
+from ..workers.pools import Failure
 from . import previews, uploads
 
 

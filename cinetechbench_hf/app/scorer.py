@@ -13,12 +13,12 @@ from ..feedback import log
 from ..models.clip import load_clip
 from ..models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choose_clip
 from ..records import TASK_CONFIGS
-from ..reporting.reading import read_results
+from ..reporting.scorecard import read_results
 from ..results import Result
-from ..tasks.description.score import score_description
+from ..tasks.answers import score_qa
+from ..tasks.descriptions import score_description
 from ..tasks.generation.score import score_generation
 from ..tasks.generation.targets import read_target
-from ..tasks.qa.score import score_qa
 from . import previews, uploads
 
 _MOST_MB = {"qa": uploads.MAX_FILE_MB, "description": uploads.MAX_DESCRIPTIONS_MB}

@@ -12,10 +12,10 @@ from pathlib import Path
 from ..errors import CineTechBenchError, InputError, shorten
 from ..formats.poses import read_poses
 from ..locations import SAMPLE
+from ..media.clips import to_clip
 from ..media.video import probe
 from ..notices import code_of, with_code
 from ..results import Result
-from ..tasks.generation.clips import to_clip
 from .remedies import in_a_browser
 
 MAX_VIDEO_MB = 100

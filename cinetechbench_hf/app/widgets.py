@@ -16,9 +16,8 @@ from ..locations import metric_path
 from ..models.clip import load_clip
 from ..models.clip_choice import DEFAULT_CLIP_MODEL, choose_clip
 from ..results import Result
-from ..tasks.description import references as description_rows
-from ..tasks.generation import score as generation_rows
-from ..tasks.qa import references as qa_rows
+from ..tasks import answers, descriptions
+from ..tasks.generation import score as generation
 from ..taxonomy import DIMENSIONS, LABELS
 from . import examples, uploads, views
 from .scorer import Scored, scored_clips
@@ -85,8 +84,8 @@ def _answer_page() -> None:
         if len(lines) == 1:  # they may all be on it, each after its letter
             lines = list(parse_options(options).values()) or lines
         reference = {"answer": uploads.typed(answer, "answer"), "options": lines, "dimension": dimension}
-        question = qa_rows.check_question(reference, "The question")
-        return Scored(qa_rows.score_rows([uploads.typed(reply, "reply")], [question], protocol))
+        question = answers.check_question(reference, "The question")
+        return Scored(answers.score_rows([uploads.typed(reply, "reply")], [question], protocol))
 
     with gr.Row():
         reply = gr.Textbox("It is not a long shot. I would say it is a **close-up**.", label="Reply", lines=4)
@@ -103,9 +102,9 @@ def _description_page() -> None:
         pairs = [line.split(":", 1) for line in uploads.typed(labels, "labels").splitlines() if line.strip()]
         if any(len(pair) != 2 for pair in pairs) or len({pair[0].strip() for pair in pairs}) < len(pairs):
             raise InputError("Write one label a line, as in “Scale: Close-Up”, and name each dimension once.")
-        reference = description_rows.check_labels({key.strip(): label for key, label in pairs}, "The labels")
+        reference = descriptions.check_labels({key.strip(): label for key, label in pairs}, "The labels")
         text = uploads.typed(description, "description")
-        return Scored(description_rows.score_rows([text], [reference], protocol, LexiconJudge()))
+        return Scored(descriptions.score_rows([text], [reference], protocol, LexiconJudge()))
 
     with gr.Row():
         description = gr.Textbox(examples.TYPED, label="Description", lines=5, scale=2)
@@ -125,10 +124,10 @@ def _clip_files(kinds: str) -> list[gr.File]:
 def _clips(files: Mapping[str, Path], box: uploads.Inbox, **options: Any) -> Scored:
     def scoring() -> Result:
         made, original = (
-            [generation_rows.check_clip(file, f"The {role} file", needs_video="clip_model" in options)]
+            [generation.check_clip(file, f"The {role} file", needs_video="clip_model" in options)]
             for role, file in files.items()
         )
-        return generation_rows.score_rows(made, original, workers=uploads.WORKERS, **options)
+        return generation.score_rows(made, original, workers=uploads.WORKERS, **options)
 
     return scored_clips(files, box, scoring, options.get("pose_format"), options.get("reference_pose_format"))
 

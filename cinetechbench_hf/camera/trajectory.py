@@ -10,7 +10,7 @@ import numpy as np
 from ..cache import Store
 from ..errors import InputError
 from ..feedback import each_message_once, log
-from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES
+from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES
 from ..formats.poses import MONST3R_FILE, write_tum
 from ..geometry.path import CameraPath, Monst3rPath, Uncertainty
 from ..media.video import content_digest, name_of, on_disk, reading_notes

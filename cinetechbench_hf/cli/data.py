@@ -58,7 +58,7 @@ def add_media(parser: Parser) -> None:
 
 
 def do_media(arguments: Namespace) -> int:
-    from ..benchmark.media.prepare import prepare_media
+    from ..benchmark.gathering import prepare_media
     from ..reporting.printouts import print_media_report
 
     keywords = pick(arguments, "data", "config", "raw", "images", "clips", "download", "delay")
@@ -102,8 +102,8 @@ def add_trajectory(parser: Parser) -> None:
 
 
 def do_trajectory(arguments: Namespace) -> int:
+    from ..camera.trajectory import recover_trajectory
     from ..reporting.printouts import trajectory_in_words
-    from ..tasks.generation.trajectory import recover_trajectory
 
     video, out, plot = arguments.video, arguments.out, arguments.plot
     _check_trajectory_outputs(video, out, plot)
@@ -121,7 +121,7 @@ def do_trajectory(arguments: Namespace) -> int:
 
 
 def _check_trajectory_outputs(video: Path, out: Path | None, plot: Path | None) -> None:
-    from ..tasks.generation.trajectory import check_tum_name
+    from ..camera.trajectory import check_tum_name
 
     outputs.check_output(out, outputs.CAMERA_PATH, [video])
     outputs.check_output(plot, outputs.PLOT, [video])
@@ -146,9 +146,9 @@ def add_shots(parser: Parser) -> None:
 
 
 def do_shots(arguments: Namespace) -> int:
+    from ..footage.shot_log import ShotRow, log_shots, named_videos
     from ..reporting.shot_list import check_shots_file, write_shots
-    from ..tasks.shots.footage import ShotRow, log_shots, named_videos
-    from ..workers.schedule import Failure
+    from ..workers.pools import Failure
 
     out, names = arguments.out, named_videos(arguments.videos)
     check_shots_file(out)

@@ -177,8 +177,7 @@ def add_score_qa(parser: Parser) -> None:
 
 def do_score_qa(arguments: Namespace) -> int:
     from ..models.tuning import Tuning
-    from ..tasks.qa.score import score_qa
-    from ..tasks.qa.unread import resolve_reader
+    from ..tasks.answers import resolve_reader, score_qa
 
     outputs.check_output(arguments.out, outputs.RESULT, arguments.files)
     tuning = Tuning(**tuning_of("reader", vars(arguments)), role="reader")
@@ -200,7 +199,7 @@ def do_score_description(arguments: Namespace) -> int:
         gc.disable()
         atexit.register(gc.freeze)  # otherwise Python still collects as it exits
 
-    from ..tasks.description.score import score_description
+    from ..tasks.descriptions import score_description
 
     outputs.check_output(arguments.out, outputs.RESULT, arguments.files)
     keywords = pick(arguments, "data", "config", "protocol", "name", "column")
@@ -281,7 +280,7 @@ def add_agreement(parser: Parser) -> None:
 def do_agreement(arguments: Namespace) -> int:
     from ..formats.files import write_text
     from ..reporting.printouts import print_agreement
-    from ..tasks.description.agreement import judge_agreement
+    from ..tasks.agreement import judge_agreement
 
     outputs.check_output(arguments.out, outputs.AGREEMENT, arguments.files)
     agreement = judge_agreement(*_results_of_both_judges(arguments))
@@ -305,7 +304,7 @@ def _results_of_both_judges(arguments: Namespace) -> "list[Result | Path]":
             )
         return list(arguments.files)
     from ..benchmark.sources import open_source
-    from ..tasks.description.score import score_description
+    from ..tasks.descriptions import score_description
 
     source, protocol = open_source(arguments.data), arguments.protocol or "standard"
     with each_message_once():  # the two scorings share most of their warnings

@@ -75,8 +75,8 @@ def add_report(parser: Parser) -> None:
 def do_report(arguments: Namespace) -> int:
     from ..reporting import figures
     from ..reporting.published import published_results
-    from ..reporting.reading import read_results
     from ..reporting.report import check_request, write_report
+    from ..reporting.scorecard import read_results
 
     out = arguments.out
     check_request(out, arguments.style or "ranking", arguments.chart)
@@ -121,8 +121,7 @@ def add_card(parser: Parser) -> None:
 
 
 def do_card(arguments: Namespace) -> int:
-    from ..hub.card_request import propose_card
-    from ..hub.cards import update_card
+    from ..hub.cards import propose_card, update_card
 
     if arguments.readme is None and arguments.pull_request is None:
         raise InputError("Say which card: --readme README.md for a file, or --pull-request OWNER/MODEL for the Hub.")

@@ -18,14 +18,12 @@ import cv2
 import msgspec
 
 from .. import camera
-from ..benchmark.media_folder import walk
 from ..cache import Store
 from ..camera.cuts import CONTEXT
 from ..camera.estimators import open_estimator
 from ..errors import InputError, some
 from ..feedback import log, progress
-from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES
-from ..formats.ordering import natural_key
+from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, natural_key, walk
 from ..media.video import VideoError, content_digest, name_of, on_disk
 from ..media.video.file import is_video
 from ..media.video.folder import frame_files

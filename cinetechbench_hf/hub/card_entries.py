@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..benchmark.hub_tasks import card_key, tasks
+from ..benchmark.built import card_key, tasks
 from ..errors import InputError, shorten
 from ..feedback import log
 from ..metric_specs import METRICS, chief_metric, format_value, group_key, plain_key, spec_of

@@ -14,10 +14,9 @@ from ..formats.files import check_outside_hub_cache, write_text
 from ..formats.text import decode, read_bytes
 from ..records import StrPath
 from ..reporting.names import benchmark_titles
-from ..reporting.reading import Results, read_results
+from ..reporting.scorecard import Results, read_results
 from ..results import Result
-from .card_entries import EVAL_RESULTS, KEY, CardEntry, card_entries, eval_results_files
-from .card_table import with_table
+from .card_entries import EVAL_RESULTS, KEY, CardEntry, card_entries, eval_results_files, with_table
 from .front_matter import INDEX, FrontMatter
 
 if TYPE_CHECKING:

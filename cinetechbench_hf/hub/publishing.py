@@ -17,9 +17,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..benchmark import BENCHMARKS
-from ..benchmark.built import MANIFEST, Manifest
+from ..benchmark.built import EVAL_YAML, MANIFEST, Manifest
 from ..benchmark.dataset import LOADING_SCRIPT, build
-from ..benchmark.hub_tasks import EVAL_YAML
 from ..benchmark.sources import Built, Data, open_source
 from ..errors import InputError, WorkError, gist
 from ..feedback import log

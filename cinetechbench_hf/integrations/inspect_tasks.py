@@ -28,7 +28,7 @@ from ..errors import InputError, WorkError
 from ..formats.predictions.replies import reply_of
 from ..judges.resolve import resolve_judge
 from ..records import CONFIG_SPECS, Item
-from ..scoring.accuracy import mark
+from ..scoring.answers import mark
 from .export import ASKED_CONFIGS, questions
 from .lmms_descriptions import description_scores, mark_description
 

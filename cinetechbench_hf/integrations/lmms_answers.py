@@ -8,7 +8,7 @@ from PIL import Image
 
 from ..formats.predictions.replies import reply_of
 from ..records import Item
-from ..scoring.accuracy import mark
+from ..scoring.answers import mark
 
 Doc = Mapping[str, Any]  # a line of the exported JSON Lines file
 

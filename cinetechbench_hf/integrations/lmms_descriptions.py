@@ -1,6 +1,6 @@
 """The functions that an exported lmms-eval task of descriptions names. Inspect's scorer shares the judging.
 
-They are apart from those for questions, since the judge needs rapidfuzz.
+They are apart from those for questions, since scoring descriptions needs rapidfuzz.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,9 +11,7 @@ from ..judges.lexicon import LexiconJudge
 from ..judges.verdicts import Judge
 from ..records import Item
 from ..scoring import capability
-from ..tasks.description.asking import ask
-from ..tasks.description.rows import rows_of
-from ..tasks.description.texts import answers
+from ..tasks.descriptions import ask_judge, rows_of, without_reasoning
 from .lmms_answers import Doc, item_of
 from .lmms_answers import doc_to_visual as doc_to_visual
 
@@ -21,8 +19,8 @@ Verdicts = Mapping[str, capability.Mark]  # by dimension
 
 
 def mark_description(item: Item, reply: str, judge: Judge) -> Verdicts:
-    pairs, _ = answers([(item, reply_of(item.id, reply, item.id))], "standard")
-    return rows_of(pairs, [None], ask(pairs, judge, "standard"), "standard")[0]["verdicts"]
+    pairs, _ = without_reasoning([(item, reply_of(item.id, reply, item.id))], "standard")
+    return rows_of(pairs, [None], ask_judge(pairs, judge, "standard"), "standard")[0]["verdicts"]
 
 
 def description_scores(verdicts: Iterable[Verdicts]) -> dict[str, float]:

@@ -11,8 +11,7 @@ import numpy as np
 
 from ..errors import InputError, shorten, some
 from ..feedback import log
-from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, name_key
-from ..formats.ordering import natural_key
+from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, name_key, natural_key
 from ..formats.poses import MONST3R_FILE, POSE_SUFFIXES, holds_numbers, path_from_array
 from ..formats.poses.convert import Rows, checked_times
 from ..formats.poses.tools import clip_name, is_superseded, poses_in, vipe_files

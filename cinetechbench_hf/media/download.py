@@ -21,7 +21,7 @@ import httpx
 from .. import limits
 from ..errors import InputError, WorkError, require_extra, shorten
 from ..feedback import log
-from ..formats.names import VIDEO_SUFFIXES
+from ..formats.files import VIDEO_SUFFIXES
 from ..network import LONGEST_RETRY_AFTER, TryAgain, http_client, proxy_for, retry_after, retrying
 from ..version import __version__
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ..benchmark.cinetechbench.prompts import movement_in_words
 from ..benchmark.options import option_label, parse_options
-from ..camera.cache import cached_path
+from ..benchmark.prompts import movement_in_words
 from ..camera.diagnosis import TOGETHER, Diagnosis
 from ..camera.estimators import open_estimator
 from ..camera.grades import DIRECTIONS, NAMED, STATIC, movement_grades
 from ..camera.movements import FIXED, diagnose
+from ..camera.trajectory import cached_path
 from ..errors import CineTechBenchError
 from ..geometry.path import CameraPath
 from ..taxonomy import MOVEMENT, movement_steps

@@ -10,9 +10,9 @@ from ..errors import shorten
 from .table import Table, print_table
 
 if TYPE_CHECKING:
-    from ..benchmark.media.prepare import MediaReport
-    from ..tasks.description.agreement import Agreement, Pair
-    from ..tasks.generation.trajectory import Trajectory
+    from ..benchmark.gathering import MediaReport
+    from ..camera.trajectory import Trajectory
+    from ..tasks.agreement import Agreement, Pair
 
 _DISAGREEMENTS_SHOWN = 10
 _SCORES = {1: "correct", -1: "wrong", 0: "miss"}
@@ -44,7 +44,7 @@ def _disagreement(pair: "Pair") -> list[str]:
 
 
 def print_media_report(report: "MediaReport", downloaded: bool) -> None:
-    from ..benchmark.media.prepare import STATUSES
+    from ..benchmark.gathering import STATUSES
 
     # Plain lines, as a table would fold the links. What needs attention comes last, where it stays in view.
     width = min(60, max(len(file.id) for file in report.files))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, inert
+from ..footage.shot_log import ShotRow
 from ..formats.files import replacing, write_text
-from ..tasks.shots.footage import ShotRow
 from .table import Table, to_csv
 
 

@@ -288,7 +288,7 @@ class GenerationView(TaskView):
         return Table(list(columns), list(zip(*columns.values(), strict=True)), caption=caption, notes=notes)
 
     def videos(self) -> Mapping[str, Mapping[str, Path]]:
-        from ..tasks.generation.whereabouts import videos_of
+        from ..tasks.generation.video_index import videos_of
 
         return videos_of(self.result)
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from ..benchmark.rotation import Trial
+from ..benchmark.options import Trial
 from ..errors import InputError, some
 from ..feedback import log, progress
 from ..formats.run_files import Extras, Journal, RunRow, open_journal
 from ..media.pictures import clip_pictures, still_picture
-from ..models.chat import work_through
+from ..models.dispatch import work_through
 from ..models.messages import ChatModel, Reply, Request, Video, failure
 from ..notices import Notice
 from ..records import Prediction
-from ..scoring.accuracy import mark
+from ..scoring.answers import mark
 from ..scoring.thoughts import THOUGHT_END, THOUGHT_START, begins_in_thought, without_thoughts
 from ..scoring.yes_score import yes_probability
 from .plan import Pending, Plan, digests, is_done, key_of

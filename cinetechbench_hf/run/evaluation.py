@@ -22,8 +22,8 @@ from ..records import CONFIG_SPECS, CONFIGS, TASK_CONFIGS, StrPath
 from ..reporting.estimate import Estimate
 from ..reporting.scorecard import FILE_NAME, Scorecard, results_in
 from ..results import Result
-from ..tasks.qa.model_reader import ModelReader
-from ..tasks.qa.score import score_qa
+from ..tasks.answers import score_qa
+from ..tasks.model_reader import ModelReader
 from .asking import ask_model
 from .estimate import estimate
 from .plan import GATHER_MEDIA, Candidate, Plan, is_generator, needs_every_item, open_candidate, plan_run, select

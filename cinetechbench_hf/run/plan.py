@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from ..benchmark.rotation import Trial, rotated, trials_of
-from ..benchmark.shown import with_digest
+from ..benchmark.options import Trial, rotated, trials_of, with_digest
 from ..benchmark.sources import Source
 from ..errors import InputError, shorten, some
 from ..formats.files import file_digest
 from ..formats.run_files import RunRow, row_key
-from ..models.function import FunctionModel, ModelFunction
+from ..models.function import FunctionModel, ModelFunction, load_function
 from ..models.messages import ChatModel
 from ..models.providers import GENERATORS, PROVIDERS, Provider, choices, open_model, provider_of
 from ..models.tuning import Tuning
-from ..models.user_code import load_function
 from ..options import ChatOptions, GeneratorOptions, QuestionOptions, RunOptions, refuse
 from ..records import TASK_CONFIGS, Item
 

@@ -12,7 +12,7 @@ from ..errors import InputError, shorten
 from ..formats.run_files import RunRow, key_of_row
 from ..media.pictures import still_picture
 from ..migrations import RETIRED_SETTINGS, without_false_refusal
-from ..models.faults import speaks_of_barred_account
+from ..models.completions import speaks_of_barred_account
 from ..options import RunOptions
 from ..records import TASK_CONFIGS, Item
 from ..scoring.thoughts import without_thoughts

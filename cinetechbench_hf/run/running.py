@@ -20,8 +20,8 @@ from ..records import TASK_CONFIGS, StrPath
 from ..reporting.estimate import Estimate
 from ..results import Result
 from ..tasks import score_function
-from ..tasks.qa.model_reader import ModelReader
-from ..tasks.qa.unread import resolve_reader
+from ..tasks.answers import resolve_reader
+from ..tasks.model_reader import ModelReader
 from .asking import TOKEN_FIELDS, Answered, ask_model
 from .estimate import estimate
 from .plan import is_done, key_of, open_candidate, plan_run

@@ -14,13 +14,13 @@ from pathlib import Path
 import msgspec
 
 from ..errors import InputError, shorten, some
-from ..formats.files import replacing, write_bytes
+from ..formats.files import VIDEO_SUFFIXES, replacing, write_bytes
 from ..formats.run_files import RECORD, Record, read_record
-from ..media.video import VIDEO_SUFFIXES, VideoError, probe, read_frames, write_video
+from ..media.clips import clip_key
+from ..media.video import VideoError, probe, read_frames, write_video
 from ..media.video.memory import rgb_frames
 from ..media.video.types import ASSUMED_FPS
-from ..models.generators.generator import Frames, HopelessError, Order, Video
-from ..tasks.generation.clips import clip_key
+from ..models.generators import Frames, HopelessError, Order, Video
 from .resuming import changed_settings
 
 

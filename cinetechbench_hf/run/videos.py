@@ -7,17 +7,18 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..benchmark.media.layout import file_name
+from ..benchmark.gathering import file_name
 from ..benchmark.sources import Source
 from ..errors import InputError, WorkError, some
 from ..feedback import log, progress
 from ..formats.run_files import RECORD, Record, locked, write_record
+from ..media.clips import Clip, Side, clip_key
 from ..media.video import sample_frames
-from ..models.chat import work_through
 from ..models.clip_choice import DEFAULT_CLIP_MODEL
+from ..models.dispatch import work_through
 from ..models.function import describe_exception, function_identity
+from ..models.generators import Brief, Generator, HopelessError, Order, OrderFailedError, Video
 from ..models.generators.function import FunctionGenerator, GeneratorFunction
-from ..models.generators.generator import Brief, Generator, HopelessError, Order, OrderFailedError, Video
 from ..models.messages import Reply, failure
 from ..models.providers import choices, open_generator
 from ..models.tuning import Tuning
@@ -26,10 +27,9 @@ from ..options import ChatOptions, QuestionOptions, RunOptions, refuse
 from ..records import Item
 from ..reporting.estimate import Estimate, Load
 from ..results import Result
-from ..tasks.generation.clips import Clip, Side, clip_key
+from ..tasks.generation.measure import Settings
 from ..tasks.generation.pairs import Paired, pair_up
 from ..tasks.generation.score import checked_settings, score_paired
-from ..tasks.generation.scoring import Settings
 from .plan import check_media, digests
 from .video_folder import (
     check_folder,

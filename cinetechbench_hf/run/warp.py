@@ -8,7 +8,7 @@ import numpy as np
 
 from ..camera.diagnosis import Move
 from ..media.video.types import Pixels
-from ..models.generators.generator import Brief, Frames, Generator
+from ..models.generators import Brief, Frames, Generator
 from ..models.tuning import Tuning
 from ..tasks.generation.targets import read_target
 

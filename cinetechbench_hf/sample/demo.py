@@ -19,9 +19,9 @@ from ..reporting import names
 from ..reporting.report import write_report
 from ..reporting.table import Table, print_table
 from ..results import Result
-from ..tasks.description.score import score_description
+from ..tasks.answers import score_qa
+from ..tasks.descriptions import score_description
 from ..tasks.generation.score import score_generation
-from ..tasks.qa.score import score_qa
 from . import baselines
 
 _BASELINE = "baseline: "

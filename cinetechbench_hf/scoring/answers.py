@@ -10,7 +10,7 @@ import numpy as np
 from ..benchmark import benchmark_named
 from ..benchmark.options import option_label
 from ..benchmark.spec import Benchmark
-from ..formats.names import file_key
+from ..formats.files import file_key
 from ..records import ALL_CONFIGS, Item, Prediction, Status
 from ..signature import Signature
 from ..taxonomy import Group

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from .. import limits
-from ..benchmark.options import option_label
-from ..benchmark.rotation import trials_of
+from ..benchmark.options import option_label, trials_of
 from ..benchmark.sources import Data, open_source
 from ..benchmark.spec import Benchmark
 from ..errors import InputError, shorten, some
 from ..formats.predictions.reading import Predictions
-from ..formats.rows import Row, as_text
+from ..formats.tables import Row, as_text
 from ..models.tuning import Tuning
 from ..notices import Notice
 from ..records import Item, check_protocol
@@ -27,7 +26,7 @@ from ..taxonomy import MOVEMENT, canonical_dimension
 from .matching import Matched, Pairs, match, match_in_order, reply_warnings
 
 if TYPE_CHECKING:
-    from .qa.model_reader import ModelReader
+    from .model_reader import ModelReader
 
 
 def score_qa(
@@ -144,7 +143,7 @@ def resolve_reader(reader: "str | ModelReader | None", protocol: str, tuning: Tu
             "A reader cannot be used with the paper protocol, which reads replies only as upstream's scripts do. "
             "Leave out one of the two."
         )
-    from .qa.model_reader import ModelReader
+    from .model_reader import ModelReader
 
     if not isinstance(reader, str | ModelReader):
         raise InputError(f"A reader is a name such as openai:NAME or hf:NAME, not {type(reader).__name__}.")
@@ -153,7 +152,7 @@ def resolve_reader(reader: "str | ModelReader | None", protocol: str, tuning: Tu
 
 def _read_again(items: Sequence[Item], rows: Rows, reader: "ModelReader") -> dict[str, int]:
     """Put the unread replies to the reader, mark their rows by its opinions, and count them. Thoughts are no answer."""
-    from .qa.model_reader import Query
+    from .model_reader import Query
 
     unread = [
         (row, Query(item.prompt, item.options, spoken))

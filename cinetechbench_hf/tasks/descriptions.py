@@ -9,7 +9,7 @@ from ..benchmark.sources import Data, open_source
 from ..errors import InputError, TextLimitError, WorkError, shorten, some
 from ..formats.predictions.reading import Predictions
 from ..formats.predictions.replies import unscorable
-from ..formats.rows import as_text
+from ..formats.tables import as_text
 from ..judges.lexicon import LexiconJudge, find_labels, is_unreadable
 from ..judges.resolve import JudgeFunction, resolve_judge
 from ..judges.verdicts import Judge, Query, Verdict

@@ -8,13 +8,13 @@ from functools import cached_property
 
 from ..benchmark import DEFAULT, stored_name
 from ..benchmark.built import fingerprint
-from ..benchmark.cinetechbench.own_questions import former_questions
 from ..benchmark.odd_rows import OddRow
-from ..benchmark.shown import as_shown
+from ..benchmark.options import as_shown
+from ..benchmark.prompts import former_questions
 from ..benchmark.sources import Source, open_source
 from ..benchmark.spec import Benchmark
 from ..errors import InputError, shorten, some
-from ..formats.names import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
+from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
 from ..formats.predictions.columns import Hints, refuse_numbering_from_zero
 from ..formats.predictions.reading import Predictions, read_predictions
 from ..formats.predictions.replies import reply_of

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cinetechbench_hf.camera import cache
 from cinetechbench_hf.camera.estimators import Estimator, builtin, open_estimator
+from cinetechbench_hf.camera.trajectory import cached_path, find_path, keep_path
 from cinetechbench_hf.geometry.path import CameraPath
 from cinetechbench_hf.geometry.rotations import to_matrices
 from cinetechbench_hf.media.video import read_frames
@@ -44,8 +44,8 @@ def estimator(solved):
 
 
 def test_a_path_comes_back_exactly_under_any_file_name(video, estimator, solved):
-    cache.cached_path(video, estimator)
-    again = cache.cached_path(shutil.copy(video, video.with_name("b.mov")), estimator)
+    cached_path(video, estimator)
+    again = cached_path(shutil.copy(video, video.with_name("b.mov")), estimator)
     assert solved == [video]
     assert [code_of(note) for note in again.notes] == ["cuts", None]
     for name, value in vars(PATH).items():
@@ -54,18 +54,18 @@ def test_a_path_comes_back_exactly_under_any_file_name(video, estimator, solved)
 
 
 def test_new_content_and_an_edited_estimator_are_solved_again(video, estimator, solved):
-    cache.cached_path(video, estimator)
+    cached_path(video, estimator)
     video.write_bytes(b"two")
-    cache.cached_path(video, estimator)
-    cache.cached_path(video, replace(estimator, version="2"))
+    cached_path(video, estimator)
+    cached_path(video, replace(estimator, version="2"))
     assert len(solved) == 3
 
 
 def test_estimators_are_kept_apart(empty_cache, estimator):
     other = replace(estimator, name="y")
-    cache.keep_path("digest", CameraPath(PATH.poses), other)
-    assert cache.find_path("digest", estimator) is None
-    assert cache.find_path("digest", other).focal is None
+    keep_path("digest", CameraPath(PATH.poses), other)
+    assert find_path("digest", estimator) is None
+    assert find_path("digest", other).focal is None
 
 
 def test_an_edit_to_any_file_of_the_estimator_or_the_video_reader_is_noticed(monkeypatch):
@@ -82,14 +82,14 @@ def test_an_edit_to_any_file_of_the_estimator_or_the_video_reader_is_noticed(mon
     "damage", [lambda text: text[:200], lambda text: text.replace(b"3.14", b"3.15"), lambda _: b"\xff"]
 )
 def test_a_damaged_entry_is_solved_again(video, estimator, solved, empty_cache, damage):
-    cache.cached_path(video, estimator)
+    cached_path(video, estimator)
     (entry,) = (empty_cache / "paths").iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
-    assert cache.cached_path(video, estimator).focal[0] == np.pi
+    assert cached_path(video, estimator).focal[0] == np.pi
     assert len(solved) == 2
 
 
 def test_a_cache_that_cannot_be_written_costs_only_a_warning(video, estimator, solved, empty_cache, caplog):
     empty_cache.write_text("a file in the folder's place")
-    assert cache.cached_path(video, estimator).poses is PATH.poses
+    assert cached_path(video, estimator).poses is PATH.poses
     assert "not cached" in caplog.text

@@ -1,4 +1,4 @@
-"""The built-in estimator on rendered clips. The sweep over many seeds is tests.measurements.trajectory_accuracy."""
+"""The built-in estimator on rendered clips. The sweep over many seeds is tests.benchmarks.trajectory_accuracy."""
 
 import os
 import subprocess

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from cinetechbench_hf.camera.movements import compare_movements, diagnose
 from cinetechbench_hf.formats.poses import read_poses
 from cinetechbench_hf.geometry.path import CameraPath
-from cinetechbench_hf.sample.moves import MOVES, plan_take
+from cinetechbench_hf.sample.clips import MOVES, plan_take
 from cinetechbench_hf.taxonomy import canonical_label, movement_steps
 
 NAMEABLE = [label for label in MOVES if label != "Tracking Shot"]

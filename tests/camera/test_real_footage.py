@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cinetechbench_hf.camera.cache import cached_path
 from cinetechbench_hf.camera.estimators import open_estimator
 from cinetechbench_hf.camera.estimators.builtin import estimate_path
 from cinetechbench_hf.camera.movements import compare_movements, diagnose
+from cinetechbench_hf.camera.trajectory import cached_path
 from cinetechbench_hf.formats.poses import read_poses
 from cinetechbench_hf.scoring.trajectories import error_noise, trajectory_errors
 from tests.camera.footage import MIRRORED, OPPOSITES, WARPS, gray_frames, is_right, swapped, warp, write_copy

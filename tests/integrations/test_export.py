@@ -1,4 +1,4 @@
-"""The exported files. `tests.measurements.harnesses` gives them to the real harnesses."""
+"""The exported files. `tests.benchmarks.harnesses` gives them to the real harnesses."""
 
 import base64
 import csv

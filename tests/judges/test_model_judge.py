@@ -7,7 +7,7 @@ from cinetechbench_hf import network
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.judges.resolve import resolve_judge
 from cinetechbench_hf.judges.verdicts import Query
-from cinetechbench_hf.tasks.description.score import score_description
+from cinetechbench_hf.tasks.descriptions import score_description
 from tests.conftest import FIXTURES
 from tests.models.chat_server import ChatServer
 from tests.tasks.small_benchmark import write_benchmark

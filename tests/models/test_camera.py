@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cinetechbench_hf import InputError, run_model, score_description
-from cinetechbench_hf.benchmark.cinetechbench.prompts import VIDEO_DESCRIPTION, question_prompt
+from cinetechbench_hf.benchmark.prompts import VIDEO_DESCRIPTION, question_prompt
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.camera.grades import NAMED, STATIC, movement_grades
 from cinetechbench_hf.geometry.path import CameraPath

@@ -7,9 +7,9 @@ from cinetechbench_hf import InputError, metric_path, score_generation
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.models import clip
 from cinetechbench_hf.models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choose_clip
-from cinetechbench_hf.scoring.similarity import clip_similarity
-from cinetechbench_hf.workers.schedule import Failure
-from cinetechbench_hf.workers.steps import Embed
+from cinetechbench_hf.scoring.generation import clip_similarity
+from cinetechbench_hf.workers.measuring import Embed
+from cinetechbench_hf.workers.pools import Failure
 from tests.metrics.test_cards import example
 from tests.models.clip_weights import plain_embeddings, plain_similarity, save_resnet_clip, save_untrained_vit
 

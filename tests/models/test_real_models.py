@@ -1,4 +1,4 @@
-"""A few items and tokens through real models. tests/measurements/small_models.py runs the whole sample."""
+"""A few items and tokens through real models. tests/benchmarks/small_models.py runs the whole sample."""
 
 from itertools import permutations
 

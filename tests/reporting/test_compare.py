@@ -6,7 +6,7 @@ from scipy.stats import binom
 
 from cinetechbench_hf import InputError, score_generation
 from cinetechbench_hf.reporting.compare import compare, holm
-from tests.measurements import false_positives
+from tests.benchmarks import false_positives
 from tests.reporting.made_up_results import answers, clips, descriptions, pan, resigned, saved
 
 BOTH = ("Scale", "Movement")

@@ -7,8 +7,9 @@ import pytest
 from PIL import Image
 
 from cinetechbench_hf import InputError, run_model, score_qa
-from cinetechbench_hf.benchmark.cinetechbench import own_labels, own_questions
+from cinetechbench_hf.benchmark.cinetechbench import own_labels
 from cinetechbench_hf.benchmark.options import parse_options
+from cinetechbench_hf.benchmark.prompts import former_questions, questions
 from cinetechbench_hf.taxonomy import LABELS
 from tests.benchmark.cinetechbench.test_own_labels import labelled
 from tests.models.chat_server import ChatServer
@@ -96,8 +97,8 @@ def test_replies_to_other_options_are_refused_until_they_are_asked_again(run, da
 
 def test_a_run_in_the_former_order_of_options_carries_on_in_it(run, data, out, monkeypatch):
     with monkeypatch.context() as patch:
-        former = own_questions.former_questions
-        patch.setattr(own_labels, "questions", lambda *given: tuple(former(own_questions.questions(*given))))
+        former = former_questions
+        patch.setattr(own_labels, "questions", lambda *given: tuple(former(questions(*given))))
         run(limit=6)
     pandas.DataFrame(read_lines(out)).to_csv(out.with_suffix(".csv"))
     assert score_qa(out.with_suffix(".csv"), data).metrics["accuracy"] == 60

@@ -6,8 +6,7 @@ from dataclasses import replace
 import pytest
 
 from cinetechbench_hf import InputError, compare, run_model, score_qa, write_report
-from cinetechbench_hf.benchmark.options import parse_options
-from cinetechbench_hf.benchmark.rotation import rotated
+from cinetechbench_hf.benchmark.options import parse_options, rotated
 from cinetechbench_hf.hub.card_entries import card_entries
 from cinetechbench_hf.media.video import read_frames
 from cinetechbench_hf.records import Item

@@ -6,7 +6,7 @@ import threading
 import pytest
 from PIL import Image
 
-from cinetechbench_hf import patience, run_model
+from cinetechbench_hf import network, run_model
 from cinetechbench_hf.errors import InputError, WorkError
 from tests.media.numbered_video import number_in
 from tests.models.chat_server import ChatServer, by_content, completion
@@ -17,7 +17,7 @@ KEY = "sk-made-up-for-this-test-0123456789"
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(patience, "FIRST_DELAY", 0.001)
+    monkeypatch.setattr(network, "FIRST_DELAY", 0.001)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
 
 

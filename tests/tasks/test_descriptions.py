@@ -60,7 +60,7 @@ def test_standard_scores_worked_by_hand(data):
     assert result.items[0]["verdicts"]["Scale"]["evidence"] == [
         {"label": "Close-Up", "start": 2, "end": 10, "words": "close-up"}
     ]
-    assert (result.settings["judge"], result.partial) == ("lexicon-2", False)
+    assert (result.settings["judge"], result.partial) == ("lexicon-3", False)
     assert [warning.code for warning in result.warnings] == ["equals_references"]
 
 

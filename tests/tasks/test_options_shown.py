@@ -7,7 +7,7 @@ import pandas
 import pytest
 
 from cinetechbench_hf import InputError, score_qa
-from cinetechbench_hf.benchmark.cinetechbench.own_questions import former_questions
+from cinetechbench_hf.benchmark.prompts import former_questions
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.taxonomy import LABELS
 from tests.benchmark.cinetechbench.test_own_labels import labelled

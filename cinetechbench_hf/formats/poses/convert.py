@@ -16,8 +16,7 @@ from ...geometry.resampling import interpolated
 from ...geometry.rotations import Floats, rotations_of
 from ...geometry.transforms import inverted, join
 from ...notices import Notice
-from ..names import STILL_SUFFIXES, varying_numbers
-from ..ordering import natural_key
+from ..files import STILL_SUFFIXES, natural_key, varying_numbers
 
 _LARGEST = 1e20  # above any time in nanoseconds, and far from overflow when squared
 _ROUNDING = 0.03  # passes rotations that were written with two decimals

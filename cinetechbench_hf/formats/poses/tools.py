@@ -23,8 +23,7 @@ from ...geometry.path import CameraPath
 from ...geometry.rotations import Floats
 from ...geometry.transforms import inverted
 from ...notices import Notice
-from ..files import file_digest
-from ..ordering import natural_key
+from ..files import file_digest, natural_key
 from ..text import json_values, read_bytes, read_text
 from .convert import (
     MONST3R_FILE,

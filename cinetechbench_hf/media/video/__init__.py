@@ -20,7 +20,6 @@ import numpy as np
 
 from ...errors import InputError
 from ...formats.files import file_digest, replacing, write_bytes
-from ...formats.names import VIDEO_SUFFIXES  # noqa: F401  # FORWARD
 from ...notices import Notice
 from ...records import StrPath
 from .types import Frame, Pixels, Resize, Size, VideoError, VideoInfo

@@ -13,9 +13,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ...errors import some
-from ...formats.files import file_digest
-from ...formats.names import STILL_SUFFIXES, varying_numbers
-from ...formats.ordering import natural_key
+from ...formats.files import STILL_SUFFIXES, file_digest, natural_key, varying_numbers
 from ...notices import Notice
 from ..transparency import TRANSPARENT, is_transparent, opaque_rgb
 from .headers import is_animation

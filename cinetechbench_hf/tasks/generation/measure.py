@@ -15,13 +15,12 @@ from ...geometry.path import CameraPath
 from ...media.clips import Clip
 from ...media.video import content_digest
 from ...models.clip_choice import ModelUnavailableError, choose_clip
-from ...scoring.similarity import clip_similarity
+from ...scoring.generation import clip_similarity
 from ...scoring.trajectories import LEAST_SCALE
 from ...workers.measuring import Measurer
 from ...workers.pools import Failure
-from .notes import shapes_of, with_notes, with_own_notes
+from .comparison import Comparison, MeasuredPair, shapes_of, with_notes, with_own_notes
 from .pairs import Pair
-from .rows import Comparison, Row
 
 _PoseFiles = dict[Path, CameraPath | Failure]  # what each pose file of one side holds
 
@@ -44,7 +43,7 @@ class Settings:
 
 @dataclass
 class Scoring:
-    rows: list[Row]
+    rows: list[MeasuredPair]
     originals: str  # a digest of every reference
     clip_identity: str | None = None
     why_no_clip: str | None = None
@@ -57,7 +56,7 @@ def score_pairs(pairs: Sequence[Pair], settings: Settings, hints: Sequence[str] 
     complete = [pair.clips for pair in pairs if pair.clips]
     digests = _digests([pair.reference for pair in pairs] + [made for made, _ in complete])
     given = _read_poses([made for made, _ in complete], [original for _, original in complete], settings)
-    scoring = Scoring([Row(pair) for pair in pairs], _digest_of_references(pairs, digests))
+    scoring = Scoring([MeasuredPair(pair) for pair in pairs], _digest_of_references(pairs, digests))
     with Measurer(settings.workers, settings.ray) as measurer:
         if settings.trajectories:
             _add_trajectories(scoring.rows, given, digests, measurer, settings)
@@ -193,7 +192,7 @@ def _path_finder(
 
 
 def _add_trajectories(
-    rows: Sequence[Row],
+    rows: Sequence[MeasuredPair],
     given: Sequence[_PoseFiles],
     digests: dict[Path, str | Failure],
     measurer: Measurer,

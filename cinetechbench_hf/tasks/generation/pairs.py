@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 
 from ...benchmark.sources import Source
 from ...errors import InputError, shorten, some
-from ...formats.names import column_key
-from ...formats.ordering import natural_key
-from ...formats.tables import Cells, NoHeaderError, read_table
+from ...formats.files import natural_key
+from ...formats.tables import Cells, NoHeaderError, column_key, read_table
 from ...media.clips import Clip, Side, clip_key
 from ...notices import Notice
 from ...records import StrPath

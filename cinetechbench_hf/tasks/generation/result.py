@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...benchmark.odd_rows import OddRow
 from ...errors import InputError, some
-from ...formats.ordering import natural_key
+from ...formats.files import natural_key
 from ...formats.poses import formats_of, signed_format
 from ...geometry.path import LEAST_TRACKED, CameraPath
 from ...geometry.resampling import clocks_disagree

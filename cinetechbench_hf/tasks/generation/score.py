@@ -13,6 +13,7 @@ from ...benchmark.sources import Data, Source, open_source
 from ...camera.estimators import PoseFunction, open_estimator
 from ...errors import InputError, shorten
 from ...formats.poses import POSE_SUFFIXES, check_pose_format, path_from_array
+from ...formats.run_files import read_record
 from ...geometry.path import CameraPath
 from ...locations import SAMPLE, cache_dir
 from ...media.clips import Clip, find_clips, to_clip
@@ -22,11 +23,9 @@ from ...results import Result
 from ...scoring.trajectories import LEAST_SCALE, check_least_scale
 from ...workers.measuring import check_workers
 from ...workers.pools import Failure
-from ..summaries import finished
 from .measure import Settings, as_one_error, score_pairs
 from .pairs import Pair, Paired, pair_up
-from .run_record import read_record
-from .summary import summarise
+from .result import result_of_pairs, score_targets
 from .video_index import remember_videos
 
 _SPOOL_SECONDS = 3 * 24 * 3600
@@ -100,9 +99,7 @@ def score_generation(
     with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
         made = find_clips(generated, "generated", Path(scratch), pose_format)
         if targets is not None:
-            from .against_targets import score_targets  # reading sentences loads the lexicon
-
-            return finished(score_targets(made, targets, settings, name or made.name))
+            return score_targets(made, targets, settings, name or made.name)
         originals = None
         if references is not None:
             originals = find_clips(references, "references", Path(scratch), settings.reference_pose_format)
@@ -118,15 +115,15 @@ def score_paired(
     for row in scoring.rows:
         if errors and row.pair.id in errors:
             row.failures.append(Failure(errors[row.pair.id]))
-    result = summarise(
+    result = result_of_pairs(
         scoring,
         settings,
         model=model,
         data=source.stamp(["generation"]) if source else None,
         data_kind=source.kind_of(["generation"]) if source else _data_kind(paired.pairs),
         warnings=paired.warnings,
+        odd_rows=source.odd_rows(["generation"]) if source else [],
     )
-    result = finished(result, source.odd_rows(["generation"]) if source else [])
     remember_videos(result, {pair.id: pair.clips for pair in paired.pairs})
     return result
 
@@ -235,7 +232,7 @@ def score_rows(predictions: list[StoredClip], references: list[StoredClip], **op
     failures = [failure for row in scoring.rows for failure in row.failures]
     if failures and not settings.allow_missing:
         raise as_one_error(failures[:1], "To score the other clips without those that fail, pass {allow_missing=True}.")
-    return finished(summarise(scoring, settings, model="model", data=None, data_kind=_data_kind(pairs)))
+    return result_of_pairs(scoring, settings, model="model", data=None, data_kind=_data_kind(pairs))
 
 
 def _restored(row: StoredClip, where: str, pose_format: str | None) -> Clip:

@@ -10,7 +10,7 @@ import pytest
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.scoring.choices import Reading, Unread, read_choice, read_reply
 from cinetechbench_hf.taxonomy import LABELS
-from tests.measurements import reply_reading
+from tests.benchmarks import reply_reading
 
 SCALE = ["Close-Up", "Medium Shot", "Long Shot"]
 

@@ -1,1 +1,0 @@
-from .dataset import collate  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-"""Gathering and checking the stills and clips of a benchmark's items."""

@@ -1,1 +1,0 @@
-from ..gathering import file_name  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from ..gathering import STATUSES, TERMS, MediaReport, prepare_media  # noqa: F401  # FORWARD

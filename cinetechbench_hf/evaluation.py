@@ -1,1 +1,0 @@
-from .run.evaluation import evaluate_model  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from .run_files import locked, open_journal, read_rows  # noqa: F401  # FORWARD

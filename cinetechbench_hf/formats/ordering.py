@@ -1,1 +1,0 @@
-from .files import natural_key  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from .taxonomy import Group  # noqa: F401  # FORWARD

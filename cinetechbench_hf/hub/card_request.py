@@ -1,1 +1,0 @@
-from .cards import propose_card  # noqa: F401  # FORWARD

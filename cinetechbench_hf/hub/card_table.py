@@ -1,1 +1,0 @@
-from .card_entries import END, START, with_table  # noqa: F401  # FORWARD

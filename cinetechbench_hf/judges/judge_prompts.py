@@ -1,1 +1,0 @@
-from .model_judge import read_verdict  # noqa: F401  # FORWARD

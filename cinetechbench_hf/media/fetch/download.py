@@ -1,1 +1,0 @@
-from ..download import Downloader, og_image  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from ..download import DownloadError  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from .dispatch import work_through  # noqa: F401  # FORWARD

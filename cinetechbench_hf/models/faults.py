@@ -1,1 +1,0 @@
-from .completions import NAMES_A_KEY, speaks_of_barred_account  # noqa: F401  # FORWARD

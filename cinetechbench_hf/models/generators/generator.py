@@ -1,1 +1,0 @@
-from . import Brief, Frames, Generator, HopelessError, Order, OrderFailedError, Video  # noqa: F401  # FORWARD

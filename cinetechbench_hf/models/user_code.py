@@ -1,1 +1,0 @@
-from .function import load_function  # noqa: F401  # FORWARD

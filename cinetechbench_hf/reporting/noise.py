@@ -1,1 +1,0 @@
-from .compare import DEVIATIONS  # noqa: F401  # FORWARD

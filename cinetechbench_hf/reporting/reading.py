@@ -1,1 +1,0 @@
-from .scorecard import Results, read_results  # noqa: F401  # FORWARD

@@ -1,2 +1,0 @@
-from .clips import MOVES, Take, plan_take  # noqa: F401  # FORWARD
-from .raster import LEVEL_CAMERA  # noqa: F401  # FORWARD

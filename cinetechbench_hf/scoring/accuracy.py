@@ -1,1 +1,0 @@
-from .answers import mark  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from .generation import clip_similarity  # noqa: F401  # FORWARD

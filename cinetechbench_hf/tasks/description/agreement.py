@@ -1,1 +1,0 @@
-from ..agreement import Agreement, Pair, judge_agreement  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from ..descriptions import ask_judge as ask  # noqa: F401  # FORWARD

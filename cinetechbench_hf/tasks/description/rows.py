@@ -1,1 +1,0 @@
-from ..descriptions import rows_of  # noqa: F401  # FORWARD

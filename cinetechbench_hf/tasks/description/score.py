@@ -1,1 +1,0 @@
-from ..descriptions import score_description  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from ..descriptions import without_reasoning as answers  # noqa: F401  # FORWARD

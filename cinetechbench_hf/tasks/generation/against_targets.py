@@ -1,1 +1,0 @@
-from .result import score_targets  # noqa: F401  # FORWARD

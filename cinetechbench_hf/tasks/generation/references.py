@@ -1,1 +1,0 @@
-from .score import check_clip, score_rows  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from .score import camera_reward  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from ...formats.run_files import RECORD, read_record  # noqa: F401  # FORWARD

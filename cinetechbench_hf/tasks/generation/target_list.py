@@ -1,1 +1,0 @@
-from .pairs import Asked, Targets, read_targets  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-"""Answers to the multiple-choice questions."""

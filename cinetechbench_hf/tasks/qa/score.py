@@ -1,1 +1,0 @@
-from ..answers import score_qa  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from ..answers import resolve_reader  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-"""Putting a task's items to a model, and keeping its replies."""

@@ -1,1 +1,0 @@
-from ...reporting.estimate import Estimate  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from ...run.running import run_model  # noqa: F401  # FORWARD

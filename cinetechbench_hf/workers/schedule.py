@@ -1,1 +1,0 @@
-from .pools import Failure  # noqa: F401  # FORWARD

@@ -1,1 +1,0 @@
-from .measuring import Embed  # noqa: F401  # FORWARD

@@ -1,0 +1,59 @@
+"""Verdicts against targets on real clips with known movements: python -m tests.benchmarks.targets LABELLED_CLIPS"""
+
+import csv
+import logging
+import sys
+from collections import Counter
+from pathlib import Path
+
+from cinetechbench_hf import score_generation
+from cinetechbench_hf.taxonomy import LABELS, MOVEMENT
+
+PAIRS = [("Left", "Right"), ("Up", "Down"), ("In", "Out"), ("Clockwise", "Counterclockwise")]
+OPPOSITE = dict(PAIRS) | {second: first for first, second in PAIRS}
+
+
+def readings(movements):
+    """In expected.csv, & joins movements and | gives labels that the source's words cannot tell apart."""
+    targets = [""]
+    for choice in movements.split(" & "):
+        targets = [f"{target} with {label}".removeprefix(" with ") for target in targets for label in choice.split("|")]
+    return targets
+
+
+def verdicts(folder):
+    """Give each clip's verdict on its right target and on the opposite. Of several right ones, take one that fits."""
+    with (folder / "expected.csv").open() as file:
+        rows = {row["file_name"]: readings(row["movements"]) for row in csv.DictReader(file)}
+
+    def verdict(name, target):
+        return score_generation(folder / name, targets={name: target}).items[0]["movement"]["verdict"]
+
+    score_generation(folder, targets={name: targets[0] for name, targets in rows.items()})  # on every core
+    found = {}
+    for name, targets in rows.items():
+        right = next((target for target in targets if verdict(name, target) == "matched"), targets[0])
+        opposite = " ".join(OPPOSITE.get(word, word) for word in right.split())
+        found[name] = (right, verdict(name, right), verdict(name, opposite) if opposite != right else None)
+    return found
+
+
+def wrong_matches(folder):
+    """Try every clip against each single label that its row does not list."""
+    with (folder / "expected.csv").open() as file:
+        listed = {row["file_name"]: row["movements"] for row in csv.DictReader(file)}
+    tried = []
+    for label in (label for label in LABELS[MOVEMENT] if label != "Tracking Shot"):
+        targets = {name: label for name, movements in listed.items() if label not in movements}
+        tried += [(item["id"], label, item["match_rate"]) for item in score_generation(folder, targets=targets).items]
+    return [(name, label) for name, label, matched in tried if matched], len(tried)
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    found = verdicts(Path(sys.argv[1]))
+    for name, row in found.items():
+        print(name, *row, sep="\t")
+    print("right:", Counter(row[1] for row in found.values()))
+    print("opposite:", Counter(row[2] for row in found.values() if row[2]))
+    print("wrong labels that match, and how many were tried:", *wrong_matches(Path(sys.argv[1])))
