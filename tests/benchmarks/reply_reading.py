@@ -6,29 +6,18 @@ The rows have no ids, so a hash of each reply splits them. The reader is develop
 `--held-out` adds, only totals are ever printed.
 """
 
-import hashlib
-import json
 import re
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from cinetechbench_hf.scoring.choices import read_reply
+from tests.scoring.choices.prose_replies import half, outcome
 
 REPLIES = Path(__file__).resolve().parents[3] / "shared" / "data" / "qa" / "prose_replies.jsonl"
 TARGETS = {"unread": 2.0, "another letter": 0.5}  # percent, at most
 # Some GAOKAO replies give several letters as their answer. The source kept the last, and the reader must keep none.
 SEVERAL_LETTERS = re.compile(r"【答案】[:： ]*[A-D](?:[,，、和 ]*[A-D])+")
-
-
-def half(*, held_out, path=REPLIES):
-    rows = map(json.loads, path.read_text(encoding="utf-8").rstrip("\n").split("\n"))
-    return [row for row in rows if hashlib.sha256(row["reply"].encode()).digest()[0] % 2 == held_out]
-
-
-def outcome(row):
-    choice = read_reply(row["reply"], row["options"]).choice
-    return "agreed" if choice == row["choice"] else "another letter" if choice else "unread"
 
 
 def report(title, rows):
@@ -51,6 +40,6 @@ def report(title, rows):
 
 
 if __name__ == "__main__":
-    report("The half that the reader was developed on", half(held_out=False))
+    report("The half that the reader was developed on", half(REPLIES, held_out=False))
     if "--held-out" in sys.argv:
-        report("The held-out half", half(held_out=True))
+        report("The held-out half", half(REPLIES, held_out=True))

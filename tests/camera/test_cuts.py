@@ -5,7 +5,7 @@ import pytest
 from cinetechbench_hf.camera.cuts import mark_shots
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import Frame, read_frames
-from tests.benchmarks.reels import flashed, whipped
+from tests.camera.effects import flashed, whipped
 
 
 def cuts_in(frames):

@@ -6,7 +6,7 @@ from scipy.stats import binom
 
 from cinetechbench_hf import InputError, score_generation
 from cinetechbench_hf.reporting.compare import compare, holm
-from tests.benchmarks import false_positives
+from tests.reporting import equal_models
 from tests.reporting.made_up_results import answers, clips, descriptions, pan, resigned, saved
 
 BOTH = ("Scale", "Movement")
@@ -53,7 +53,7 @@ def test_swapping_and_shuffling_change_only_the_sign():
 
 @pytest.mark.slow
 def test_equal_models_are_told_apart_about_once_in_twenty():
-    assert 0.03 <= false_positives.false_positive_rate(false_positives.answering, 60, "accuracy", 600) <= 0.07
+    assert 0.03 <= equal_models.false_positive_rate(equal_models.answering, 60, "accuracy", 600) <= 0.07
 
 
 def test_the_table_says_what_is_noise_and_minds_the_direction(cli, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.scoring.choices import Reading, Unread, read_choice, read_reply
 from cinetechbench_hf.taxonomy import LABELS
-from tests.benchmarks import reply_reading
+from tests.scoring.choices import prose_replies
 
 SCALE = ["Close-Up", "Medium Shot", "Long Shot"]
 
@@ -129,7 +129,7 @@ def test_korean_replies_give_the_letters_of_their_english_originals(real_data):
 
 
 def test_real_prose_is_read_as_its_source_read_it(real_data):
-    rows = reply_reading.half(held_out=False, path=real_data / "qa" / "prose_replies.jsonl")
-    outcomes = [reply_reading.outcome(row) for row in rows]
+    rows = prose_replies.half(real_data / "qa" / "prose_replies.jsonl", held_out=False)
+    outcomes = [prose_replies.outcome(row) for row in rows]
     assert outcomes.count("unread") <= 0.02 * len(rows)
     assert outcomes.count("another letter") <= 0.005 * len(rows)
