@@ -78,7 +78,8 @@ class Ranking:
 
     def standings(self) -> Table:
         """Give every metric in one table, for a page."""
-        header, rows = ["#", "Model", *map(column_title, self.metrics)], []
+        header = ["#", "Model", *(column_title(key).replace(" %", "\xa0%") for key in self.metrics)]
+        rows = []
         if self.is_tested:
             header.insert(3, _AGAINST)
         for entry in self.entries:

@@ -17,6 +17,7 @@ from cinetechbench_hf.reporting.compare import compare
 from cinetechbench_hf.reporting.html import group_chart, matrices, report_page, sorting_script
 from cinetechbench_hf.reporting.ranking import rankings
 from cinetechbench_hf.reporting.report import report_text, write_report
+from cinetechbench_hf.reporting.scorecard import read_results
 from cinetechbench_hf.reporting.views import marked_spans, view_of, worst
 from cinetechbench_hf.scoring.choices import Unread
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
@@ -194,7 +195,7 @@ def test_a_damaged_result_gives_a_message_or_works(data):
         lambda r: card_metadata([r]),
     ):
         with suppress(InputError):
-            assert use(Result.from_dict(document))
+            assert use(*read_results(Result.from_dict(document)))
 
 
 @pytest.mark.parametrize("reason", Unread)
