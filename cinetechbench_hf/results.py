@@ -365,14 +365,20 @@ def _damaged_items(origin: str, cause: str) -> InputError:
 Place = tuple[object, ...]  # the keys that lead to a figure
 
 
-def _mismatches(stated: object, right: object) -> Iterator[tuple[Place, object, object]]:
+def _mismatches(stated: object, right: object, place: Place = ()) -> Iterator[tuple[Place, object, object]]:
     """Yield each stated figure that is not the right one, with its place and the right one, or "none"."""
-    by_place = dict(_leaves(right))
-    for place, value in _leaves(stated):
-        correct = by_place.get(place, "none")
-        are_floats = isinstance(value, float) and isinstance(correct, float)
-        if not (math.isclose(value, correct, rel_tol=1e-6, abs_tol=1e-9) if are_floats else value == correct):
-            yield place, value, correct
+    if isinstance(stated, Mapping) and (isinstance(right, Mapping) or right == "none"):
+        for key, value in stated.items():
+            correct = right.get(key, "none") if isinstance(right, Mapping) else "none"
+            yield from _mismatches(value, correct, (*place, key))
+    elif isinstance(stated, list) and isinstance(right, list) and len(stated) == len(right):
+        for index, (value, correct) in enumerate(zip(stated, right, strict=True)):
+            yield from _mismatches(value, correct, (*place, index))
+    elif isinstance(stated, float) and isinstance(right, float):
+        if not math.isclose(stated, right, rel_tol=1e-6, abs_tol=1e-9):
+            yield place, stated, right
+    elif stated != right:
+        yield place, stated, right
 
 
 def _is_resampled(place: Place, summary: Summary) -> bool:
@@ -380,11 +386,3 @@ def _is_resampled(place: Place, summary: Summary) -> bool:
     tallies = [each for part in summary.parts.values() for each in part.statistics if isinstance(each, Tally)]
     exact = {metric for tally in tallies for metric in tally.exact_intervals or ()}
     return place[0] in ("intervals", "group_intervals") and plain_key(str(place[-2])) not in exact
-
-
-def _leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
-    if isinstance(value, Mapping | list):
-        for key, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from _leaves(inner, (*place, key))
-    else:
-        yield place, value
