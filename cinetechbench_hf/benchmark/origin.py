@@ -1,0 +1,64 @@
+"""The `origin` in a dataset's `reference` column, by which a metric module knows the item and the data behind a row."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from ..errors import InputError
+from ..records import Item
+from . import benchmark_named
+from .built import fingerprint
+from .odd_rows import Listing, OddRow
+from .sources import Source
+
+ORIGIN = "origin"
+
+
+@dataclass(frozen=True)
+class Origin:
+    item: Item
+    benchmark: str
+    configs: tuple[str, ...]  # all that the data has
+    # The rest is about the item's config.
+    kind: str
+    fingerprint: str
+    left_out: int  # annotation rows
+
+    @classmethod
+    def parse(cls, text: str) -> "Origin":
+        import msgspec
+
+        try:
+            return msgspec.convert(json.loads(text), cls)
+        except ValueError as error:
+            raise InputError(f"A reference's '{ORIGIN}' is damaged ({error}). Build the dataset again.") from None
+
+
+def origins(source: Source, config: str) -> Iterator[str]:
+    """Give each item's origin as JSON."""
+    items, left_out = source.items(config), sum(row.left_out for row in source.odd_rows([config]))
+    data = (source.benchmark.name, source.configs, source.kind_of([config]), fingerprint(items), left_out)
+    for item in items:
+        # No result holds the prompt for a description.
+        yield json.dumps(asdict(Origin(item if item.options else replace(item, prompt=""), *data)))
+
+
+class Rows(Source):
+    """The items of some rows. A config is the benchmark's only if the rows are all of it, and unchanged."""
+
+    def __init__(self, rows: Sequence[Origin]) -> None:
+        self._rows, self._claims = rows, {row.item.config: row for row in rows}
+        configs = dict.fromkeys([*rows[0].configs, *self._claims])
+        super().__init__("the references", configs, benchmark_named(rows[0].benchmark))
+
+    def _read(self, config: str) -> Listing:
+        left_out = OddRow("", "They were left out when the dataset was built.")
+        items = tuple(row.item for row in self._rows if row.item.config == config)
+        return Listing(items, (left_out,) * self._claims[config].left_out)
+
+    def is_whole(self, config: str) -> bool:
+        return self._claims[config].fingerprint == fingerprint(self.items(config))
+
+    def _kind(self, config: str) -> str:
+        kind = self._claims[config].kind
+        return kind if kind == "sample" or self.is_whole(config) else "custom"
