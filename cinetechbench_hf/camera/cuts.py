@@ -4,6 +4,7 @@ Two frames are compared by their detail, after undoing the motion between them a
 or a fast move is no cut. PySceneDetect's detectors compare colours, and do worse on the same reels.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -36,6 +37,7 @@ CONTEXT = 2 * max(_DISSOLVES) + 1  # frames on each side that can bear on whethe
 _UNRELATED = 0.5  # seldom passed within a shot
 _JOINED = 0.63  # not passed across a flash, though the camera moves meanwhile
 _CERTAIN_CUT = 0.68  # nearly always passed at a cut
+_NEW_SLIDE = 0.3  # of the detailed area; a subtitle on a still picture changes less
 _JUMP = 4.0  # times the dissimilarity or the motion of the steps near it
 _LEAST_JUMP = 0.18  # dissimilarity
 _FAST = 0.04  # motion in one step, as a share of the frame
@@ -51,17 +53,23 @@ _HARD = 2.0  # outranks any dissolve
 
 
 class Thumbnail:
-    """A small copy of a frame, and how it follows the one before."""
+    """A small copy of a frame, and how it follows the one before.
 
-    def __init__(self, frame: Frame, before: "Thumbnail | None", finder: Any) -> None:
+    Wide black padding would leave the picture too few rows, so only the middle 1 / `zoom` of the height is copied.
+    """
+
+    def __init__(self, frame: Frame, before: "Thumbnail | None", finder: Any, zoom: int | None = None) -> None:
         self.frame, self._finder = frame, finder
-        small: Array = cv2.resize(frame.pixels, _SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
+        small = _shrunk(frame, 1)
+        self.zoom = zoom or _zoom_past_padding(small)
+        if self.zoom > 1:
+            small = _shrunk(frame, self.zoom)
         top, bottom, left, right = _inside(small)
         self.inside = np.zeros(small.shape, bool)
         self.inside[top:bottom, left:right] = True
         border = top, len(small) - bottom, left, small.shape[1] - right
         small = cv2.copyMakeBorder(small[top:bottom, left:right], *border, cv2.BORDER_REPLICATE)
-        detail = cv2.GaussianBlur(small, (0, 0), 0.6) - cv2.blur(small, (7, 7))
+        detail = _detail(small)
         self.energy = float(np.mean(detail[self.inside] ** 2))
         self.brightness = float(small.mean()) + 10
         self.has_detail = float(np.abs(detail[self.inside]).mean()) >= _BLANK
@@ -69,22 +77,31 @@ class Thumbnail:
         # Even contrast everywhere keeps a logo or a subtitle from outweighing the picture.
         self.detail: Array = detail / np.sqrt(cv2.blur(detail**2, (11, 11)).clip(0) + 0.1 * self.energy + 0.1)
         self.levels = (self.detail * 40 + 128).clip(0, 255).astype(np.uint8)
-        self.change = _dissimilarity(self.detail, before.detail, self.inside) if before else 0.0
+        now, then = self._zoomed_alike(before or self)
+        self.change = _dissimilarity(now.detail, then.detail, now.inside) if before else 0.0
         self.dissimilarity = self.change  # the change that remains once the motion is undone
         self.flow: Array = _NO_FLOW
         if before and self.change > _REPEAT:
-            self.dissimilarity, self.flow = self.compare(before)
-        self.motion = _motion_of(self.flow)
+            self.dissimilarity, self.flow = now.compare(then)
+        self.motion = _motion_of(self.flow[self.inside])
 
     def compare(self, earlier: "Thumbnail", guess: Array = _NO_FLOW) -> tuple[float, Array]:
         """Warp an earlier frame onto this one. Give the dissimilarity that remains, and the optical flow."""
-        found = self._follow(earlier, guess)
+        now, then = self._zoomed_alike(earlier)
+        found = now._follow(then, guess)
         if found[0] < _LEAST_CHANGE:
             return found
         # Optical flow misses a shift that is larger than its patches, so start it again from the overall shift.
-        shift = cv2.phaseCorrelate(self.detail.copy(), earlier.detail.copy())[0]
-        far = self._follow(earlier, _NO_FLOW + np.array(shift, np.float32))
+        shift = cv2.phaseCorrelate(now.detail.copy(), then.detail.copy())[0]
+        far = now._follow(then, _NO_FLOW + np.array(shift, np.float32))
         return far if far[0] < 0.75 * found[0] else found
+
+    def _zoomed_alike(self, other: "Thumbnail") -> list["Thumbnail"]:
+        """A dark scene can pass for padding in one frame and not in the next, so both take the wider view."""
+        zoom = min(self.zoom, other.zoom)
+        return [
+            each if each.zoom == zoom else Thumbnail(each.frame, None, self._finder, zoom) for each in (self, other)
+        ]
 
     def _follow(self, earlier: "Thumbnail", guess: Array) -> tuple[float, Array]:
         flow: Array = cv2.blur(self._finder.calc(self.levels, earlier.levels, guess.copy()), (9, 9))
@@ -100,6 +117,30 @@ def _thumbnails(frames: Iterable[Frame]) -> Iterator[Thumbnail]:
     thumbnail = None
     for frame in frames:
         yield (thumbnail := Thumbnail(frame, thumbnail, finder))
+
+
+def _shrunk(frame: Frame, zoom: int) -> Array:
+    height = len(frame.pixels)
+    margin = (height - math.ceil(height / zoom)) // 2
+    return cv2.resize(frame.pixels[margin : height - margin], _SIZE, interpolation=cv2.INTER_AREA).astype(np.float32)
+
+
+def _zoom_past_padding(small: Array) -> int:
+    top, bottom, _, _ = _inside(small)
+    return len(small) // (len(small) - 2 * min(top, len(small) - bottom))
+
+
+def _detail(gray: Array) -> Array:
+    detail: Array = cv2.GaussianBlur(gray, (0, 0), 0.6) - cv2.blur(gray, (7, 7))
+    return detail
+
+
+def _share_replaced(first: Frame, second: Frame) -> float:
+    """Give the share of the detailed area in which two frames are unrelated, at their full size."""
+    one, other = (_detail(frame.pixels.astype(np.float32)) for frame in (first, second))
+    energy, shared = (cv2.blur(each, (15, 15)) for each in (one**2 + other**2, 2 * one * other))
+    is_detailed = energy > _FLAT**2
+    return float((is_detailed & (shared < (1 - _UNRELATED) * energy)).sum() / max(is_detailed.sum(), 1))
 
 
 def _flow_across(run: Sequence[Thumbnail]) -> Array:
@@ -131,7 +172,7 @@ def _inside(small: Array) -> tuple[int, int, int, int]:
     bounds: list[int] = []
     for brightest in (small.max(axis=1), small.max(axis=0)):
         lit = np.flatnonzero(brightest > 6)
-        is_wide = len(lit) and lit[-1] - lit[0] > len(brightest) / 4
+        is_wide = len(lit) and lit[-1] - lit[0] > len(brightest) / 8
         bounds += [int(lit[0]) + 1, int(lit[-1])] if is_wide else [0, len(brightest)]
     return bounds[0], bounds[1], bounds[2], bounds[3]
 
@@ -166,6 +207,8 @@ def _score(around: Sequence[Thumbnail], at: int) -> float:
         return 0.0
     if around[at].is_blank or around[at - 1].is_blank:
         return _HARD if _blank_separates_shots(around, at) else 0.0
+    if _is_new_slide(around, at):
+        return _HARD + around[at].dissimilarity
     if _is_sudden(around, at) and (around[at].dissimilarity < _LEAST_JUMP or not _is_bridged(around, at)):
         return _HARD + around[at].dissimilarity
     return max(
@@ -182,6 +225,15 @@ def _blank_separates_shots(around: Sequence[Thumbnail], at: int) -> bool:
     if after - before - 1 > _LONGEST_FLASH:
         return True
     return after == at and before >= 0 and not _joins(around, before, after)
+
+
+def _is_new_slide(around: Sequence[Thumbnail], at: int) -> bool:
+    """Pages of text look alike as thumbnails, so two pictures that are both held still are compared at full size."""
+    step, near = around[at], [*around[max(at - _NEAR, 0) : at], *around[at + 1 : at + _NEAR + 1]]
+    if step.change <= _REPEAT or len(near) < 2 * _NEAR or any(each.change > _REPEAT for each in near):
+        return False
+    is_motion = step.dissimilarity < step.change / 3
+    return not is_motion and _share_replaced(around[at - 1].frame, step.frame) > _NEW_SLIDE
 
 
 def _is_sudden(around: Sequence[Thumbnail], at: int) -> bool:

@@ -74,3 +74,32 @@ def test_a_tilt_into_a_clear_sky_is_no_cut():
 def test_no_clip_of_the_sample_has_a_cut():
     for clip in sorted((SAMPLE / "clips").glob("*.mp4")):
         assert cuts_in(frame.pixels for frame in read_frames(clip, gray=True)) == [], clip.name
+
+
+@pytest.mark.parametrize("bar", [160, 250, 400])
+def test_wide_black_padding_hides_no_cut(bar):
+    assert cuts_in(np.pad(frame, ((bar, bar), (0, 0))) for frame in FIRST + SECOND + THIRD) == [40, 80]
+
+
+def test_a_light_in_the_dark_beside_the_picture_is_no_cut():
+    frames = [np.pad(frame, ((160, 160), (0, 0))) for frame in FIRST]
+    assert cuts_in(frames[:20] + [cv2.circle(frame, (30, 12), 4, 200, -1) for frame in frames[20:]]) == []
+
+
+def slide(seed):
+    page, letters = np.full((360, 640), 255, np.uint8), np.random.default_rng(seed).choice([*"abdegkmost "], (5, 30))
+    page[:50] = 30
+    for line, text in enumerate(letters):
+        cv2.putText(page, "".join(text), (40, 100 + 45 * line), 0, 0.6, 0, 1, cv2.LINE_AA)
+    return page
+
+
+def test_each_slide_is_a_shot():
+    assert cuts_in(page for seed in range(4) for page in [slide(seed)] * 12) == [12, 24, 36]
+
+
+def test_a_subtitle_on_a_still_and_a_move_in_held_steps_are_no_cuts():
+    still = next(read_frames(SAMPLE / "clips" / "clip_02.mp4", gray=True)).pixels
+    subtitled = cv2.putText(still.copy(), "Some words", (60, len(still) - 15), 0, 0.6, 255, 2)
+    assert cuts_in([still] * 12 + [subtitled] * 12) == []
+    assert cuts_in(frame for frame in FIRST[:12:3] for _ in range(12)) == []
