@@ -15,6 +15,7 @@ from ..formats.text import check_row_count, read_json
 from ..locations import bundled, cache_dir
 from ..metric_specs import CLIPS, METRICS, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS, CONFIGS, TASK_CONFIGS, Item
+from ..taxonomy import DIMENSIONS
 from . import BENCHMARKS, benchmark_named
 from .odd_rows import OddRow
 from .prompts import PROMPTS_VERSION
@@ -146,7 +147,7 @@ def _item(row: dict[str, Any], config: str) -> Item:
         label=row.get("label") or "",
         options=dict(zip(string.ascii_uppercase, row.get("options") or [], strict=False)),
         answer=row.get("answer") or "",
-        labels={name: label for name, label in row["reference"].items() if label} if has_labels else {},
+        labels={name: label for name in DIMENSIONS if (label := row["reference"].get(name))} if has_labels else {},
         description=row.get("description"),
         start=row.get("start") or "",
         end=row.get("end") or "",

@@ -20,6 +20,7 @@ from ..media.pictures import check_still, encode
 from ..records import CONFIG_SPECS, CONFIGS, Item, StrPath
 from ..taxonomy import DIMENSIONS
 from ..version import __version__
+from .origin import ORIGIN, origins
 from .sources import Data, Source, open_source
 
 
@@ -70,8 +71,9 @@ class CineTechBenchBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc
         return [datasets.SplitGenerator(name=datasets.Split.TEST)]
 
     def _generate_examples(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        for key, item in enumerate(self.source.items(self.config.name)):
-            yield key, row(item, self.source.media(item))
+        items = zip(self.source.items(self.config.name), origins(self.source, self.config.name), strict=True)
+        for key, (item, origin) in enumerate(items):
+            yield key, row(item, self.source.media(item), origin)
 
 
 def features(config: str, items: Iterable[Item] = ()) -> Any:
@@ -86,15 +88,15 @@ def features(config: str, items: Iterable[Item] = ()) -> Any:
         # Decoding would need torchcodec and a system FFmpeg, even to filter rows.
         columns |= {"video": datasets.Video(decode=False), "start": text, "end": text, "dimension": text, "label": text}
     if spec.truth == "answer":
-        columns |= {**question, "reference": question}
+        columns |= {**question, "reference": question | {ORIGIN: text}}
     elif spec.truth == "labels":
-        columns |= {"description": text, "reference": dict.fromkeys(DIMENSIONS, text)}
+        columns |= {"description": text, "reference": dict.fromkeys((*DIMENSIONS, ORIGIN), text)}
     else:
         columns |= {"first_frame": datasets.Image(), "last_frame": datasets.Image()}
     return datasets.Features(columns)
 
 
-def row(item: Item, media: Path | None) -> dict[str, Any]:
+def row(item: Item, media: Path | None, origin: str | None = None) -> dict[str, Any]:
     truth, options = CONFIG_SPECS[item.config].truth, list(item.options.values())
     question = {"answer": item.answer, "options": options, "dimension": item.dimension, "label": item.label}
     cells: dict[str, Any] = {"id": item.id, "prompt": item.prompt, "source_url": item.source_url}
@@ -110,11 +112,11 @@ def row(item: Item, media: Path | None) -> dict[str, Any]:
             check_still(media)
         cells["image"] = _media_cell(item, media)
     if truth == "answer":
-        return cells | question | {"reference": question}
+        return cells | question | {"reference": question | {ORIGIN: origin}}
     if truth == "labels":
         return cells | {
             "description": item.description,
-            "reference": {name: item.labels.get(name) for name in DIMENSIONS},
+            "reference": {name: item.labels.get(name) for name in DIMENSIONS} | {ORIGIN: origin},
         }
     return cells | dict(zip(("first_frame", "last_frame"), ends, strict=True))
 
@@ -122,9 +124,9 @@ def row(item: Item, media: Path | None) -> dict[str, Any]:
 def content_hash(source: Source, config: str) -> str:
     """Hash everything that goes into a config's rows."""
     digest = hashlib.sha256(__version__.encode())
-    for item in source.items(config):
+    for item, origin in zip(source.items(config), origins(source, config), strict=True):
         media = source.media(item)
-        digest.update(json.dumps([asdict(item), media and file_digest(media)]).encode())
+        digest.update(json.dumps([asdict(item), origin, media and file_digest(media)]).encode())
     return digest.hexdigest()[:12]
 
 
