@@ -1,16 +1,38 @@
-"""What a camera did, as a list of moves."""
+"""The vocabulary of moves, and what a camera did as a list of them."""
 
 from dataclasses import dataclass
 
 TOGETHER = 0.19  # moves that start within this share of the clip start together
-_LABELS = {  # negative, then positive
-    "pan": ("Pan Left Shot", "Pan Right Shot"),
-    "tilt": ("Tilt Down Shot", "Tilt Up Shot"),
-    "roll": ("Rolling Counterclockwise Shot", "Rolling Clockwise Shot"),
-    "dolly": ("Dolly Out Shot", "Dolly In Shot"),
-    "truck": ("Trucking Left Shot", "Trucking Right Shot"),
-    "crane": ("Crane Shot", "Crane Shot"),
-    "zoom": ("Zoom Out Shot", "Zoom In Shot"),
+
+# The vocabulary of moves. Each channel is also the word for its two moves with no direction.
+STATIC, SHAKE, TRACKING = "static", "shake", "tracking"
+DIRECTIONS = {  # negative, then positive
+    "pan": ("pan_left", "pan_right"),
+    "tilt": ("tilt_down", "tilt_up"),
+    "roll": ("roll_ccw", "roll_cw"),
+    "dolly": ("dolly_out", "dolly_in"),
+    "truck": ("truck_left", "truck_right"),
+    "crane": ("crane_down", "crane_up"),
+    "zoom": ("zoom_out", "zoom_in"),
+}
+ARCS = {"arc_cw": ("truck_left", "pan_right"), "arc_ccw": ("truck_right", "pan_left")}  # seen from above
+LABELS = {  # CineTechBench's. An arc has the labels of its two parts, and shake has none.
+    "pan_left": "Pan Left Shot",
+    "pan_right": "Pan Right Shot",
+    "tilt_down": "Tilt Down Shot",
+    "tilt_up": "Tilt Up Shot",
+    "roll_ccw": "Rolling Counterclockwise Shot",
+    "roll_cw": "Rolling Clockwise Shot",
+    "dolly_out": "Dolly Out Shot",
+    "dolly_in": "Dolly In Shot",
+    "truck_left": "Trucking Left Shot",
+    "truck_right": "Trucking Right Shot",
+    "crane_down": "Crane Shot",
+    "crane_up": "Crane Shot",
+    "zoom_out": "Zoom Out Shot",
+    "zoom_in": "Zoom In Shot",
+    STATIC: "Fixed Shot",
+    TRACKING: "Tracking Shot",
 }
 
 
@@ -25,8 +47,12 @@ class Move:
     end: float
 
     @property
+    def name(self) -> str:
+        return DIRECTIONS[self.channel][self.size > 0]
+
+    @property
     def label(self) -> str:
-        return _LABELS[self.channel][self.size > 0]
+        return LABELS[self.name]
 
 
 @dataclass(frozen=True)

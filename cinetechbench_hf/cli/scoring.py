@@ -217,9 +217,10 @@ def add_score_generation(parser: Parser) -> None:
     parser.add_argument("--references", metavar="DIR", type=Path, help="the originals, in any of the same forms")
     parser.add_argument(
         "--targets",
-        metavar="TARGETS.csv",
+        metavar="FILE",
         type=Path,
-        help="for videos without originals: rows of file_name,movement, where the movement is a label or a sentence",
+        help="for videos without originals: rows of file_name,movement, where the movement is a label or a prompt; "
+        "or, for videos named PROMPT-N.mp4, a .txt file with a prompt on each line, or VBench-2.0's JSON",
     )
     add_options(parser, "data", "conditioning", "allow_missing")
     parser.set_defaults(conditioning=None)
@@ -247,16 +248,20 @@ def add_score_generation(parser: Parser) -> None:
     )
     add_options(parser.add_argument_group("CLIP-IS").add_mutually_exclusive_group(), "clip_model", "clip")
     add_workers(parser)
+    add_helper(parser, "reader")
 
 
 def do_score_generation(arguments: Namespace) -> int:
-    from ..tasks.generation.score import score_generation
+    from ..models.tuning import Tuning
+    from ..tasks.generation.score import resolve_prompt_reader, score_generation
 
     outputs.check_output(arguments.out, outputs.RESULT)
+    reader = resolve_prompt_reader(arguments.reader, Tuning(**tuning_of("reader", vars(arguments)), role="reader"))
     with redirect_stdout(sys.stderr):  # Ray announces a dead worker on standard output
         result = score_generation(
             arguments.generated,
             arguments.references,
+            reader=reader,
             **pick(arguments, "data", "targets", "conditioning", "allow_missing", "protocol", "name"),
             **pick(arguments, *ESTIMATOR, "pose_format", "reference_pose_format", "least_scale"),
             **pick(arguments, "clip", "clip_model", "workers", "ray"),

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import InputError, shorten, some
 from ..feedback import log
-from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, name_key, natural_key
+from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key, natural_key
 from ..formats.poses import MONST3R_FILE, POSE_SUFFIXES, holds_numbers, path_from_array
 from ..formats.poses.convert import Rows, checked_times
 from ..formats.poses.tools import clip_name, is_superseded, poses_in, vipe_files
@@ -60,10 +60,19 @@ def clip_key(name: str) -> str:
     return _UPSTREAM_PREFIX.sub("", name_key(_SUFFIX.sub("", name.strip())))
 
 
-def find_clips(given: Any, role: str, scratch: Path, pose_format: str | None = None) -> Side:
-    """`role` names the argument in messages. Videos that are only in memory are written into `scratch`."""
+def path_key(name: str) -> str:
+    """Give `clip_key` with the folders kept."""
+    *folders, last = name.replace("\\", "/").rstrip("/").split("/")
+    return "/".join([*(file_key(folder) for folder in folders if folder not in ("", ".")), clip_key(last)])
+
+
+def find_clips(given: Any, role: str, scratch: Path, pose_format: str | None = None, *, nested: bool = False) -> Side:
+    """`role` names the argument in messages. Videos that are only in memory are written into `scratch`.
+
+    With `nested`, subfolders are searched too, and clips are named and keyed by their paths.
+    """
     if isinstance(given, str | os.PathLike):
-        return _on_disk(Path(given).expanduser(), role)
+        return _on_disk(Path(given).expanduser(), role, nested)
     if isinstance(given, Mapping) and not is_dataset_cell(given):
         clips = [
             replace(to_clip(value, f"{role}[{shorten(name)!r}]", scratch, pose_format), name=str(name))
@@ -79,7 +88,7 @@ def find_clips(given: Any, role: str, scratch: Path, pose_format: str | None = N
         return Side({clip_key(clip.name): clip}, True, "model")
     if not clips:
         raise InputError(f"{role} holds no clips.")
-    return Side(_by_key(clips), False, "model")
+    return Side(_by_key(clips, nested), False, "model")
 
 
 def to_clip(value: Any, where: str, scratch: Path, pose_format: str | None = None) -> Clip:
@@ -129,21 +138,35 @@ def _existing(path: Path, where: str) -> Path:
     return path
 
 
-def _on_disk(path: Path, role: str) -> Side:
+def _on_disk(path: Path, role: str, nested: bool) -> Side:
     name = _existing(path, role).resolve().name
     if path.is_dir() and not poses_in(path):
-        found = {entry: _as_clip(entry) for entry in vipe_files(path) or _entries(path)}
+        found = _clips_in(path, nested)
         clips = [clip for clip in found.values() if clip]
         if not all(clip.stray for clip in clips):
             _name_unread(path, found)
             rest = {clip_key(each.name if each.is_dir() else each.stem): each for each in found if not found[each]}
-            return Side(_by_key(clips), False, name, rest)
+            return Side(_by_key(clips, nested), False, name, rest)
     if single := _as_clip(path, is_named=True):
         return Side({clip_key(single.name): single}, True, _SUFFIX.sub("", name))
     raise InputError(
         f"{path} holds no clips. Give the folder that directly holds the videos, the pose files, or a folder for "
         "each clip, with its frames or an estimator's result."
     )
+
+
+def _clips_in(folder: Path, nested: bool) -> dict[Path, Clip | None]:
+    found: dict[Path, Clip | None] = {}
+    for entry in vipe_files(folder) or _entries(folder):
+        clip = _as_clip(entry)
+        is_subfolder = nested and clip is None and entry.is_dir()
+        links_back = is_subfolder and any(entry.samefile(above) for above in entry.absolute().parents)
+        inside = _clips_in(entry, nested) if is_subfolder and not links_back else {}
+        if any(inside.values()):
+            found |= {path: each and replace(each, name=f"{entry.name}/{each.name}") for path, each in inside.items()}
+        else:
+            found[entry] = clip
+    return found
 
 
 def _name_unread(folder: Path, found: Mapping[Path, Clip | None]) -> None:
@@ -205,11 +228,11 @@ def _folder_as_clip(folder: Path) -> Clip | None:
     return Clip(name, next(iter(videos), None), next(iter(poses_files), None), has_unused_frames=unused)
 
 
-def _by_key(clips: Iterable[Clip]) -> dict[str, Clip]:
+def _by_key(clips: Iterable[Clip], nested: bool) -> dict[str, Clip]:
     """Join a video with the poses of the same name. Text beside it without numbers is its prompt or the like."""
     joined: dict[str, Clip] = {}
     for clip in sorted(clips, key=lambda clip: (clip.stray, clip.video is None)):
-        key = clip_key(clip.name)
+        key = path_key(clip.name) if nested else clip_key(clip.name)
         if (first := joined.setdefault(key, clip)) is clip or clip.stray:
             continue
         if clip.video or first.poses is not None or _SUFFIX.sub("", first.name) != _SUFFIX.sub("", clip.name):

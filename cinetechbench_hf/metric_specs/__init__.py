@@ -56,6 +56,12 @@ METRICS: list[MetricSpec] = [
     _path_error("zoom_err", "ZoomErr", "logs of a ratio", "How far the change of focal length is from the original's."),
     _of_videos("clip_is", "CLIP-IS", SHARE, "How alike the two videos' frames look to CLIP.", rank=4),
     _of_videos("match_rate", "Match rate", SHARE, "How often the camera makes the movement asked for.", rank=5),
+    _of_videos(
+        "loose_match_rate",
+        "Loose match rate",
+        SHARE,
+        "How often the picture makes every move asked for, where a truck passes for a pan and a dolly for a zoom.",
+    ),
 ]
 
 

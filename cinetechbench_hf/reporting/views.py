@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ..errors import shorten
 from ..metric_specs import chief_metric, format_value, plain_key, spec_of, title
 from ..results import Result
 from ..taxonomy import LABELS, MOVEMENT
@@ -239,7 +240,7 @@ class GenerationView(TaskView):
             "generation",
             findings,
             badness,
-            notes=_errors([row.get("error")]),
+            notes=[*_errors([row.get("error")]), *_how_it_was_read(row)],
             sentence=_verdict_sentence(row) if movement else "",
             figures=figures,
             margins=row.get("uncertainty", {}),
@@ -278,6 +279,8 @@ class GenerationView(TaskView):
         columns = {"Movement": list(by_kind), "Clips": [str(len(members)) for members in kinds]}
         columns |= {verdict.capitalize(): [str(count[verdict] or "") for count in counts] for verdict in VERDICTS}
         caption = "Clips by movement and verdict."
+        if "loose_match_rate" in self.result.metrics:
+            columns["Loose match"] = [f"{sum(row['loose_match_rate'] for row in members):.0f}" for members in kinds]
         if _median_size(rows):
             columns["Size"] = [_median_size(members) for members in kinds]
             caption += (
@@ -301,7 +304,7 @@ class GenerationView(TaskView):
         for clip in clips[:_CLIPS_LISTED]:
             movement = clip["movement"]
             verdict = _verdict_in_words(movement) + _size_in_words(movement)
-            rows.append([clip["id"], movement["reference"], movement["generated"], verdict])
+            rows.append([clip["id"], _moves_read(clip) or movement["reference"], movement["generated"], verdict])
         if len(clips) > _CLIPS_LISTED:
             rows.append([f"and {len(clips) - _CLIPS_LISTED} more; see --out", "", "", ""])
         return Table(["Clip", *self._sides, "Movement"], rows, align="llll") if rows else None
@@ -323,15 +326,28 @@ def _wanted(row: ClipRow) -> str:
     return row["label"] or row["movement"].get("reference_label") or "Unknown"
 
 
+def _moves_read(row: ClipRow) -> str:
+    return ", ".join(f"{each['move']} ('{shorten(each['words'])}')" for each in row.get("moves_asked", ()))
+
+
+def _how_it_was_read(row: ClipRow) -> list[str]:
+    if "reason" in row:
+        return [f"Unparsed: '{shorten(row['prompt'], 200)}'. {row['reason']}"]
+    reader = "The model read" if "read_by" in row else "Read"
+    return [f"{reader} as {moves}."] if (moves := _moves_read(row)) else []
+
+
 def _by_movement(rows: Iterable[ClipRow]) -> dict[str, list[ClipRow]]:
     """Group clips by the wanted movement: the benchmark's labels first, then any others, then combined movements."""
+    from ..scoring.generation import COMBINED, GROUP_ORDER, move_asked
+
     found: dict[str, list[ClipRow]] = {}
     for row in rows:
-        kind = _wanted(row)
+        kind = _wanted(row) if (move := move_asked(row)) in (None, COMBINED) else str(move)
         if " with " in kind or ", then " in kind:
             kind = f"{_COMBINED}, with a zoom" if "Zoom" in kind else _COMBINED
         found.setdefault(kind, []).append(row)
-    order = [*LABELS[MOVEMENT], *sorted(found, key=lambda kind: kind.startswith(_COMBINED))]
+    order = [*LABELS[MOVEMENT], *GROUP_ORDER, *sorted(found, key=lambda kind: kind.startswith(_COMBINED))]
     return {kind: found[kind] for kind in order if kind in found}
 
 

@@ -8,6 +8,7 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..camera.diagnosis import ARCS, DIRECTIONS, SHAKE, STATIC, TRACKING
 from ..camera.verdicts import VERDICTS, MovementVerdict
 from ..records import Status
 from ..signature import Signature
@@ -16,9 +17,15 @@ from .statistics import Tally, values_of
 from .summary import Scores, Summary, Tallied, status_counts
 from .trajectories import ERRORS
 
-MATCH_RATE = "match_rate"
-_METRICS = (*ERRORS, "clip_is", MATCH_RATE)
-_GROUP_ORDER = (*AXES[MOVEMENT], "combined")
+MATCH_RATE, LOOSE_MATCH_RATE = "match_rate", "loose_match_rate"
+COMBINED = "combined"
+_METRICS = (*ERRORS, "clip_is", MATCH_RATE, LOOSE_MATCH_RATE)
+GROUP_ORDER = (
+    *AXES[MOVEMENT],
+    *(name for kind, both in (*DIRECTIONS.items(), ("arc", ARCS)) for name in (*both, kind)),
+    TRACKING,
+    COMBINED,
+)
 
 
 class Movement(TypedDict):
@@ -31,6 +38,12 @@ class Movement(TypedDict):
     size_share: NotRequired[float | None]  # how far the camera went, as a share of how far the original's did
     reference_label: str
     generated_label: str
+
+
+class MoveAsked(TypedDict):
+    move: str
+    speed: str | None
+    words: str  # of the prompt, that it was read from
 
 
 class ClipRow(TypedDict):
@@ -48,6 +61,11 @@ class ClipRow(TypedDict):
     zoom_err: NotRequired[float]
     clip_is: NotRequired[float]
     match_rate: NotRequired[float]
+    loose_match_rate: NotRequired[float]
+    prompt: NotRequired[str]  # this and the next three are for a clip that has a target
+    moves_asked: NotRequired[list[MoveAsked]]
+    read_by: NotRequired[str]  # "model", if the rules did not read the prompt
+    reason: NotRequired[str]  # why it is unparsed
     frozen: NotRequired[Scores]  # the scores of a camera that does nothing
     uncertainty: NotRequired[Scores]  # each error's standard deviation from the estimator's own noise
     movement: NotRequired[Movement]
@@ -73,6 +91,14 @@ def judged(rows: Iterable[ClipRow]) -> list[ClipRow]:
     return [row for row in rows if "movement" in row]
 
 
+def move_asked(row: ClipRow) -> str | None:
+    """Give the one move that a clip's prompt asks for, or COMBINED. Results of earlier releases hold no moves."""
+    if not (asked := {each["move"] for each in row.get("moves_asked", ())}):
+        return None
+    first, *others = asked - {STATIC, SHAKE} or [STATIC]
+    return COMBINED if others else first
+
+
 def summarise(rows: Rows, signature: Signature, omitted: Mapping[str, str]) -> Summary:
     metrics = [key for key in _METRICS if key not in omitted and any(key in row for row in rows)]
     by_label = "against" in signature.fields or all(row["label"] for row in rows)
@@ -93,7 +119,7 @@ def summarise(rows: Rows, signature: Signature, omitted: Mapping[str, str]) -> S
         parts={"generation": Tallied(rows, _tallies(rows, metrics), baselines)},
         groups={group: Tallied(members, _tallies(members, metrics)) for group, members in groups.items()},
         counts=counts,
-        partial=counts["scored"] < len(rows),
+        partial=counts["scored"] + counts["unparsed"] < len(rows),
         details=details,
     )
 
@@ -108,13 +134,14 @@ def _tallies(rows: Sequence[Mapping[str, Any]], metrics: Iterable[str]) -> list[
 
 
 def _by_movement(rows: Rows, by_label: bool) -> dict[Group, list[ClipRow]]:
-    """Group clips by their annotated movement, or else by what the original's path shows."""
+    """Group clips by the move asked for, by their annotated movement, or else by what the original's path shows."""
     groups: dict[Group, list[ClipRow]] = {}
     for row in rows if by_label else judged(rows):
-        names = movement_groups(row["label"] if by_label else row["movement"]["reference_label"])
+        label = row["label"] if by_label else row["movement"]["reference_label"]
+        names = [move] if (move := move_asked(row)) else movement_groups(label)
         for depth in range(len(names)):
             groups.setdefault(Group(*names[: depth + 1]), []).append(row)
-    return {group: groups[group] for group in sorted(groups, key=lambda each: (_GROUP_ORDER.index(each.whole), each))}
+    return {group: groups[group] for group in sorted(groups, key=lambda each: (GROUP_ORDER.index(each.whole), each))}
 
 
 def _verdict_shares(rows: Rows) -> dict[str, Mapping[str, float]]:

@@ -11,6 +11,12 @@ from cinetechbench_hf.taxonomy import LABELS, MOVEMENT
 
 PAIRS = [("Left", "Right"), ("Up", "Down"), ("In", "Out"), ("Clockwise", "Counterclockwise")]
 OPPOSITE = dict(PAIRS) | {second: first for first, second in PAIRS}
+PICTURE_MOVES = {
+    **dict.fromkeys(["Pan Left Shot", "Pan Right Shot"], ("Pan", "Truck")),
+    **dict.fromkeys(["Tilt Up Shot", "Tilt Down Shot"], ("Tilt", "Crane")),
+    **dict.fromkeys(["Zoom In Shot", "Zoom Out Shot"], ("Zoom", "Dolly")),
+    "Fixed Shot": ("Fixed",),
+}
 
 
 def readings(movements):
@@ -49,6 +55,27 @@ def wrong_matches(folder):
     return [(name, label) for name, label, matched in tried if matched], len(tried)
 
 
+def loose_matches(folder):
+    """For the clips that have one movement, give the share of loose matches, and the clips that go against the rule.
+
+    Where a label leaves a choice, its first is the right target. Unrelated targets move the picture in another way.
+    """
+    with (folder / "expected.csv").open() as file:
+        listed = {row["file_name"]: row["movements"] for row in csv.DictReader(file) if "&" not in row["movements"]}
+    right = {name: movements.split("|")[0] for name, movements in listed.items()}
+    opposite = {name: " ".join(OPPOSITE.get(word, word) for word in label.split()) for name, label in right.items()}
+    opposite = {name: label for name, label in opposite.items() if label not in listed[name]}
+
+    def matches(targets):
+        items = score_generation(folder, targets=targets).items if targets else []
+        return {f"{item['id']} ({item['label']})": item["loose_match_rate"] for item in items}
+
+    unrelated = {}
+    for label, alike in PICTURE_MOVES.items():
+        unrelated |= matches({name: label for name in listed if not any(word in listed[name] for word in alike)})
+    return {"right": matches(right), "opposite": matches(opposite), "unrelated": unrelated}
+
+
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     found = verdicts(Path(sys.argv[1]))
@@ -57,3 +84,6 @@ if __name__ == "__main__":
     print("right:", Counter(row[1] for row in found.values()))
     print("opposite:", Counter(row[2] for row in found.values() if row[2]))
     print("wrong labels that match, and how many were tried:", *wrong_matches(Path(sys.argv[1])))
+    for kind, matched in loose_matches(Path(sys.argv[1])).items():
+        odd = [name for name, is_match in matched.items() if is_match != (kind == "right")]
+        print(f"loose matches, {kind} target: {sum(matched.values()):.0f} of {len(matched)}; against the rule:", odd)

@@ -1,30 +1,19 @@
-"""Pairing generated clips, by name, with their originals or with the movements that were asked for."""
+"""Pairing generated clips with their originals, by name."""
 
-import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...benchmark.sources import Source
 from ...errors import InputError, shorten, some
 from ...formats.files import natural_key
-from ...formats.tables import Cells, NoHeaderError, column_key, read_table
 from ...media.clips import Clip, Side, clip_key
 from ...notices import Notice
-from ...records import StrPath
 
 if TYPE_CHECKING:
     from .targets import Target
-
-Targets = StrPath | Mapping[str, str]
-
-_FILE = ("file_name", "file", "video", "video_name", "clip", "path", "id")
-_MOVEMENT = ("movement", "target", "label", "prompt")
-_FAULTS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +33,14 @@ class Pair:
 class Paired:
     pairs: list[Pair]
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What takes an original's place: a prompt, and the target that was read from it."""
+
+    words: str
+    target: "Target"
 
 
 def pair_up(generated: Side, references: Side | None, source: Source | None) -> Paired:
@@ -160,63 +157,3 @@ def _nearest(key: str, names: Mapping[str, str]) -> str:
 
     best = process.extractOne(key, list(names), score_cutoff=70)
     return f" (nearest: {names[best[0]]})" if best else ""
-
-
-# Targets: a table of `file_name,movement`, or a mapping from names to movements.
-
-
-@dataclass(frozen=True)
-class Asked:
-    name: str
-    words: str
-    target: "Target"
-
-
-def read_targets(targets: Targets) -> dict[str, Asked]:
-    """Give each clip's target by `clip_key`. Every faulty row is named at once."""
-    from .targets import read_target  # which loads the lexicon
-
-    found: dict[str, Asked] = {}
-    faults = []
-    read = cache(lambda words: read_target(words, "the movement"))
-    for origin, name, words in _target_rows(targets):
-        try:
-            if not (name and words):
-                raise InputError(f"the {'movement' if name else 'file name'} is empty.")
-            asked = Asked(name, words, read(words))
-            first = found.setdefault(clip_key(name), asked)
-            if first.target != asked.target:
-                raise InputError(f"'{shorten(first.name)}' has another movement already. Give each clip its own name.")
-        except InputError as error:
-            faults.append(f"{origin}: {error}")
-    if len(faults) > _FAULTS_SHOWN:
-        faults[_FAULTS_SHOWN:] = [f"{len(faults) - _FAULTS_SHOWN} more rows are faulty too."]
-    if faults:
-        raise InputError("\n".join(faults))
-    if not found:
-        raise InputError("The targets name no clip. Give a row of file_name,movement for each.")
-    return found
-
-
-def _target_rows(targets: Targets) -> Iterator[tuple[str, str, str]]:
-    if isinstance(targets, Mapping):
-        for name, words in targets.items():
-            yield f"targets[{shorten(name)!r}]", str(name), str(words or "").strip()
-        return
-    if not isinstance(targets, str | os.PathLike):
-        raise InputError(f"targets is a {type(targets).__name__}. Give a CSV file, or a mapping of names to movements.")
-    path = Path(targets).expanduser()
-    try:
-        rows = read_table(path, _header_score)
-    except NoHeaderError as error:
-        start = f" It starts with {error.first_row}." if error.first_row else ""
-        raise InputError(f"{path} needs the header file_name,movement.{start}") from None
-    for row in rows:
-        # One column serves every row, so that a blank cell is not filled from another.
-        file, movement = (next(key for key in keys if column_key(key) in row.values) for keys in (_FILE, _MOVEMENT))
-        yield row.origin, row.text(file).strip(), row.text(movement).strip()
-
-
-def _header_score(cells: Cells) -> int:
-    keys = set(map(column_key, cells))
-    return all(keys & set(map(column_key, names)) for names in (_FILE, _MOVEMENT))

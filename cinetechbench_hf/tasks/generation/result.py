@@ -1,25 +1,20 @@
-"""The result of generated clips, against originals or against target movements, and its warnings."""
+"""The result of clips that have originals, and the warnings that any result of generated clips may carry."""
 
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...benchmark.odd_rows import OddRow
-from ...errors import InputError, some
-from ...formats.files import natural_key
+from ...errors import some
 from ...formats.poses import formats_of, signed_format
 from ...geometry.path import LEAST_TRACKED, CameraPath
 from ...geometry.resampling import clocks_disagree
-from ...media.clips import SIDES, Clip, Side
+from ...media.clips import SIDES, Clip
 from ...notices import Notice, code_of
 from ...results import Result
 from ...scoring.generation import Rows
 from ...scoring.trajectories import ABSOLUTE_ERRORS, LEAST_SCALE, reach
 from ...signature import Signature
-from ...workers.pools import Failure
-from .comparison import Comparison, MeasuredPair, against_target, clip_row
-from .measure import Scoring, Settings, clip_paths, needs_estimate, nothing_scored
-from .pairs import Asked, Targets, read_targets
-from .video_index import remember_videos
+from .comparison import Comparison, MeasuredPair
+from .measure import Scoring, Settings, needs_estimate
 
 _FAILURES_SHOWN, _NOTES_SHOWN = 5, 10
 _FAR_STILLER = 10  # how many times farther an original must go than its generated clip for drift to be doubted
@@ -46,7 +41,7 @@ def result_of_pairs(
         settings.protocol,
         data or f"{data_kind}@{scoring.originals}",
         originals=scoring.originals if data else None,
-        estimator="/".join(dict.fromkeys([_estimators(made), _estimators(originals)])) or None,
+        estimator="/".join(dict.fromkeys([estimators_of(made), estimators_of(originals)])) or None,
         least_scale=settings.least_scale if compared and settings.protocol == "standard" else None,
         clip_model=None if "clip_is" in omitted else scoring.clip_identity,
         pose_format=signed_format(made),
@@ -55,8 +50,8 @@ def result_of_pairs(
     )
     warnings = [
         *warnings,
-        *_about_options(made, originals, [clip for each in scoring.rows for clip in each.pair.clips], settings),
-        *_about_gaps(rows),
+        *about_options(made, originals, [clip for each in scoring.rows for clip in each.pair.clips], settings),
+        *about_gaps(rows),
         *_about_coverage(scoring, rows),
         *_about_paths(scoring.rows, compared),
         *_about_drift(compared),
@@ -80,69 +75,14 @@ def _omitted(scoring: Scoring, settings: Settings, compared: Mapping[str, Compar
     return omitted
 
 
-def _estimators(paths: Sequence[CameraPath]) -> str:
+def estimators_of(paths: Sequence[CameraPath]) -> str:
     return "+".join(sorted({path.estimator or "poses" for path in paths}))
-
-
-def score_targets(made: Side, given: Targets, settings: Settings, model: str) -> Result:
-    """Score clips that have no original, against the movements that were asked for."""
-    targets = read_targets(given)
-    wanted = {each.name: each for each in sorted(targets.values(), key=lambda each: natural_key(each.name))}
-    clips = {targets[key].name: clip for key, clip in made.clips.items() if key in targets and not clip.stray}
-    unknown = [clip.name for key, clip in made.clips.items() if key not in targets and not clip.stray]
-    missing = [name for name in wanted if name not in clips]
-    if missing and not (clips and settings.allow_missing):
-        finding = f"{len(missing)} of {len(wanted)} targets have no clip (missing): {some(missing)}."
-        if unknown:
-            finding += f" These clips have no target: {some(unknown)}."
-        raise InputError(finding, "Supply them, or pass {allow_missing=True} for a partial result." if clips else "")
-
-    outcomes = dict(zip(clips, clip_paths(list(clips.values()), settings), strict=True))
-    failures = {name: outcome for name in wanted if isinstance(outcome := outcomes.get(name), Failure)}
-    paths = {name: outcome for name in wanted if isinstance(outcome := outcomes.get(name), CameraPath)}
-    if not paths:
-        raise nothing_scored(list(failures.values()), len(wanted))
-    rows = []
-    for name, asked in wanted.items():
-        fields = against_target(paths[name], asked) if name in paths else {}
-        rows.append(
-            clip_row(name, asked.target.label, name in clips, fields, [failures[name]] if name in failures else [])
-        )
-
-    signature = Signature.of(
-        "generation",
-        settings.protocol,
-        f"custom@{_digest_of_targets(targets)}",
-        against="targets",
-        estimator=_estimators(list(paths.values())),
-        pose_format=signed_format(paths.values()),
-        conditioning=settings.conditioning,
-    )
-    warnings = []
-    if unknown:
-        warnings.append(
-            Notice("unknown_clips", f"{len(unknown)} clips have no target, and were ignored: {some(unknown)}.")
-        )
-    warnings += _about_options(list(paths.values()), [], list(clips.values()), settings)
-    warnings += [*_about_gaps(rows), *_about_tracking(paths)]
-    result = Result.of(rows, signature, model=model, warnings=warnings)
-    remember_videos(result, {name: [clip] for name, clip in clips.items()})
-    return result
-
-
-def _digest_of_targets(targets: Mapping[str, Asked]) -> str:
-    """The targets count by what they ask for, not by their wording."""
-    asked = sorted(
-        (key, [[(move.channel, move.size, move.start) for move in way.moves] for way in each.target.readings])
-        for key, each in targets.items()
-    )
-    return hashlib.sha256(ascii(asked).encode()).hexdigest()[:8]
 
 
 # Warnings
 
 
-def _about_options(
+def about_options(
     made: Sequence[CameraPath], originals: Sequence[CameraPath], clips: Sequence[Clip], settings: Settings
 ) -> Iterator[Notice]:
     """Name each option that the user meant to change the scores, and that had nothing to act on."""
@@ -168,7 +108,7 @@ def _about_options(
         yield Notice("unused_option", "--least-scale was not applied: the paper protocol has no least scale.")
 
 
-def _about_gaps(rows: Rows) -> Iterator[Notice]:
+def about_gaps(rows: Rows) -> Iterator[Notice]:
     partial, total = "The result is partial: do not compare it with a complete one.", len(rows)
     if missing := [row["id"] for row in rows if row["status"] == "missing"]:
         yield Notice("missing", f"{len(missing)} of {total} clips are missing and left out: {some(missing)}. {partial}")
@@ -196,7 +136,7 @@ def _about_coverage(scoring: Scoring, rows: Rows) -> Iterator[Notice]:
 
 def _about_paths(measured: Sequence[MeasuredPair], compared: Mapping[str, Comparison]) -> Iterator[Notice]:
     # A lone pair's two files need not share a name, so each goes by its own.
-    yield from _about_tracking(
+    yield from about_tracking(
         {
             f"{clip.name if len(measured) == 1 and clip.name else each.pair.id} ({side})": path
             for each in measured
@@ -212,7 +152,7 @@ def _about_paths(measured: Sequence[MeasuredPair], compared: Mapping[str, Compar
         )
 
 
-def _about_tracking(paths: Mapping[str, CameraPath]) -> Iterator[Notice]:
+def about_tracking(paths: Mapping[str, CameraPath]) -> Iterator[Notice]:
     if lost := [f"{name} {path.tracked:.0%}" for name, path in paths.items() if path.poorly_tracked]:
         yield Notice(
             "poorly_tracked",

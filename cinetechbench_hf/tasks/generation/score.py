@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from ...benchmark.sources import Data, Source, open_source
 from ...camera.estimators import PoseFunction, open_estimator
@@ -18,6 +18,7 @@ from ...geometry.path import CameraPath
 from ...locations import SAMPLE, cache_dir
 from ...media.clips import Clip, find_clips, to_clip
 from ...models.clip_choice import DEFAULT_CLIP_MODEL, check_clip_name
+from ...models.tuning import Tuning
 from ...records import StrPath, check_protocol
 from ...results import Result
 from ...scoring.trajectories import LEAST_SCALE, check_least_scale
@@ -25,8 +26,11 @@ from ...workers.measuring import check_workers
 from ...workers.pools import Failure
 from .measure import Settings, as_one_error, score_pairs
 from .pairs import Pair, Paired, pair_up
-from .result import result_of_pairs, score_targets
+from .result import result_of_pairs
 from .video_index import remember_videos
+
+if TYPE_CHECKING:
+    from .prompt_reader import PromptReader
 
 _SPOOL_SECONDS = 3 * 24 * 3600
 
@@ -52,6 +56,8 @@ def score_generation(
     workers: int | None = None,
     ray: str | None = None,
     name: str | None = None,
+    reader: "str | PromptReader | None" = None,
+    reader_base_url: str | None = None,
 ) -> Result:
     """Score generated clips against their originals.
 
@@ -63,8 +69,10 @@ def score_generation(
     `data` ("sample", a folder or a Hub id) says which clips are expected and how they are labelled, and supplies the
     originals unless `references` does. With neither, it is the real benchmark.
 
-    `targets` takes the place of the originals: a CSV file of `file_name,movement`, or a mapping from names to labels or
-    sentences. The clips then get only their movements' verdicts.
+    `targets` takes the place of the originals: a table of `file_name,movement`, a mapping from names to labels or
+    prompts, a .txt file with a prompt on each line, or VBench-2.0's JSON. The clips then get only their movements'
+    verdicts. `reader`, such as "openai:NAME", is a model that reads the prompts in which the rules find no move, and
+    `reader_base_url` is its endpoint.
 
     `estimator` is a name, or a function from N×H×W×3 frames to N camera-to-world poses, which the signature then
     names. The other options are the command's.
@@ -96,15 +104,33 @@ def score_generation(
         }
         if unused := next((option for option, is_given in given.items() if is_given), None):
             raise InputError("Targets take the place of the originals.", f"Leave out either {unused} or {{targets}}.")
+    elif reader is not None:
+        raise InputError("A reader reads prompts, and none were given.", "Add {targets}, or leave {reader} out.")
+    prompt_reader = resolve_prompt_reader(reader, Tuning(reader_base_url, role="reader"))
     with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
-        made = find_clips(generated, "generated", Path(scratch), pose_format)
+        made = find_clips(generated, "generated", Path(scratch), pose_format, nested=targets is not None)
         if targets is not None:
-            return score_targets(made, targets, settings, name or made.name)
+            from .against_targets import score_targets
+
+            return score_targets(made, targets, settings, name or made.name, prompt_reader)
         originals = None
         if references is not None:
             originals = find_clips(references, "references", Path(scratch), settings.reference_pose_format)
         source = open_source(data) if data is not None or originals is None else None
         return score_paired(pair_up(made, originals, source), settings, source, name or made.name)
+
+
+def resolve_prompt_reader(reader: "str | PromptReader | None", tuning: Tuning) -> "PromptReader | None":
+    if reader is None:
+        if given := tuning.given():
+            remedy = f"{{{given[0]}}} is for a model that reads prompts. Add {{reader=openai:NAME}}, or leave it out."
+            raise InputError("No reader was chosen.", remedy)
+        return None
+    from .prompt_reader import PromptReader
+
+    if not isinstance(reader, str | PromptReader):
+        raise InputError(f"A reader is a name such as openai:NAME or hf:NAME, not {type(reader).__name__}.")
+    return PromptReader(reader, tuning) if isinstance(reader, str) else reader
 
 
 def score_paired(
@@ -178,7 +204,7 @@ def camera_reward(frames: Any, target: Any) -> float:
     """Give 0 to 1 for how well a clip's camera makes the target movement. Frames in memory are never written to a file.
 
     `frames` is an array or tensor (T×H×W×3 or T×3×H×W, uint8 or floats from 0 to 1), a list of PIL images, a video's
-    path, or the `{bytes, path}` of a dataset's row. `target` is a label, a sentence, N×4×4 or N×3×4 camera-to-world
+    path, or the `{bytes, path}` of a dataset's row. `target` is a label, a prompt, N×4×4 or N×3×4 camera-to-world
     poses, a CameraPath, or a pose file.
 
     Noise, a cut, a reversed move and a frozen video earn almost nothing. That holds for a Fixed Shot too, in which

@@ -1,92 +1,121 @@
-"""The movement that a label or a sentence asks for."""
+"""What a prompt asks of a camera, and whether a path does it: strictly, or loosely by how the picture moves."""
 
-import re
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from ...camera.diagnosis import Diagnosis, Move
-from ...camera.motion import CHANNELS
-from ...camera.movements import FIXED
+import numpy as np
+
+from ...camera.diagnosis import ARCS, DIRECTIONS, LABELS, SHAKE, STATIC, TRACKING, Diagnosis, Move
+from ...camera.motion import CHANNELS, TRAVEL, Floats, measure_motion, smooth
+from ...camera.movements import FIXED, diagnose, plain_sizes
+from ...camera.prompts import WAYS, AskedMove, UnreadablePromptError, asked_moves
 from ...camera.verdicts import VERDICTS, MovementVerdict, compare_movements
 from ...errors import InputError, shorten
-from ...judges.lexicon import SOME_MOVE, moves_in_order, split_sentences
-from ...taxonomy import movement_steps
+from ...geometry.path import CameraPath
+from ...taxonomy import join_steps
 
-_Way = tuple[tuple[str, int], ...]  # channels that move together, each with its sign
+RULES_VERSION = 2  # raise it with any change to how a prompt is read, or to what meets it
 
-_MOST_MOVES = 4  # as many as a diagnosis names
-_RISES = re.compile(r"\b(up|upward|skyward|higher|ris(es?|ing)|rose|ascend\w*|rais\w+|lift\w*|climb\w*|soar\w*)\b")
-_FALLS = re.compile(r"\b(down|downward|descend\w*|lower\w*|drop\w*|sink\w*|fall\w*)\b")
+_Parts = tuple[str, ...]  # directions that are taken together
 
-
-def _either(*channels: str) -> list[_Way]:
-    return [((channel, sign),) for channel in channels for sign in (1, -1)]
-
-
-# The ways to make each move that the lexicon knows. One that names no direction is met by either.
-_WAYS: dict[str, list[_Way]] = {
-    **{Move(*way[0], 1, 0, 1).label: [way] for way in _either(*CHANNELS)},
-    **{channel.title(): _either(channel) for channel in ("pan", "tilt", "zoom", "dolly")},
-    "Rolling": _either("roll"),
-    "Trucking": _either("truck"),
-    "Crane Shot": _either("crane"),
-    "Tracking Shot": _either("dolly", "truck"),
-    "Orbit": [(("truck", sign), ("pan", -sign)) for sign in (1, -1)],
-    "Dolly Zoom": [(("dolly", sign), ("zoom", -sign)) for sign in (1, -1)],
-    FIXED: [()],
+_MOST_MOVES = 10  # each one with no direction doubles the readings
+_SIGNS = {name: (channel, 1 if name == both[1] else -1) for channel, both in DIRECTIONS.items() for name in both}
+_TRAVELS = {*CHANNELS[TRAVEL], "arc"}
+_OTHER_LABELS = {
+    "arc": "Orbit",
+    "arc_cw": "Clockwise Orbit",
+    "arc_ccw": "Counterclockwise Orbit",
+    "crane": "Crane Shot",
 }
+
+# For each turn or lens channel, the travel that moves the picture in the same way.
+_ALIKE = {"pan": "truck", "tilt": "crane", "zoom": "dolly"}
+# In strengths, where 1 is a pan of 8° or a zoom of 16%. A picture move counts from the first size if it is a fair share
+# of the largest, since large moves leak into other channels. From the second size it always counts.
+_LEAST_PICTURE_MOVE, _PLAIN_PICTURE_MOVE, _FAIR_SHARE = 0.1, 0.5, 0.2
 
 
 @dataclass(frozen=True)
 class Target:
-    label: str  # in the taxonomy's words, where it has them
+    moves: tuple[AskedMove, ...]
     readings: tuple[Diagnosis, ...]  # each way to meet it; words give no sizes, so every move has a strength of 1
+
+    @classmethod
+    def of(cls, moves: Sequence[AskedMove]) -> "Target":
+        """Raises UnreadablePromptError, with the reason, if no clip could be held against these moves."""
+        if not moves:
+            raise UnreadablePromptError("It names no camera movement.")
+        if all(move.move == SHAKE for move in moves):
+            raise UnreadablePromptError("It asks only for shake, which verdicts do not judge.")
+        if len(moves) > _MOST_MOVES:
+            raise UnreadablePromptError(
+                f"It names {len(moves)} movements, and a clip is held to {_MOST_MOVES} at most."
+            )
+        label = _label(moves)
+        choices = [parts for parts in product(*(_ways(move, moves) for move in moves)) if _fits(moves, parts)]
+        if not (readings := [reading for parts in choices if (reading := _reading(label, moves, parts))]):
+            raise UnreadablePromptError("It asks for opposite movements at once. Join them with 'then'.")
+        return cls(tuple(moves), tuple(dict.fromkeys(readings)))
+
+    @property
+    def label(self) -> str:
+        return self.readings[0].label
 
     def verdict(self, made: Diagnosis) -> MovementVerdict:
         """Judge a clip as against an original, by the reading that suits it best."""
         return min((compare_movements(made, reading) for reading in self.readings), key=VERDICTS.index)
 
+    def is_loosely_met(self, path: CameraPath) -> bool:
+        """Whether the picture makes every move, in any order: a truck passes for a pan, and further moves are free."""
+        made = diagnose(path)
+        if not made.reliable or not self.readings[0].moves:
+            return self.verdict(made) == "matched"
+        shown = {move.name for move in made.moves} | _picture_moves(path, made)
+        return any(all(move.name in shown for move in reading.moves) for reading in self.readings)
+
 
 def read_target(text: str, where: str = "The target") -> Target:
-    """Read a label, such as "Pan Left Shot", or a sentence, such as "the camera slowly dollies in"."""
-    labelled = movement_steps(text)
-    steps = [(joiner, label, _WAYS[label]) for joiner, label in labelled] if labelled else _described(text)
-    if not steps:
+    """Read a label, such as "Pan Left Shot", or a prompt, such as "the camera slowly dollies in"."""
+    try:
+        return Target.of(asked_moves(text))
+    except UnreadablePromptError as error:
         raise InputError(
-            f"{where}, '{shorten(text)}', names no camera movement. Give a label such as 'Pan Left Shot', or a "
-            "sentence such as 'the camera slowly dollies in'."
-        )
-    if len(steps) > _MOST_MOVES:
-        raise InputError(f"{where}, '{shorten(text)}', names {len(steps)} movements. Ask for {_MOST_MOVES} at most.")
-    joiners = ["", *(joiner for joiner, _, _ in steps[1:])]
-    spelt = [{"": "", "with": " with "}.get(joiner, f", {joiner} ") for joiner in joiners]
-    label = "".join(joiner + name for joiner, (_, name, _) in zip(spelt, steps, strict=True))
-    readings = [_reading(label, joiners, ways) for ways in product(*(ways for _, _, ways in steps))]
-    if not any(readings):
-        raise InputError(f"{where}, '{shorten(text)}', asks for opposite movements at once. Join them with 'then'.")
-    return Target(label, tuple(filter(None, readings)))
+            f"{where}, '{shorten(text)}', cannot be used. {error.finding}",
+            "Give a label such as 'Pan Left Shot', or a sentence such as 'the camera slowly dollies in'.",
+        ) from None
 
 
-def _described(text: str) -> list[tuple[str, str, list[_Way]]]:
-    # Under a heading, "push in" or "static" needs no camera as its subject.
-    moves = moves_in_order(split_sentences(text)) or moves_in_order(split_sentences(f"Movement: {text}"))
-    steps = []
-    for move in (each for each in moves if each.label != SOME_MOVE):  # "the camera moves" asks for no move to check
-        ways = _WAYS[move.label]
-        if move.label == "Crane Shot":  # the label drops the direction, which the words may give
-            words = " ".join(move.sentence.words[move.mention.start : move.mention.end])
-            ways = ways[:1] if _RISES.search(words) else ways[1:] if _FALLS.search(words) else ways
-        steps.append((move.link or "with", move.label, ways))
-    return steps
+def _label(moves: Sequence[AskedMove]) -> str:
+    """Give the moves in the taxonomy's words, where it has them."""
+    joiners = ["", *("then" if move.later else "with" for move in moves[1:])]
+    labels = [LABELS.get(move.move) or _OTHER_LABELS.get(move.move) or move.move.title() for move in moves]
+    return join_steps(zip(joiners, labels, strict=True))
 
 
-def _reading(label: str, joiners: list[str], ways: tuple[_Way, ...]) -> Diagnosis | None:
+def _ways(move: AskedMove, moves: Sequence[AskedMove]) -> list[_Parts]:
+    """Give each way to make a move. One with no direction is met by either."""
+    if move.move in (STATIC, SHAKE) or (move.move == TRACKING and any(each.kind in _TRAVELS for each in moves)):
+        return [()]
+    if move.move == TRACKING:  # a path does not show whom the camera follows
+        return [(name,) for name in (*DIRECTIONS["dolly"][::-1], *DIRECTIONS["truck"][::-1])]
+    return [ARCS.get(name, (name,)) for name in WAYS.get(move.move, (move.move,))[::-1]]
+
+
+def _fits(moves: Sequence[AskedMove], parts: Sequence[_Parts]) -> bool:
+    """In a dolly zoom that names no direction, the zoom goes against the dolly."""
+    chosen = {(move.move, move.words): _SIGNS[own[0]][1] for move, own in zip(moves, parts, strict=True) if own}
+    return all(chosen.get(("zoom", words)) != sign for (name, words), sign in chosen.items() if name == "dolly")
+
+
+def _reading(label: str, asked: Sequence[AskedMove], parts: Sequence[_Parts]) -> Diagnosis | None:
     """Give each stage an equal share of the clip. There is no such reading if a stage goes both ways."""
     stages: list[dict[str, int]] = []
-    for joiner, way in zip(joiners, ways, strict=True):
-        if joiner != "with":
+    for move, own in zip(asked, parts, strict=True):
+        if move.later or not stages:
             stages.append({})
-        if any(stages[-1].setdefault(channel, sign) != sign for channel, sign in way):
+        if any(stages[-1].setdefault(channel, sign) != sign for channel, sign in map(_SIGNS.__getitem__, own)):
             return None
     moves: list[Move] = []
     for number, stage in enumerate(stages):
@@ -94,3 +123,32 @@ def _reading(label: str, joiners: list[str], ways: tuple[_Way, ...]) -> Diagnosi
             if [move.size for move in moves if move.channel == channel][-1:] != [sign]:  # else it only carries on
                 moves.append(Move(channel, sign, 1, number / len(stages), (number + 1) / len(stages)))
     return Diagnosis(tuple(dict.fromkeys(move.label for move in moves)) or (FIXED,), label, label, tuple(moves))
+
+
+def _picture_moves(path: CameraPath, made: Diagnosis) -> set[str]:
+    """Give every direction that the picture's own motion passes for."""
+    curves = _picture_curves(path, made)
+    largest = max(float(np.ptp(curve)) for curve in curves.values())
+    least = min(max(_LEAST_PICTURE_MOVE, _FAIR_SHARE * largest), _PLAIN_PICTURE_MOVE)
+    shown = set()
+    for channel, curve in curves.items():
+        for is_positive, signed in enumerate((-curve, curve)):
+            furthest = np.max(signed - np.minimum.accumulate(signed))
+            if furthest >= max(least, np.ptp(curve) / 2):  # less is a wobble on the way in the other direction
+                shown |= {DIRECTIONS[each][is_positive] for each in (channel, _ALIKE.get(channel, channel))}
+    return shown
+
+
+def _picture_curves(path: CameraPath, made: Diagnosis) -> dict[str, Floats]:
+    """Give how the picture slides, rolls and grows over time, in strengths."""
+    values = dict(zip(CHANNELS, smooth(measure_motion(path).values).T, strict=True))
+    plain = dict(zip(CHANNELS, plain_sizes(path), strict=True))
+    per_depth = 1.0
+    if not path.in_scene_depths:  # travel counts only if it was steady enough to be named, which gave it a scale
+        travels = (move for move in made.moves if move.channel in CHANNELS[TRAVEL])
+        per_depth = next((move.strength * plain[move.channel] / abs(move.size) for move in travels), 0.0)
+    curves = {"roll": values["roll"] / plain["roll"]}
+    for channel, travel in _ALIKE.items():
+        unit = 1.0 if channel == "zoom" else math.degrees(1)  # a step of one scene depth turns the view by a radian
+        curves[channel] = (values[channel] + unit * per_depth * values[travel]) / plain[channel]
+    return curves

@@ -11,7 +11,7 @@ import cinetechbench_hf
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.notices import Notice
-from cinetechbench_hf.tasks.generation.pairs import read_targets
+from cinetechbench_hf.tasks.generation.prompts import read_prompts
 from tests.tasks.generation.test_verdict_table import path
 
 TARGETS = """file_name,movement
@@ -39,7 +39,7 @@ def test_each_item_gets_a_verdict(folder, cli, tmp_path):
     result = json.loads((tmp_path / "r.json").read_text())
     assert (ran.status, result["warnings"]) == (0, [])
     assert verdicts(result["items"]) == {"dolly.mp4": "reversed", "pan.mp4": "matched", "still.mp4": "absent"}
-    assert result["metrics"] == {"match_rate": pytest.approx(1 / 3)}
+    assert result["metrics"] == {"match_rate": pytest.approx(1 / 3), "loose_match_rate": pytest.approx(1 / 3)}
     assert ran.out.index("1 of 1 zoom FAILED") < ran.out.index("Match rate") < ran.out.index("Asked for")
 
 
@@ -50,7 +50,11 @@ def test_a_workbook_gives_the_targets_of_its_csv(folder, tmp_path):
     for row in csv.reader(TARGETS.splitlines()):
         book.active.append(row)
     book.save(tmp_path / "targets.xlsx")
-    assert read_targets(tmp_path / "targets.xlsx") == read_targets(folder / "targets.csv")
+    of_book, of_csv = (
+        [(prompt.name, prompt.text) for prompt in read_prompts(file)]
+        for file in (tmp_path / "targets.xlsx", folder / "targets.csv")
+    )
+    assert of_book == of_csv and len(of_csv) == 3
 
 
 def test_results_rank_compare_and_go_on_cards(cli, tmp_path):
@@ -101,8 +105,9 @@ def test_missing_extra_and_broken_clips_are_named(folder, cli):
     [
         ("pan.mp4,Pan Left Shot\n", "needs the header file_name,movement"),
         ("file_name,movement\n", "name no clip"),
-        ("file_name,movement\npan.mp4,a cat sleeps\nstill.mp4,\n", "line 2.*no camera movement.*\n.*line 3.*empty"),
-        ("file_name,movement,prompt\npan.mp4,,pan left\n", "line 2.*empty"),
+        ("file_name,movement\npan.mp4,a cat sleeps\nstill.mp4,\n", "line 2.*no camera movement.*\n.*line 3.*no camera"),
+        ("file_name,movement,prompt\npan.mp4,,pan left\n", "line 2.*no camera movement"),
+        ("file_name,movement\npan.mp4,pan left\n,pan left\n", "line 3.*file name is empty"),
         ("file_name,movement\na/pan.mp4,pan left\nb/pan.mp4,pan right\n", "line 3.*another movement"),
     ],
 )

@@ -1,0 +1,131 @@
+"""The camera moves that a prompt asks for, in English or Chinese.
+
+words.py gives each word a role from wordings.toml, and phrases.py joins verbs to their directions. context.py follows
+subjects, denials and order, mentions.py picks the phrases that speak of the camera, and this module lists their moves.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any
+
+from ...errors import InputError, shorten
+from ..diagnosis import ARCS, DIRECTIONS, SHAKE, STATIC, TRACKING
+from .mentions import Mention, mentions_in
+from .words import moves_of
+
+WAYS = {**DIRECTIONS, "arc": tuple(ARCS)}  # the moves that each word with no direction stands for
+
+
+class UnreadablePromptError(InputError):
+    """A prompt has camera words that cannot be placed, so its other moves would be only part of what it asks for."""
+
+
+@dataclass(frozen=True)
+class AskedMove:
+    move: str  # its name in the vocabulary
+    speed: str | None = None  # "slow" or "fast"
+    words: str = ""  # that it was read from
+    later: bool = False  # it starts after the move before it, and not with it
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.move)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"move": self.move, "speed": self.speed, "words": self.words}
+
+
+def kind_of(move: str) -> str:
+    """Give a move without its direction: "pan" for "pan_left"."""
+    return move.partition("_")[0]
+
+
+def read_moves(text: str) -> list[dict[str, Any]]:
+    """Read the camera moves that a prompt asks for, in English or Chinese.
+
+    Gives `{"move", "speed", "words"}` for each, in order, and [] if the prompt asks for none. Raises InputError if
+    the prompt has camera words that cannot be placed.
+    """
+    if not isinstance(text, str):
+        raise InputError(f"A prompt must be text, not {type(text).__name__}.")
+    return [move.to_dict() for move in asked_moves(text)]
+
+
+def asked_moves(text: str) -> list[AskedMove]:
+    mentions = mentions_in(text)
+    asked = [mention for mention in mentions if not mention.denied]
+    moves: list[AskedMove] = []
+    for mention in _said_outright(asked, mentions):
+        _add(moves, mention)
+    if unplaced := [mention.words for mention in asked if _is_unplaced(mention, moves)]:
+        raise UnreadablePromptError(f"Cannot tell which camera move is meant by '{shorten(unplaced[0])}'.")
+    if all(move.move == SHAKE for move in moves):
+        moves[:0] = [AskedMove(STATIC, None, each.words) for each in mentions if _implies_rest(each)][:1]
+    return moves
+
+
+def _said_outright(asked: Sequence[Mention], mentions: Sequence[Mention]) -> Iterator[Mention]:
+    """Leave out what other words overrule: "handheld" by a word on shake, and "to follow her" by the pan that does."""
+    speaks_of_shake = any(mention.phrase.verb.value == SHAKE for mention in mentions)
+    for _, sentence in groupby(asked, key=lambda mention: mention.sentence):
+        kinds: set[str] = set()
+        for mention in sentence:
+            verb, names = mention.phrase.verb, [name for name, _ in mention.phrase.moves() or ()]
+            is_done_by_turning = names == [TRACKING] and mention.is_purpose and bool(kinds) and kinds <= {"pan", "tilt"}
+            is_overruled = is_done_by_turning or (verb.value == "handheld" and speaks_of_shake)
+            if not (is_overruled or mention.doubtful or verb.rank == "implied"):
+                kinds |= set(map(kind_of, names)) - {STATIC, SHAKE}
+                yield mention
+
+
+def _add(moves: list[AskedMove], mention: Mention) -> None:
+    """Add a mention's moves, unless they only repeat earlier ones, or give them their direction."""
+    for number, (name, later) in enumerate(mention.phrase.moves() or ()):
+        link = mention.link if number == 0 else "then" if later else "and"
+        speed = None if name in (STATIC, SHAKE) else mention.phrase.speed
+        move = AskedMove(name, speed, mention.words, later=link == "then" and bool(moves))
+        place = max((place for place, each in enumerate(moves) if each.kind == move.kind), default=None)
+        if place is not None:
+            same = moves[place]
+            returns_to_rest = name == STATIC and move.later and place < len(moves) - 1
+            if name in (same.move, move.kind) and not returns_to_rest:
+                moves[place] = replace(same, speed=same.speed or speed)
+                continue
+            if same.move == move.kind and name != STATIC:
+                moves[place] = replace(move, speed=speed or same.speed, later=same.later)
+                continue
+            is_under_way = not any(each.later for each in [*moves[place + 1 :], move])
+            if is_under_way and link == "while":
+                raise UnreadablePromptError(f"'{same.words}' and '{move.words}' are opposite movements at once.")
+            move = replace(move, later=move.later or is_under_way)
+        if link == "earlier" and moves:
+            moves[-1:] = [replace(move, later=moves[-1].later), replace(moves[-1], later=True)]
+        else:
+            moves.append(move)
+
+
+def _is_unplaced(mention: Mention, moves: Sequence[AskedMove]) -> bool:
+    """Whether a mention asks for a move that was not read. "It moves smoothly" beside a pan asks for nothing more."""
+    phrase, verb = mention.phrase, mention.phrase.verb.value
+    if mention.doubtful:
+        read = {move.move for move in moves}
+        return not any(name in read for name, _ in phrase.moves() or ())
+    if phrase.moves() is not None:
+        return False
+    if any(way != "either" for way, _ in phrase.ways):
+        return mention.names_camera or phrase.verb.rank != "everyday"
+    if verb == "motion" or not (mention.names_camera or phrase.noun):
+        return False
+    if verb == "travel" and not (phrase.path or phrase.ways or mention.link == "then"):
+        return False
+    alike = {*map(kind_of, moves_of(verb).values()), "arc", TRACKING}
+    return mention.link == "then" or not any(move.kind in alike for move in moves)
+
+
+def _implies_rest(mention: Mention) -> bool:
+    """Accept "no camera movement" and "on a tripod", which mean a static shot only if no move is asked for."""
+    verb = mention.phrase.verb
+    if mention.denied:
+        return verb.value in ("travel", "motion") and not mention.phrase.ways and mention.names_camera
+    return verb.rank == "implied"

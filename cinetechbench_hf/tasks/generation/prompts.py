@@ -1,0 +1,235 @@
+"""The prompts that `targets` gives, and the clips that belong to each.
+
+A table or a mapping names each clip. A text file of prompts and VBench-2.0's JSON do not: their videos are named
+PROMPT-N.mp4, as VBench names them.
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...camera.prompts import AskedMove
+from ...errors import InputError, shorten, some
+from ...formats.files import file_key, natural_key
+from ...formats.tables import Cells, NoHeaderError, column_key, read_table
+from ...formats.text import read_json, read_text
+from ...media.clips import Clip, Side, path_key
+from ...notices import Notice
+from ...records import StrPath
+
+Targets = StrPath | Mapping[str, str]
+
+_FILE = ("file_name", "file", "video", "video_name", "clip", "path", "id")
+_MOVEMENT = ("movement", "target", "label", "prompt")
+_FAULTS_SHOWN = 10
+_LONGEST_NAME = 180  # characters of a prompt that VBench keeps in a file's name
+_SAMPLE_NUMBER = re.compile(r"-(\d+)$")
+_VBENCH_MOVES = {
+    **{name: (name,) for name in ("pan_left", "pan_right", "tilt_up", "tilt_down", "zoom_in", "zoom_out", "static")},
+    "orbits": ("arc",),  # its scorer accepts either direction
+    "oblique": ("tilt_up", "zoom_in"),
+}
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    origin: str  # its place, for messages
+    name: str = ""  # its clip's, if that is given
+    moves: tuple[AskedMove, ...] = ()  # where a suite states them
+
+
+@dataclass(frozen=True)
+class Prompted:
+    """One expected clip."""
+
+    id: str
+    key: str  # the same for this clip of any model
+    prompt: Prompt
+    clip: Clip | None
+
+
+@dataclass(frozen=True)
+class Suite:
+    items: list[Prompted]
+    unknown: list[str]  # clips that no prompt is for
+    is_vbench: bool = False
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def pair_prompts(targets: Targets, made: Side) -> Suite:
+    prompts = read_prompts(targets)
+    clips = [clip for clip in made.clips.values() if not clip.stray]
+    is_named = bool(prompts[0].name)
+    items = _by_path(prompts, clips) if is_named else _by_prompt(prompts, clips)
+    used = {id(item.clip) for item in items}
+    return Suite(
+        sorted(items, key=lambda item: natural_key(item.id)),
+        [clip.name for clip in clips if id(clip) not in used],
+        is_vbench=any(prompt.moves for prompt in prompts),
+        warnings=[] if is_named else _about_samples(items),
+    )
+
+
+def read_prompts(targets: Targets) -> list[Prompt]:
+    if isinstance(targets, Mapping):
+        rows = [(f"targets[{shorten(name)!r}]", str(name), str(text or "")) for name, text in targets.items()]
+        prompts = _named(rows)
+    elif not isinstance(targets, str | os.PathLike):
+        raise InputError(f"targets is a {type(targets).__name__}. Give a file, or a mapping of names to prompts.")
+    elif (path := Path(targets).expanduser()).suffix.lower() == ".json":
+        prompts = _of_vbench(read_json(path), path)
+    else:
+        prompts = _of_lines(path) or _of_table(path)
+    if not prompts:
+        raise InputError("The targets name no clip. Give a row of file_name,movement for each.")
+    return prompts
+
+
+def _named(rows: Sequence[tuple[str, str, str]]) -> list[Prompt]:
+    _refuse([f"{origin}: the file name is empty." for origin, name, _ in rows if not name.strip()])
+    return [Prompt(text.strip(), origin, name.strip()) for origin, name, text in rows]
+
+
+def _of_table(path: Path) -> list[Prompt]:
+    try:
+        rows = read_table(path, _header_score)
+    except NoHeaderError as error:
+        start = f" It starts with {error.first_row}." if error.first_row else ""
+        raise InputError(
+            f"{path} needs the header file_name,movement.{start} A list of prompts alone must be a .txt file."
+        ) from None
+    named = []
+    for row in rows:
+        # One column serves every row, so that a blank cell is not filled from another.
+        file, movement = (next(key for key in keys if column_key(key) in row.values) for keys in (_FILE, _MOVEMENT))
+        named.append((row.origin, row.text(file), row.text(movement)))
+    return _named(named)
+
+
+def _header_score(cells: Cells) -> int:
+    keys = set(map(column_key, cells))
+    return all(keys & set(map(column_key, names)) for names in (_FILE, _MOVEMENT))
+
+
+def _of_lines(path: Path) -> list[Prompt]:
+    """Read a .txt file as one prompt a line. Give nothing for a table, which may have that extension too."""
+    lines = read_text(path).splitlines() if path.suffix.lower() == ".txt" else []
+    if any(_header_score(re.split("[,;\t|]", line)) for line in lines):
+        return []
+    return [Prompt(line.strip(), f"{path}, line {number}") for number, line in enumerate(lines, 1) if line.strip()]
+
+
+def _of_vbench(entries: Any, path: Path) -> list[Prompt]:
+    """Read VBench's list. Its full file holds every dimension, of which only camera motion is ours."""
+    if not isinstance(entries, list) or not all(isinstance(each, dict) and "prompt_en" in each for each in entries):
+        raise InputError(
+            f"{path} is not VBench's list of prompts, in which each entry has a prompt_en. Otherwise give a table of "
+            "file_name,movement, or a .txt file with a prompt on each line."
+        )
+    prompts = []
+    for number, entry in enumerate(entries, 1):
+        if "camera_motion" not in str(entry.get("dimension", "camera_motion")).lower():
+            continue
+        origin, label = f"{path}, entry {number}", entry.get("auxiliary_info")
+        if label is not None and str(label) not in _VBENCH_MOVES:
+            raise InputError(f"{origin}: '{shorten(label)}' is none of VBench's labels: {', '.join(_VBENCH_MOVES)}.")
+        moves = tuple(AskedMove(move, None, label) for move in _VBENCH_MOVES[label]) if label else ()
+        prompts.append(Prompt(str(entry["prompt_en"]), origin, moves=moves))
+    if entries and not prompts:
+        raise InputError(f"{path} holds no prompt of the dimension Camera_Motion.")
+    return prompts
+
+
+def _by_path(prompts: Sequence[Prompt], clips: Sequence[Clip]) -> list[Prompted]:
+    """Either path may have further folders in front: a table's may be absolute, or only the file's name."""
+    exact: dict[str, list[Clip]] = {}
+    by_ending: dict[str, list[Clip]] = {}
+    for clip in clips:
+        for key in _keys_of(clip):
+            exact.setdefault(key, []).append(clip)
+            for ending in _endings(key)[1:]:
+                by_ending.setdefault(ending, []).append(clip)
+    items: dict[object, Prompted] = {}
+    faults = []
+    for prompt in prompts:
+        key = path_key(prompt.name)
+        found = exact.get(key) or by_ending.get(key) or next(filter(None, map(exact.get, _endings(key))), [])
+        item = Prompted(prompt.name, key, prompt, found[0] if found else None)
+        first = items.setdefault(id(item.clip) if found else key, item)
+        if len(found) > 1:
+            names = some([clip.origin for clip in found], 3)
+            faults.append(f"{prompt.origin}: '{shorten(prompt.name)}' could be any of {names}. Give its folder too.")
+        elif first.prompt.text != prompt.text:
+            faults.append(f"{prompt.origin}: '{shorten(first.id)}' has another movement already. Give each clip one.")
+    _refuse(faults)
+    return list(items.values())
+
+
+def _keys_of(clip: Clip) -> list[str]:
+    """A folder that holds one clip goes by its own name, and by its file's."""
+    files = [file for file in (clip.video, clip.poses) if isinstance(file, Path)]
+    inside = [f"{clip.name}/{file.name}" for file in files if file.parent.name == clip.name.rpartition("/")[2]]
+    return [path_key(name) for name in (clip.name, *inside[:1])]
+
+
+def _endings(key: str) -> list[str]:
+    parts = key.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _by_prompt(prompts: Sequence[Prompt], clips: Sequence[Clip]) -> list[Prompted]:
+    by_name: dict[str, Prompt] = {}
+    faults = []
+    for prompt in prompts:
+        for name in (_letters(prompt.text[:_LONGEST_NAME]), _letters(prompt.text)):
+            first = by_name.setdefault(name, prompt)
+            if (_letters(first.text), first.moves) != (_letters(prompt.text), prompt.moves):
+                faults.append(f"{prompt.origin}: its videos would be named like those of {first.origin}. Use a table.")
+    items: dict[str, Prompted] = {}
+    for clip in clips:
+        item = next(filter(None, (_sample(key, clip, by_name) for key in _keys_of(clip))), None)
+        if item and (first_item := items.setdefault(item.key, item)) is not item:
+            faults.append(f"Both {first_item.id} and {item.id} are the same sample. Give one model's videos.")
+    _refuse(faults)
+    filmed = {id(item.prompt) for item in items.values()}
+    for prompt in {id(prompt): prompt for prompt in by_name.values() if id(prompt) not in filmed}.values():
+        key = f"{_letters(prompt.text)}-0"
+        items[key] = Prompted(f"{prompt.text[:_LONGEST_NAME]}-0.mp4", key, prompt, None)
+    return list(items.values())
+
+
+def _sample(key: str, clip: Clip, by_name: Mapping[str, Prompt]) -> Prompted | None:
+    stem = key.rpartition("/")[2]
+    number = _SAMPLE_NUMBER.search(stem)
+    if number and (prompt := by_name.get(_letters(stem[: number.start()]))):
+        return Prompted(clip.name, f"{_letters(prompt.text)}-{number[1]}", prompt, clip)
+    prompt = by_name.get(_letters(stem))
+    return prompt and Prompted(clip.name, f"{_letters(prompt.text)}-0", prompt, clip)
+
+
+def _letters(text: str) -> str:
+    """Leave out spaces and marks, which file systems and scripts replace in many ways."""
+    return re.sub(r"[\W_]+", "", file_key(re.sub(r"[/\\]", "", text)))
+
+
+def _about_samples(items: Iterable[Prompted]) -> list[Notice]:
+    counts = Counter(item.prompt.text for item in items if item.clip)
+    most = max(counts.values(), default=0)
+    if not (fewer := [text for text, count in counts.items() if count < most]):
+        return []
+    text = f"{len(fewer)} of {len(counts)} prompts have fewer than {most} videos, and so weigh less: {some(fewer, 3)}."
+    return [Notice("uneven_samples", text)]
+
+
+def _refuse(faults: Sequence[str]) -> None:
+    """Name every faulty row at once."""
+    shown = list(dict.fromkeys(faults))
+    if len(shown) > _FAULTS_SHOWN:
+        shown[_FAULTS_SHOWN:] = [f"{len(shown) - _FAULTS_SHOWN} more rows are faulty too."]
+    if shown:
+        raise InputError("\n".join(shown))

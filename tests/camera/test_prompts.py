@@ -1,0 +1,78 @@
+import json
+import time
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from cinetechbench_hf import InputError
+from cinetechbench_hf.benchmark.prompts import generation_prompt
+from cinetechbench_hf.camera.diagnosis import LABELS
+from cinetechbench_hf.camera.prompts import WAYS, asked_moves, read_moves
+from cinetechbench_hf.camera.prompts.words import _wordings
+
+LINES = Path(__file__).with_name("prompts.txt").read_text(encoding="utf-8").splitlines()
+CASES = [line.rsplit(" | ", 1) for line in LINES if line and not line.startswith("#")]
+VOCABULARY = {*LABELS, *WAYS, *WAYS["arc"], "shake"}
+
+
+def read(text):
+    try:
+        return " ".join(f"> {move.move}" if move.later else move.move for move in asked_moves(text)) or "-"
+    except InputError:
+        return "?"
+
+
+@pytest.mark.parametrize(("text", "moves"), CASES)
+def test_prompts_are_read(text, moves):
+    assert read(text.replace("\\n", "\n")) == moves
+
+
+def test_each_move_has_its_speed_and_its_words():
+    assert read_moves(
+        "A cat. The camera slowly pans to the left, then Zooms In fast, and tilts up in slow motion."
+    ) == [
+        {"move": "pan_left", "speed": "slow", "words": "slowly pans to the left"},
+        {"move": "zoom_in", "speed": "fast", "words": "Zooms In fast"},
+        {"move": "tilt_up", "speed": None, "words": "tilts up"},
+    ]
+    assert read_moves("镜头缓缓向右移动") == [{"move": "truck_right", "speed": "slow", "words": "缓缓向右移动"}]
+
+
+def test_a_refusal_names_the_words_that_are_left_over():
+    with pytest.raises(InputError, match="'careens upward'"):
+        read_moves("The camera pans left, then careens upward.")
+    with pytest.raises(InputError, match="text, not NoneType"):
+        read_moves(None)
+
+
+def test_the_vocabulary_reads_as_itself_and_the_wordings_keep_to_it():
+    assert {name: read(name) for name in VOCABULARY} == {name: name for name in VOCABULARY}
+    tables = [verb["moves"] for verb in _wordings()["verbs"].values()]
+    assert {name for table in tables for names in table.values() for name in names.split()} == VOCABULARY
+
+
+@pytest.mark.parametrize(("joiner", "link"), [(" with ", " "), (", then ", " > "), (", then adds ", " > ")])
+def test_labels_and_the_prompts_made_from_them_are_read_alike(joiner, link):
+    names = {label: "crane" if label == "Crane Shot" else name for name, label in LABELS.items()}
+    for (first, first_name), (second, second_name) in permutations(names.items(), 2):
+        if first.split()[0] != second.split()[0] or link != " ":
+            label = first + joiner + second
+            assert read(label) == read(generation_prompt(label)) == first_name + link + second_name, label
+
+
+def test_vbenchs_prompts_give_its_own_labels(real_data):
+    entries = json.loads((real_data / "prompts" / "vbench2_camera_motion.json").read_text())
+    moves = {"orbits": "arc_cw", "oblique": "tilt_up zoom_in"}
+    assert len(entries) == 108
+    for entry in entries:
+        assert read(entry["prompt_en"]) == moves.get(entry["auxiliary_info"], entry["auxiliary_info"])
+
+
+@pytest.mark.parametrize(
+    "piece", ["pan left, ", "slowly ", "camera: ", '"', "no zoom or ", "镜头", "camera: { ", "says "]
+)
+def test_a_long_prompt_is_read_in_good_time(piece):
+    start = time.process_time()
+    read(piece * 3000)
+    assert time.process_time() - start < 1
