@@ -130,7 +130,9 @@ class Context:
 
     def _follow_denial(self, place: int) -> None:
         token = self.tokens[place]
-        continues_list = token.role in ("comma", "and") and token.text != "but" and place - 1 == self.taken
+        continues_list = (
+            token.role in ("comma", "and") and token.text not in ("but", "except") and place - 1 == self.taken
+        )
         if token.role == "not":
             self._denial = 0
         elif self._denial is None or token.role in {*MODIFIERS, *CAMERAS, *WAYS, "of"}:

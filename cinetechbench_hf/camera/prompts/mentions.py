@@ -78,7 +78,7 @@ def _owner(phrase: Phrase, context: Context) -> Owner:
         return "other"
     if _shares_camera(phrase, context) or _stands_alone(phrase, context.tokens):
         return "camera"
-    if lead.role == "verb" and phrase.lead != context.taken and _has_article(phrase, context.tokens):
+    if lead.role == "verb" and phrase.lead != context.taken and context.tokens[phrase.lead + 1].role == "article":
         return "other"  # "he pushes a dolly down the hall"
     if verb.rank == "sure":
         return _owner_of_sure_word(phrase, context)
@@ -111,9 +111,7 @@ def _is_no_verb(phrase: Phrase, context: Context) -> bool:
     after = tokens[phrase.last + 1]
     if verb.is_jargon or phrase.noun or phrase.ways:
         return False
-    if after.role == "of":
-        return tokens[tokens.skip(phrase.last + 2, MODIFIERS)].role != "camera"
-    return verb.text == "still" and after.role in ("verb", "unknown")
+    return after.role == "of" or (verb.text == "still" and after.role in ("verb", "unknown"))
 
 
 def _names_its_camera(phrase: Phrase, context: Context) -> bool:
@@ -123,7 +121,7 @@ def _names_its_camera(phrase: Phrase, context: Context) -> bool:
         return True
     if lead.role == "scene":
         return verb.is_jargon and verb.value not in STATES
-    return _is_camera(phrase.lead, context) or (verb.rank == "sure" and verb.is_chinese)
+    return _is_camera(phrase.lead, context) or (verb.rank == "sure" and (verb.is_chinese or verb.value == "follow"))
 
 
 def _is_adjective(phrase: Phrase, context: Context) -> bool:
@@ -141,6 +139,8 @@ def _shares_camera(phrase: Phrase, context: Context) -> bool:
     if lead.role == "to":  # "trucks left to follow her", but not "waits for the sun to rise"
         follows_move = tokens.skip(phrase.lead - 1, MODIFIERS, -1) <= context.taken
         return context.is_about_camera and (follows_move or verb.value in _FOLLOWING)
+    if tokens[phrase.place - 1].text == "the":  # "sits by the tracks"
+        return False
     says_it = any(tokens[place].text == "it" for place in range(phrase.lead + 1, phrase.place))
     if says_it and lead.role == "while" and not verb.is_jargon:  # "follows the ball as it rises"
         follows_a_thing = context.latest is not None and context.latest.verb.value in _FOLLOWING

@@ -92,6 +92,8 @@ def phrase_at(tokens: Tokens, place: int, taken: int) -> Phrase:
             phrase.speed = token.value
         elif token.role == "path":
             phrase.path = token.value
+        elif token.role == "camera":
+            phrase.noun = "camera"
         if token.role in WAYS or token.role in ("speed", "path"):
             phrase.first = phrase.lead
         phrase.lead -= 1
@@ -105,6 +107,8 @@ def phrase_at(tokens: Tokens, place: int, taken: int) -> Phrase:
 def _modifies(tokens: Tokens, place: int, takes_ways: bool) -> bool:
     """Whether a word before a verb belongs to it. "Left" does in "a left pan" and 左移, but "in" does not."""
     token, following = tokens[place], tokens[place + 1]
+    if token.role == "camera":  # "a forward camera movement"
+        return following.value == "motion" and tokens[place - 1].role == "far_way"
     if token.role == "way" and token.is_chinese:
         return takes_ways and following.role == "verb"
     if token.role == "way":
@@ -113,10 +117,16 @@ def _modifies(tokens: Tokens, place: int, takes_ways: bool) -> bool:
 
 
 def _read_noun(tokens: Tokens, phrase: Phrase) -> None:
-    """Take in the "shot" of "a static, wide shot" and the "camera" of "move the camera"."""
+    """Take in the noun of "a static, wide shot", "a jib move", "the ascent of the camera" and "move the camera"."""
     is_state, place = phrase.verb.value in STATES, phrase.place + 1
     if tokens[place].role == "article" and tokens[place + 1].role == "camera":
         phrase.moves_camera, phrase.last = True, place + 1
+        return
+    if tokens[place].role == "of" and tokens[camera := tokens.skip(place + 1, ("article",))].role == "camera":
+        phrase.noun, phrase.last = "camera", camera
+        return
+    if tokens[place].text == "move" and phrase.verb.is_jargon:
+        phrase.noun, phrase.last = "shot", place
         return
     if is_state and tokens[place].role in ("comma", "and") and tokens[place + 1].role == "filler":
         place += 1

@@ -209,7 +209,7 @@ def _sample(key: str, clip: Clip, by_name: Mapping[str, Prompt]) -> Prompted | N
     if number and (prompt := by_name.get(_letters(stem[: number.start()]))):
         return Prompted(clip.name, f"{_letters(prompt.text)}-{number[1]}", prompt, clip)
     prompt = by_name.get(_letters(stem))
-    return prompt and Prompted(clip.name, f"{_letters(prompt.text)}-0", prompt, clip)
+    return Prompted(clip.name, f"{_letters(prompt.text)}-0", prompt, clip) if prompt else None
 
 
 def _letters(text: str) -> str:

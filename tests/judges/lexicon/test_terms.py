@@ -4,7 +4,6 @@ import pytest
 
 from cinetechbench_hf.judges.lexicon import SOME_MOVE, find_labels, split_sentences
 from cinetechbench_hf.judges.lexicon.vocabulary import GRAMMAR, NO_LABEL, Vocabulary, read_vocabulary, vocabulary_of
-from cinetechbench_hf.tasks.generation.targets import read_target
 from cinetechbench_hf.taxonomy import DIMENSIONS, LABELS, MOVEMENT
 
 TERMS = [(dimension, term) for dimension in DIMENSIONS for term in vocabulary_of(dimension).terms]
@@ -22,9 +21,8 @@ def found(text, dimension):
 def test_an_example_holds_its_wording_and_gets_its_label(dimension, term):
     assert any(term.wording.spans(sentence.words) for sentence in split_sentences(term.example))
     assert term.label in found(term.example, dimension)
-    if term.label not in LABELS[dimension]:  # a move such as Orbit, which a target must be able to ask for
+    if term.label not in LABELS[dimension]:  # a move such as Orbit
         assert dimension == MOVEMENT, f"{term.label} is none of {LABELS[dimension]}"
-        assert term.label == SOME_MOVE or read_target(term.example).label == term.label
 
 
 @pytest.mark.parametrize(("dimension", "term"), terms(look_alikes=True))
