@@ -97,7 +97,8 @@ def some(names: Iterable[object], most: int = 5) -> str:
 def shorten(value: object, most: int = 100) -> str:
     """Make a user's value fit on one line of a message, without control characters."""
     text = str(value)
-    printable = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text[:most])
+    kept = text if len(text) <= most else re.sub(r"\s+\S{0,20}$", "", text[: most + 1])[:most]  # end at a word
+    printable = "".join(char if char.isprintable() else repr(char)[1:-1] for char in kept)
     return printable + ("…" if len(text) > most else "")
 
 

@@ -62,6 +62,7 @@ class AnswerRow(TypedDict):
     reason: NotRequired[str]  # why it has no choice: a code of `choices.Unread`
     read_by_model: NotRequired[bool]
     score: NotRequired[float]  # for Yes
+    question: NotRequired[str]  # the prompt, as it was asked
 
 
 Rows = Sequence[AnswerRow]
