@@ -9,6 +9,7 @@ from .benchmark.dataset import load as load
 from .benchmark.dataset_rows import CineTechBenchBuilder as CineTechBenchBuilder
 from .benchmark.gathering import MediaReport as MediaReport
 from .benchmark.gathering import prepare_media as prepare_media
+from .camera.prompts import read_moves as read_moves
 from .camera.trajectory import Trajectory as Trajectory
 from .camera.trajectory import recover_trajectory as recover_trajectory
 from .errors import CineTechBenchError as CineTechBenchError

@@ -11,14 +11,16 @@ from typing import Any
 import datasets
 import evaluate
 
+from .cli.outputs import RESULT, check_output
 from .errors import InputError, shorten
 from .judges.resolve import resolve_judge
 from .models.clip_choice import DEFAULT_CLIP_MODEL
-from .records import PROTOCOLS, check_protocol
+from .records import PROTOCOLS, StrPath, check_protocol
 from .results import Result
 from .scoring.trajectories import LEAST_SCALE
 from .tasks import answers, descriptions
 from .tasks.generation import score as generation
+from .tasks.references import origin_in
 
 CITATION = """\
 @misc{wang2025cinetechbench,
@@ -32,6 +34,12 @@ CITATION = """\
 """
 _EVALUATE_KEYWORDS = frozenset(inspect.signature(evaluate.Metric.__init__).parameters) - {"kwargs"}
 _REPORTED = ("intervals", "counts", "groups", "baselines", "details", "omitted", "warnings", "signature")
+_SAVING = """
+Every module also takes:
+    out: a file to save the result in, as `cinetechbench score --out` does, for compare, report, card and submit.
+    name: the model's name in that result.
+    data: "sample", or the folder or Hub id that the references come from. Rows of its `reference` column know that
+        themselves, unless an earlier release built them."""
 
 
 class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
@@ -60,8 +68,8 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
     def check_reference(self, value: Any, where: str) -> Any:
         raise NotImplementedError
 
-    def score(self, predictions: list[Any], references: list[Any]) -> Result:
-        """A subclass adds its options as keywords with defaults."""
+    def score(self, predictions: list[Any], references: list[Any], **shared: Any) -> Result:
+        """A subclass adds its options as keywords with defaults. `shared` holds `name` and `data`."""
         raise NotImplementedError
 
     def _info(self) -> Any:
@@ -69,15 +77,18 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
         return evaluate.MetricInfo(
             description=inspect.getdoc(type(self)),
             citation=CITATION,
-            inputs_description=inspect.getdoc(self.score),
+            inputs_description=f"{inspect.getdoc(self.score)}{_SAVING}",
             features=datasets.Features({"predictions": stored, "references": stored}),
         )
 
     def _check_options(self, options: Mapping[str, Any]) -> None:
-        known = list(inspect.signature(self.score).parameters)[2:]
+        known = [*list(inspect.signature(self.score).parameters)[2:-1], "out", "name", "data"]
         if unknown := [name for name in options if name not in known]:
             raise InputError(f"{self.name} has no option '{shorten(unknown[0])}'. It takes: {', '.join(known)}.")
         check_protocol(options.get("protocol", "standard"))
+        name, out = options.get("name"), options.get("out")
+        if not (isinstance(name, str | None) and isinstance(out, str | os.PathLike | None)):
+            raise InputError("The name or the file is of the wrong type.", "Give {name} as text, and {out} as a path.")
 
     def add(
         self, *, prediction: Any = None, reference: Any = None, predictions: Any = None, references: Any = None
@@ -108,6 +119,8 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
         """Score the given rows together with those added before. A wrong option leaves added rows in place."""
         options = self._options | options
         self._check_options(options)
+        if options.get("out") is not None:
+            check_output(Path(options["out"]), RESULT)
         if predictions is not None or references is not None:
             self.add_batch(predictions=predictions, references=references)
         if self.num_process == 1 and not len(self):
@@ -119,8 +132,12 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
             raise
         return scores
 
-    def _compute(self, *, predictions: list[str], references: list[str], **options: Any) -> dict[str, Any]:
+    def _compute(
+        self, *, predictions: list[str], references: list[str], out: StrPath | None = None, **options: Any
+    ) -> dict[str, Any]:
         result = self.score([*map(json.loads, predictions)], [*map(json.loads, references)], **options)
+        if out is not None:
+            result.save(out)
         reported = (*_REPORTED, "partial") if result.partial else _REPORTED
         return {**result.metrics, **{name: getattr(result, name) for name in reported}}
 
@@ -146,7 +163,7 @@ class CineAccuracy(CheckedMetric):
         return answers.check_reply(value, where)
 
     def check_reference(self, value: Any, where: str) -> Any:
-        return answers.check_question(value, where)
+        return answers.check_question(value, where), origin_in(value)
 
     def score(
         self,
@@ -155,6 +172,7 @@ class CineAccuracy(CheckedMetric):
         protocol: str = "standard",
         reader: str | None = None,
         reader_base_url: str | None = None,
+        **shared: Any,
     ) -> Result:
         """
         Args:
@@ -166,7 +184,8 @@ class CineAccuracy(CheckedMetric):
         Returns:
             accuracy (percent), intervals, counts, groups, baselines, warnings and signature.
         """
-        return answers.score_rows(predictions, references, protocol, reader, reader_base_url)
+        questions, origins = zip(*references, strict=True)
+        return answers.score_rows(predictions, questions, protocol, reader, reader_base_url, origins=origins, **shared)
 
 
 class CapF1(CheckedMetric):
@@ -176,7 +195,7 @@ class CapF1(CheckedMetric):
         return descriptions.check_description(value, where)
 
     def check_reference(self, value: Any, where: str) -> Any:
-        return descriptions.check_labels(value, where)
+        return descriptions.check_labels(value, where), origin_in(value)
 
     def score(
         self,
@@ -185,6 +204,7 @@ class CapF1(CheckedMetric):
         protocol: str = "standard",
         judge: Any = "lexicon",
         judge_base_url: str | None = None,
+        **shared: Any,
     ) -> Result:
         """
         Args:
@@ -195,10 +215,12 @@ class CapF1(CheckedMetric):
             judge_base_url: the endpoint of an "openai:NAME" judge.
         Returns:
             hit_rate, precision, recall, f1 and, in "standard", balanced_recall, each from 0 to 1; with intervals,
-            counts, groups, baselines (balanced recall's is "chance"), warnings and signature.
+            counts, groups, baselines (balanced recall's is "chance"), warnings and signature. With the dataset's
+            references, also bleu4, meteor and rouge_l.
         """
         chosen = resolve_judge(judge, base_url=judge_base_url)
-        return descriptions.score_rows(predictions, references, protocol, chosen)
+        labels, origins = zip(*references, strict=True)
+        return descriptions.score_rows(predictions, labels, protocol, chosen, origins=origins, **shared)
 
 
 class CamTrajError(CheckedMetric):
@@ -221,6 +243,7 @@ class CamTrajError(CheckedMetric):
         allow_missing: bool = False,
         workers: int | None = None,
         reference_pose_format: str | None = None,
+        **shared: Any,
     ) -> Result:
         """
         Args:
@@ -248,6 +271,7 @@ class CamTrajError(CheckedMetric):
             least_scale=least_scale,
             allow_missing=allow_missing,
             workers=workers,
+            **shared,
         )
 
 
@@ -260,6 +284,10 @@ class ClipIs(CheckedMetric):
     def check_reference(self, value: Any, where: str) -> Any:
         return generation.check_clip(value, where, needs_video=True)
 
+    def _compute(self, **arguments: Any) -> dict[str, Any]:
+        # The command's result always has the camera paths, and is not comparable with one that lacks them.
+        return super()._compute(trajectories=arguments.get("out") is not None, **arguments)
+
     def score(
         self,
         predictions: list[Any],
@@ -268,6 +296,7 @@ class ClipIs(CheckedMetric):
         protocol: str = "standard",
         allow_missing: bool = False,
         workers: int | None = None,
+        **shared: Any,
     ) -> Result:
         """
         Args:
@@ -279,14 +308,14 @@ class ClipIs(CheckedMetric):
             allow_missing: leave out the clips that cannot be read, where they would be an error.
             workers: the cores to use (default: all).
         Returns:
-            clip_is, intervals, counts, warnings and signature.
+            clip_is, intervals, counts, warnings and signature. With `out`, also the errors of the camera paths.
         """
         return generation.score_rows(
             predictions,
             references,
-            trajectories=False,
             clip_model=model or DEFAULT_CLIP_MODEL,
             protocol=protocol,
             allow_missing=allow_missing,
             workers=workers,
+            **shared,
         )

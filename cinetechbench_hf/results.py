@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from . import migrations
 from .benchmark import benchmark_named
@@ -41,6 +41,7 @@ class Result:
     model: str
     signature: str
     data_kind: str = "custom"  # "benchmark", "sample" or "custom"
+    data_name: str = field(default="", compare=False)  # of custom data: its folder's name, or its Hub id
     partial: bool = False  # some expected items have no score of their own
     metrics: Scores
     intervals: Intervals = field(default_factory=dict)
@@ -63,6 +64,7 @@ class Result:
         *,
         model: str,
         data_kind: str = "custom",
+        data_name: str = "",
         warnings: Sequence[str] = (),
         odd_rows: Sequence[OddRow] = (),
         counts: Mapping[str, int] = {},
@@ -83,6 +85,7 @@ class Result:
             model=model,
             signature=str(signature),
             data_kind=data_kind,
+            data_name=data_name if data_kind == "custom" else "",
             partial=partial or summary.partial or bool(left_out),
             counts={**summary.counts, **counts} | ({"left_out": left_out} if left_out else {}),
             omitted={**omitted, **summary.omitted},
@@ -94,7 +97,22 @@ class Result:
         vars(result)["_summary"] = summary  # fills the cached property
         return result
 
-    @property
+    @classmethod
+    def stated(cls, summary: Summary, signature: Signature, **others: Any) -> Self:
+        """Make a result of figures that come without items. It cannot be checked, and is labelled self-reported."""
+        task = signature.fields["task"]
+        result = cls(
+            task=task,
+            signature=str(signature),
+            data_kind=signature.data_kind,
+            partial=summary.partial,
+            **_aggregate(task, summary),
+            **others,
+        )
+        vars(result)["_summary"] = summary
+        return result
+
+    @cached_property
     def signed(self) -> Signature:
         return Signature.parse(self.signature)
 
@@ -103,7 +121,7 @@ class Result:
         """The signature's fields."""
         return dict(self.signed.fields)
 
-    @property
+    @cached_property
     def conditions(self) -> dict[str, str]:
         """The settings that two results must share to be comparable."""
         unsigned = migrations.unsigned_run_settings(self.settings, self.details)
@@ -184,7 +202,8 @@ class Result:
         """Give the result of one config alone. `data` is that config's KIND@HASH, which its items do not tell."""
         signature = Signature(self.settings | {"configs": config, "data": data})
         alone = Result.of(list(self.parts[config].rows), signature, model=self.model, data_kind=self.data_kind)
-        return replace(alone, partial=alone.partial or bool(self.counts.get("left_out")), warnings=self.warnings)
+        partial = alone.partial or bool(self.counts.get("left_out"))
+        return replace(alone, partial=partial, warnings=self.warnings, data_name=self.data_name)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the cached statistics, which cannot be pickled."""
@@ -237,7 +256,9 @@ class Result:
     # The file
 
     def to_dict(self) -> dict[str, Any]:
-        names = [spec.name for spec in fields(self)]
+        names = [spec.name for spec in fields(Result)]
+        if not self.data_name:
+            names.remove("data_name")
         if any(self.warning_codes):
             names.insert(names.index("warnings") + 1, "warning_codes")
         return {"format_version": FORMAT_VERSION, **{name: getattr(self, name) for name in names}}

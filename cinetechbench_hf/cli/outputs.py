@@ -29,7 +29,9 @@ CAMERA_PATH = Kind("a path that this command saved", rb"\A# cinetechbench ")
 SHOTS = Kind(
     "a list of shots",
     rb'\A(\xef\xbb\xbf)?file_name,shot,start_frame,|\A\{"file_name": .*, "shot": 0, "start_frame":'
-    rb"|(?s:\APAR1.*file_name.*start_frame)",
+    rb"|(?s:\APAR1.*file_name.*start_frame)"
+    rb"|<meta name=.generator. content=.cinetechbench_hf shots.>"
+    rb'|(?s:\A\{\s*"OTIO_SCHEMA".*"cinetechbench_hf")|\ATITLE: cinetechbench shots',
 )
 PLOT = Kind("a plot", rb"(?i)matplotlib\.org")
 

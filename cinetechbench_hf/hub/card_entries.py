@@ -32,6 +32,7 @@ _OTHER_DATA = {
     "PARTIAL": ("partial", "PARTIAL run on {} (not a benchmark score)"),
     "UNTRACKED": ("untracked", "Mostly UNTRACKED run on {} (not a benchmark score)"),
     "SAMPLE": ("sample", "{} rendered SAMPLE (not the benchmark)"),
+    "MODEL-LABELLED": ("model-labelled", "MODEL-LABELLED local data in {}'s format (not the benchmark)"),
     "LOCAL DATA": ("local", "LOCAL DATA in {}'s format (not the benchmark)"),
 }
 

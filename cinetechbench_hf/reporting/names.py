@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from ..benchmark import DEFAULT
+from ..errors import shorten
 from ..metric_specs import format_value as format_value
 from ..metric_specs import plain_key, spec_of
 from ..metric_specs import title as title
@@ -15,9 +16,9 @@ from ..taxonomy import Group
 from .table import Cell
 
 SAMPLE_TITLE = "the rendered SAMPLE (not the benchmark)"
-_DATA_LABELS = {"benchmark": "", "sample": "SAMPLE", "custom": "LOCAL DATA"}
+_DATA_LABELS = {"benchmark": "", "sample": "SAMPLE", "custom": "LOCAL DATA", "model-labelled": "MODEL-LABELLED"}
 
-LabelKind = Literal["data", "partial", "blind", "untracked"]
+LabelKind = Literal["data", "partial", "blind", "untracked", "unchecked"]
 
 
 def labels(result: Result, *kinds: LabelKind, group: Group | None = None) -> list[str]:
@@ -28,12 +29,17 @@ def labels(result: Result, *kinds: LabelKind, group: Group | None = None) -> lis
     """
     lost = untracked(result, group)
     found = {
-        "data": _DATA_LABELS[result.agreed_data_kind],
+        "data": _DATA_LABELS[data_kind(result)],
         "partial": "PARTIAL" if result.is_partial else "",
         "blind": "BLIND" if "blind" in result.settings else "",
         "untracked": f"{lost.clips} of {lost.of} clips untracked" if lost.clips else "",
+        "unchecked": "" if result.items else "SELF-REPORTED",
     }
-    return [found[kind] for kind in kinds or ("data", "partial", "untracked") if found[kind]]
+    return [found[kind] for kind in kinds or ("data", "partial", "untracked", "unchecked") if found[kind]]
+
+
+def data_kind(result: Result) -> str:
+    return "model-labelled" if result.signed.data_kind == "model-labelled" else result.agreed_data_kind
 
 
 def untracked(result: Result, group: Group | None = None) -> Untracked:
@@ -57,9 +63,13 @@ def benchmark_titles(results: Iterable[Result]) -> str:
 
 def data_title(result: Result) -> str:
     """Say what a result was scored on."""
-    benchmark = result.benchmark
+    benchmark, kind = result.benchmark, data_kind(result)
+    if kind in ("benchmark", "sample"):
+        return SAMPLE_TITLE if kind == "sample" else benchmark.title
     local = "local data" if benchmark is DEFAULT else f"local data in {benchmark.title}'s format"
-    return {"benchmark": benchmark.title, "sample": SAMPLE_TITLE, "custom": local}[result.agreed_data_kind]
+    if kind == "model-labelled":
+        local += " with model-made labels"
+    return f"{shorten(result.data_name)} ({local})" if result.data_name else local
 
 
 def group_title(name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from .. import limits
@@ -23,7 +24,8 @@ from ..scoring.choices import READER_VERSION
 from ..scoring.summary import by_config, stored_key
 from ..scoring.thoughts import without_thoughts
 from ..taxonomy import MOVEMENT, canonical_dimension
-from .matching import Matched, Pairs, match, match_in_order, reply_warnings
+from .data_index import folder_name, remember_data
+from .matching import Matched, Pairs, match, reply_warnings
 
 if TYPE_CHECKING:
     from .model_reader import ModelReader
@@ -48,13 +50,18 @@ def score_qa(
     """
     check_protocol(protocol)
     model_reader = resolve_reader(reader, protocol, Tuning(reader_base_url, role="reader"))
-    matched = match(predictions, open_source(data), "qa", config=config, column=column, name=name)
-    return score_matched(matched, protocol, model_reader)
+    source = open_source(data)
+    matched = match(predictions, source, "qa", config=config, column=column, name=name)
+    remember_data(source, matched.stamp)
+    return score_matched(matched, protocol, model_reader, folder_name(source))
 
 
-def score_matched(matched: Matched, protocol: str, reader: "ModelReader | None" = None) -> Result:
+def score_matched(matched: Matched, protocol: str, reader: "ModelReader | None" = None, data_name: str = "") -> Result:
     matched.benchmark.check_protocol(protocol)
     rows = [mark(item, reply, protocol) for item, reply in matched.pairs]
+    for row, (item, _) in zip(rows, matched.pairs, strict=True):
+        if item.prompt:
+            row["question"] = item.prompt
     counts = _read_again([item for item, _ in matched.pairs], rows, reader) if reader else {}
     counts |= _mark_further_askings(rows, matched, protocol, reader)
     headline, own_scorer = matched.benchmark.headline, matched.benchmark.own_scorer
@@ -84,6 +91,7 @@ def score_matched(matched: Matched, protocol: str, reader: "ModelReader | None" 
         matched.signature("qa", protocol, reader=rules, model_reader=reader and reader.name),
         model=matched.model,
         data_kind=matched.data_kind,
+        data_name=data_name,
         warnings=warnings,
         odd_rows=matched.odd_rows,
         counts=counts,
@@ -298,7 +306,13 @@ def score_rows(
     protocol: str,
     reader: str | None = None,
     reader_base_url: str | None = None,
+    *,
+    origins: Sequence[str | None] = (),
+    data: Data = None,
+    name: str | None = None,
 ) -> Result:
+    from .references import match_rows
+
     model_reader = resolve_reader(reader, protocol, Tuning(reader_base_url, role="reader"))
     if protocol == "paper" and not all(question["dimension"] for question in questions):
         raise InputError(
@@ -309,4 +323,5 @@ def score_rows(
         Item(str(row), "video_qa" if question["dimension"] == MOVEMENT else "image_qa", **question)
         for row, question in enumerate(questions)
     ]
-    return score_matched(match_in_order(replies, items), protocol, model_reader)
+    matched = match_rows(replies, items, origins, lambda item: check_question(asdict(item), item.id), data)
+    return score_matched(replace(matched, model=name or matched.model), protocol, model_reader)

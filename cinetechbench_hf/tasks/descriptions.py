@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..benchmark.odd_rows import OddRow
+from ..benchmark.origin import ORIGIN
 from ..benchmark.sources import Data, open_source
 from ..errors import InputError, TextLimitError, WorkError, shorten, some
 from ..formats.predictions.reading import Predictions
@@ -21,7 +22,9 @@ from ..scoring.descriptions import NGRAM_METRICS, DescriptionRow, Rows, judge_fa
 from ..scoring.summary import by_config
 from ..scoring.thoughts import THOUGHT_END, THOUGHT_START, answer_alone, begins_in_thought, without_thoughts
 from ..taxonomy import DIMENSIONS, LABELS, MOVEMENT, canonical_dimension, canonical_label, movement_steps
-from .matching import Matched, Pairs, match, match_in_order, reply_warnings
+from .data_index import folder_name, remember_data
+from .matching import Matched, Pairs, match, reply_warnings
+from .references import match_rows
 
 _SEARCH_PARTS = 16  # a batch that holds a text past the caption metrics' limits is split into this many, to find it
 # A model judge is doubted if the lexicon finds no mention in this many, and this share, of its correct verdicts.
@@ -52,11 +55,13 @@ def score_description(
     `column` names the descriptions' column, where several could be it.
     """
     check_protocol(protocol)
-    matched = match(predictions, open_source(data), "description", config=config, column=column, name=name)
-    return score_matched(matched, protocol, resolve_judge(judge, base_url=judge_base_url))
+    source = open_source(data)
+    matched = match(predictions, source, "description", config=config, column=column, name=name)
+    remember_data(source, matched.stamp)
+    return score_matched(matched, protocol, resolve_judge(judge, base_url=judge_base_url), folder_name(source))
 
 
-def score_matched(matched: Matched, protocol: str, judge: Judge) -> Result:
+def score_matched(matched: Matched, protocol: str, judge: Judge, data_name: str = "") -> Result:
     """Count the n-grams first, and only then ask the judge, whose calls may cost money."""
     if any(reply.repeat for _, reply in matched.askings.values()):
         raise InputError("The log holds several epochs, but a score takes one description of each item. Run one epoch.")
@@ -75,6 +80,7 @@ def score_matched(matched: Matched, protocol: str, judge: Judge) -> Result:
         matched.signature("description", protocol, judge=judge.name),
         model=matched.model,
         data_kind=matched.data_kind,
+        data_name=data_name,
         warnings=[*matched.warnings, *of_reasoning, *_warnings(rows, judge, protocol), *reply_warnings(pairs)],
         odd_rows=[*matched.odd_rows, *too_long],
     )
@@ -283,6 +289,8 @@ def check_labels(value: Any, where: str) -> dict[str, str]:
         raise InputError(f"{where} is {shorten(repr(value))}, and not labels by dimension. {_GIVE_LABELS}")
     labels: dict[str, str] = {}
     for key, given in value.items():
+        if key == ORIGIN:
+            continue
         dimension = canonical_dimension(str(key))
         if dimension is None:
             raise InputError(f"{where}: '{shorten(key)}' is no dimension. Use: {', '.join(DIMENSIONS)}.")
@@ -307,7 +315,14 @@ def _label(dimension: str, stated: str, where: str) -> str:
 
 
 def score_rows(
-    descriptions: Sequence[str | None], references: Sequence[Mapping[str, str]], protocol: str, judge: Judge
+    descriptions: Sequence[str | None],
+    references: Sequence[Mapping[str, str]],
+    protocol: str,
+    judge: Judge,
+    *,
+    origins: Sequence[str | None] = (),
+    data: Data = None,
+    name: str | None = None,
 ) -> Result:
     if not any(references):
         raise InputError(f"No reference holds a label. {_GIVE_LABELS}")
@@ -317,6 +332,9 @@ def score_rows(
         Item(f"row {row}", clips if only_clips or MOVEMENT in labels else stills, labels=labels)
         for row, labels in enumerate(references)
     ]
-    result = score_matched(match_in_order(descriptions, items), protocol, judge)
-    # This module is not asked for the n-gram scores, so their absence needs no reason.
+    matched = match_rows(descriptions, items, origins, lambda item: check_labels(item.labels, item.id), data)
+    result = score_matched(replace(matched, model=name or matched.model), protocol, judge)
+    if result.signed.data_kind != "references":
+        return result
+    # Bare labels come without reference texts, so the absence of the n-gram scores needs no reason.
     return replace(result, omitted={key: why for key, why in result.omitted.items() if not key.endswith(NGRAM_METRICS)})

@@ -86,7 +86,7 @@ def test_the_command_prints_tables_and_warns_apart(cli, tiny, tmp_path):
     replies = write_replies(tmp_path / "[red]m.jsonl", MIXED)
     done = cli("score", "qa", replies, "--data", tiny, "--out", tmp_path / "r.json")
     assert done.status == 0
-    assert "[red]m on local data, PARTIAL" in done.out
+    assert "[red]m on tiny (local data), PARTIAL" in done.out
     assert "warning: 1 of 6 questions have no reply" in done.err
     assert Result.load(tmp_path / "r.json").metrics["accuracy"] == 25.0
 
