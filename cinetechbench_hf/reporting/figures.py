@@ -1,4 +1,4 @@
-"""A board as a radar and a bar chart, at the width of a paper's column."""
+"""A table as a radar and a bar chart, at the width of a paper's column."""
 
 import math
 import warnings
@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..formats.files import replacing
 from ..metric_specs import spec_of
 from . import names
-from .paper import ALL, MEAN, Board, BoardRow, Column
+from .paper import ALL, MEAN, Column, ModelRow, PaperTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,31 +51,31 @@ _TEXT_LINE, _RADAR_HEIGHT, _BAR = 0.135, 2.25, 0.075  # inches
 _LETTERS = 52  # across the figure
 
 
-def save_figure(board: Board, file: Path, chart: str | None = None) -> None:
+def save_figure(table: PaperTable, file: Path, chart: str | None = None) -> None:
     """Draw one of CHARTS, or by default both. A radar needs three dimensions."""
     import matplotlib.style
 
     with matplotlib.style.context(["default", _STYLE]), replacing(file) as scratch, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # in a model's name; a box is drawn instead
-        board_figure(board, chart).savefig(scratch, dpi=300, metadata=_UNDATED[file.suffix.lower()])
+        table_figure(table, chart).savefig(scratch, dpi=300, metadata=_UNDATED[file.suffix.lower()])
 
 
-def board_figure(board: Board, chart: str | None = None) -> "Figure":
+def table_figure(table: PaperTable, chart: str | None = None) -> "Figure":
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-    if len(board.models) > len(_COLOURS):
-        raise InputError(f"A figure can tell {len(_COLOURS)} models apart, not {len(board.models)}. Give fewer.")
-    bars = _bar_columns(board)
+    if len(table.models) > len(_COLOURS):
+        raise InputError(f"A figure can tell {len(_COLOURS)} models apart, not {len(table.models)}. Give fewer.")
+    bars = _bar_columns(table)
     spokes = {
         column: title for column, title in bars.items() if title != MEAN and (column.group or column.title != ALL)
     }
     if chart == "radar" and len(spokes) < 3:
         raise InputError(f"A radar needs three dimensions, and these results have {len(spokes)}.", "Use {chart=bars}.")
-    heights = {"radar": _RADAR_HEIGHT, "bars": 0.4 + len(bars) * max(_BAR * (len(board.models) + 1), 0.2)}
+    heights = {"radar": _RADAR_HEIGHT, "bars": 0.4 + len(bars) * max(_BAR * (len(table.models) + 1), 0.2)}
     drawn = [chart] if chart else ["bars"] if len(spokes) < 3 else CHARTS
-    title = fill(board.title, _LETTERS)
-    labels = [fill(row.name, _LETTERS - 6) for row in board.rows]
+    title = fill(table.title, _LETTERS)
+    labels = [fill(row.name, _LETTERS - 6) for row in table.rows]
     across = 2 if max(map(len, labels)) < _LETTERS // 2 - 3 else 1
     text_lines = len(title.splitlines()) + math.ceil(sum(len(label.splitlines()) for label in labels) / across)
 
@@ -86,23 +86,23 @@ def board_figure(board: Board, chart: str | None = None) -> "Figure":
     for name, panel in zip(drawn, panels.flat, strict=True):
         if name == "radar":
             # Placed by hand, since the layout engine lets a polar chart's labels run off the page.
-            _radar(panel.add_axes((0.225, 0.1, 0.55, 0.8), projection="polar"), board, spokes)
+            _radar(panel.add_axes((0.225, 0.1, 0.55, 0.8), projection="polar"), table, spokes)
         else:
-            _bars(panel.add_subplot(), board, bars)
-    keys = [Line2D([], [], **_look(place)) for place in range(len(board.models))]
-    keys += [Line2D([], [], color=_GREY, linestyle=":", linewidth=1) for _ in board.baselines]
+            _bars(panel.add_subplot(), table, bars)
+    keys = [Line2D([], [], **_look(place)) for place in range(len(table.models))]
+    keys += [Line2D([], [], color=_GREY, linestyle=":", linewidth=1) for _ in table.baselines]
     figure.legend(keys, labels, loc="outside lower center", ncols=across, frameon=False, labelspacing=0.3)
     return figure
 
 
-def _bar_columns(board: Board) -> dict[Column, str]:
+def _bar_columns(table: PaperTable) -> dict[Column, str]:
     """Give the columns to draw. Beside the stills' dimensions, camera movement is one bar, without its kinds."""
-    if len({column.section for column in board.columns}) == 1:
-        return {column: column.title for column in board.columns}
-    wholes = {column.config for column in board.columns if column.group is None and column.title != ALL}
+    if len({column.section for column in table.columns}) == 1:
+        return {column: column.title for column in table.columns}
+    wholes = {column.config for column in table.columns if column.group is None and column.title != ALL}
     return {
         column: f"All {column.section.lower()}" if column.title == ALL else column.title
-        for column in board.columns
+        for column in table.columns
         if column.group is None or column.config not in wholes
     }
 
@@ -111,22 +111,22 @@ def _look(place: int) -> dict[str, Any]:
     return {"color": _COLOURS[place], "marker": _MARKERS[place], "markersize": 2.5, "linewidth": 1}
 
 
-def _scores(row: BoardRow, columns: Sequence[Column]) -> NDArray[np.float64]:
+def _scores(row: ModelRow, columns: Sequence[Column]) -> NDArray[np.float64]:
     """Give rows of values, lower bounds and upper bounds. What is lacking is NaN, which is not drawn."""
     scores = (row.scores.get(column) for column in columns)
     return np.array([(each.value, *(each.interval or [np.nan] * 2)) if each else [np.nan] * 3 for each in scores]).T
 
 
-def _axis_end(board: Board, columns: Sequence[Column]) -> float:
-    metric, furthest = columns[0].metric, np.nanmax([_scores(row, columns) for row in board.rows])
+def _axis_end(table: PaperTable, columns: Sequence[Column]) -> float:
+    metric, furthest = columns[0].metric, np.nanmax([_scores(row, columns) for row in table.rows])
     margin = 1.05 if spec_of(metric).lower_is_better else 1
     return margin * names.axis_end(metric, furthest)
 
 
-def _radar(axes: Any, board: Board, spokes: dict[Column, str]) -> None:
+def _radar(axes: Any, table: PaperTable, spokes: dict[Column, str]) -> None:
     around = [*spokes, next(iter(spokes))]
     angles = np.linspace(0, 2 * np.pi, len(around))
-    axes.set(theta_offset=np.pi / 2, theta_direction=-1, ylim=(0, _axis_end(board, around)))
+    axes.set(theta_offset=np.pi / 2, theta_direction=-1, ylim=(0, _axis_end(table, around)))
     axes.set_xticks(angles[:-1], [fill(title, 11, break_long_words=False) for title in spokes.values()])
     axes.set_rlabel_position(180 / len(spokes))
     axes.tick_params(axis="x", pad=-2)
@@ -134,27 +134,27 @@ def _radar(axes: Any, board: Board, spokes: dict[Column, str]) -> None:
     axes.spines["polar"].set_color(_STYLE["grid.color"])
     for angle, label in zip(angles, axes.get_xticklabels(), strict=False):
         label.set_horizontalalignment("left" if np.sin(angle) > 0.1 else "right" if np.sin(angle) < -0.1 else "center")
-    for row in board.baselines:
+    for row in table.baselines:
         axes.plot(angles, _scores(row, around)[0], color=_GREY, linestyle=":", linewidth=1)
-    for place, row in enumerate(board.models):
+    for place, row in enumerate(table.models):
         values, low, high = _scores(row, around)
         axes.plot(angles, values, clip_on=False, **_look(place))
-        if len(board.models) < 3:  # more bands would hide each other
+        if len(table.models) < 3:  # more bands would hide each other
             axes.fill_between(angles, low, high, color=_COLOURS[place], alpha=0.13, linewidth=0)
 
 
-def _bars(axes: Any, board: Board, bars: dict[Column, str]) -> None:
-    columns, places, thickness = list(bars), np.arange(len(bars)), 1 / (len(board.models) + 1)
-    for place, row in enumerate(board.models):
+def _bars(axes: Any, table: PaperTable, bars: dict[Column, str]) -> None:
+    columns, places, thickness = list(bars), np.arange(len(bars)), 1 / (len(table.models) + 1)
+    for place, row in enumerate(table.models):
         values, low, high = _scores(row, columns)
         at = places - 0.5 + thickness * (place + 1)
         axes.barh(at, values, 0.9 * thickness, color=_COLOURS[place], alpha=0.55)
         axes.hlines(at, low, high, color="black", linewidth=0.5)
         axes.plot(values, at, linestyle="", clip_on=False, **_look(place))  # so that a 0 is not taken for a gap
-    for row in board.baselines:
+    for row in table.baselines:
         axes.vlines(_scores(row, columns)[0], places - 0.48, places + 0.48, color=_GREY, linestyles=":", linewidth=1)
     axes.set_yticks(places, [fill(title, 16) for title in bars.values()])
-    axes.set(xlim=(0, _axis_end(board, columns)), ylim=(len(bars) - 0.5, -0.5), axisbelow=True)
+    axes.set(xlim=(0, _axis_end(table, columns)), ylim=(len(bars) - 0.5, -0.5), axisbelow=True)
     axes.set_xlabel(f"{names.column_title(columns[0].metric)}, with 95% intervals")
     axes.tick_params(length=0)
     axes.grid(axis="x")

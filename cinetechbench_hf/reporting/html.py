@@ -38,7 +38,7 @@ _MOST_LABELS = 60  # on a side of a confusion matrix
 _STRIP_FRAMES, _FRAME_WIDTH, _FRAME_HEIGHT = 3, 160, 96
 
 
-def report_page(rankings: Sequence[Ranking], boards: Sequence[paper.Board] = (), *, frames: bool = True) -> str:
+def report_page(rankings: Sequence[Ranking], tables: Sequence[paper.PaperTable] = (), *, frames: bool = True) -> str:
     """Give a page that loads nothing, and runs no script but the one that sorts its tables.
 
     With `frames`, it shows frames of the scored videos that are still on this machine.
@@ -48,11 +48,11 @@ def report_page(rankings: Sequence[Ranking], boards: Sequence[paper.Board] = (),
     script = sorting_script() if with_clips else ""
     template = environment().get_template("report.html")
     page = template.render(
-        title=f"{names.benchmark_titles(results)} report" if rankings else boards[0].title,
+        title=f"{names.benchmark_titles(results)} report" if rankings else tables[0].title,
         rankings=rankings,
         results=results,
-        boards=boards,
-        signatures=paper.signatures(boards),
+        tables=tables,
+        signatures=paper.signatures(tables),
         clip_list=partial(_clip_list, pictured=_MOST_PICTURED // max(with_clips, 1), frames=frames),
         style=style_sheet(),
         script=script,

@@ -1,4 +1,4 @@
-"""Tables as a paper prints them, called boards: a row for each model, and a column for each dimension or metric."""
+"""Tables as a paper prints them: a row for each model, and a column for each dimension or metric."""
 
 import csv
 import statistics
@@ -57,7 +57,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class BoardRow:
+class ModelRow:
     model: str
     name: str  # the model, with whatever sets this row's scores apart from the others'
     scores: Mapping[Column, Score]
@@ -65,39 +65,39 @@ class BoardRow:
 
 
 @dataclass(frozen=True)
-class Board:
+class PaperTable:
     task: str
     data: str  # what it was scored on, in words
     title: str
     settings: str  # what the rows share, in words
     columns: Sequence[Column]
-    models: Sequence[BoardRow]
-    baselines: Sequence[BoardRow] = ()
+    models: Sequence[ModelRow]
+    baselines: Sequence[ModelRow] = ()
     by_metric: bool = False  # otherwise by dimension
     place: int = 0  # among the task's sets of results that cannot be compared with each other
 
     @property
-    def rows(self) -> list[BoardRow]:
+    def rows(self) -> list[ModelRow]:
         return [*self.models, *self.baselines]
 
-    def is_best(self, row: BoardRow, column: Column) -> bool:
+    def is_best(self, row: ModelRow, column: Column) -> bool:
         """Scores that print alike share the first place. A model that is alone in a column has beaten none."""
 
-        def printed(each: BoardRow) -> float:
+        def printed(each: ModelRow) -> float:
             return float(format_value(column.metric, each.scores[column].value))
 
         rivals = [each for each in self.models if column in each.scores and each.scores[column].may_lead]
         best = min if spec_of(column.metric).lower_is_better else max
         return row in rivals and len(rivals) > 1 and printed(row) == best(map(printed, rivals))
 
-    def table(self) -> Table:
-        def cell(row: BoardRow, column: Column) -> Cell:
+    def laid_out(self) -> Table:
+        def cell(row: ModelRow, column: Column) -> Cell:
             if column not in row.scores:
                 return Cell("–")
             value = row.scores[column].value
             return Cell(format_value(column.metric, value), value, is_bold=self.is_best(row, column))
 
-        def cells(row: BoardRow) -> list[Cell]:
+        def cells(row: ModelRow) -> list[Cell]:
             return [Cell(row.name), *(cell(row, column) for column in self.columns)]
 
         return Table(
@@ -118,37 +118,37 @@ class Board:
         return f"The best score is in bold, leaving out those whose clips were mostly untracked. {scored}"
 
 
-def signatures(boards: Sequence[Board]) -> list[str]:
-    return list(dict.fromkeys(each for board in boards for row in board.models for each in row.signatures))
+def signatures(tables: Sequence[PaperTable]) -> list[str]:
+    return list(dict.fromkeys(each for table in tables for row in table.models for each in row.signatures))
 
 
-def sections(boards: Sequence[Board]) -> list[Section]:
-    """Give each board a section. Boards share results, so all the signatures come once, at the end."""
+def sections(tables: Sequence[PaperTable]) -> list[Section]:
+    """Give each table a section. Tables share results, so all the signatures come once, at the end."""
     return [
-        Section(board.title, [board.table()], signatures(boards) if board is boards[-1] else ()) for board in boards
+        Section(table.title, [table.laid_out()], signatures(tables) if table is tables[-1] else ()) for table in tables
     ]
 
 
-def spreadsheet(boards: Sequence[Board]) -> Table:
+def spreadsheet(tables: Sequence[PaperTable]) -> Table:
     """Give one row for each model and data, across the tasks, unrounded. Several runs of a model each get a row."""
 
-    def key(board: Board, column: Column) -> str:
+    def key(table: PaperTable, column: Column) -> str:
         config = (
-            f"{column.config}#{board.place + 1}" if board.place else column.config
+            f"{column.config}#{table.place + 1}" if table.place else column.config
         )  # incomparable scores stay apart
         return f"{config}/{column.metric}/{column.group}" if column.group else f"{config}/{column.metric}"
 
-    runs = [Counter(row.model for row in board.rows) for board in boards]
-    by_model: dict[tuple[str, str], list[tuple[Board, BoardRow]]] = {}
-    for board in boards:
-        for row in board.rows:
+    runs = [Counter(row.model for row in table.rows) for table in tables]
+    by_model: dict[tuple[str, str], list[tuple[PaperTable, ModelRow]]] = {}
+    for table in tables:
+        for row in table.rows:
             has_several = any(count[row.model] > 1 for count in runs)
-            by_model.setdefault((row.name if has_several else row.model, board.data), []).append((board, row))
-    keys = list(dict.fromkeys(key(board, column) for board in boards for column in board.columns))
+            by_model.setdefault((row.name if has_several else row.model, table.data), []).append((table, row))
+    keys = list(dict.fromkeys(key(table, column) for table in tables for column in table.columns))
     rows: list[list[Content]] = []
     for (model, _), found in by_model.items():
-        values = {key(board, column): score.value for board, row in found for column, score in row.scores.items()}
-        notes = dict.fromkeys(f"{board.title.rpartition(': ')[0]}: {row.name}" for board, row in found)
+        values = {key(table, column): score.value for table, row in found for column, score in row.scores.items()}
+        notes = dict.fromkeys(f"{table.title.rpartition(': ')[0]}: {row.name}" for table, row in found)
         signed = dict.fromkeys(signature for _, row in found for signature in row.signatures)
         rows.append([model, *map(values.get, keys), ". ".join(notes), " ".join(signed)])
     rows.sort(key=lambda row: not row[-1])  # baselines and the authors' figures have no signature, and go last
@@ -215,16 +215,16 @@ class _Block:
         return [_in_words(key, value) for key, value in first.items() if all(each.get(key) == value for each in others)]
 
 
-def boards(results: Sequence[Result]) -> list[Board]:
-    """Give each task a board of its chief metric by dimension and, if it has other metrics, a board of those."""
+def paper_tables(results: Sequence[Result]) -> list[PaperTable]:
+    """Give each task a table of its chief metric by dimension and, if it has other metrics, a table of those."""
     for result in results:
         for metric, caveat in view_of(result).caveats().items():
             log.warning("%r, %s: %s.", result.model, names.title(metric), caveat)
-    found: list[Board] = []
+    found: list[PaperTable] = []
     for task, configs in TASK_CONFIGS.items():
         blocks = [block for config in configs for block in _blocks(results, config)]
         for place, adjacent in enumerate(_side_by_side(blocks)):
-            found += _task_boards(task, adjacent, _data_name(adjacent, blocks), place)
+            found += _task_tables(task, adjacent, _data_name(adjacent, blocks), place)
     return found
 
 
@@ -262,7 +262,7 @@ def _data_name(adjacent: Sequence[_Block], blocks: Sequence[_Block]) -> str:
     return name
 
 
-def _task_boards(task: str, blocks: Sequence[_Block], data: str, place: int) -> Iterator[Board]:
+def _task_tables(task: str, blocks: Sequence[_Block], data: str, place: int) -> Iterator[PaperTable]:
     runs = _runs(blocks)
     row_names = names.numbered([_run_name(run, blocks) for run in runs])
     settings = ", ".join(dict.fromkeys(words for block in blocks for words in block.shared_settings()))
@@ -270,18 +270,18 @@ def _task_boards(task: str, blocks: Sequence[_Block], data: str, place: int) -> 
     headlines = [Part(part.result, ALL_CONFIGS) for part in blocks[0].parts if ALL_CONFIGS in part.result.parts]
     spanning = [_Block(headlines)] if headlines else []
 
-    def board(subject: str, columns: Sequence[Column], by_metric: bool) -> Board:
+    def table(subject: str, columns: Sequence[Column], by_metric: bool) -> PaperTable:
         title = f"{VIEWS[task].title} on {data}: {subject}"
         models = [_row(name, run, columns) for name, run in zip(row_names, runs, strict=True)]
         baselines = _baselines([*blocks, *spanning], columns, by_metric)
-        return Board(task, data, title, settings, columns, models, baselines, by_metric, place)
+        return PaperTable(task, data, title, settings, columns, models, baselines, by_metric, place)
 
     columns = [column for block in blocks for column in block.by_dimension()]
     metrics = " and ".join(dict.fromkeys(names.column_title(column.metric) for column in columns))
     columns += [Column(ALL_CONFIGS, metric, None, ALL) for block in spanning for metric in block.metrics]
-    yield board(f"{metrics} by {VIEWS[task].grouped_by}", columns, by_metric=False)
+    yield table(f"{metrics} by {VIEWS[task].grouped_by}", columns, by_metric=False)
     if any(len(block.metrics) > 1 for block in blocks):
-        yield board("every metric", [column for block in blocks for column in block.by_metric()], by_metric=True)
+        yield table("every metric", [column for block in blocks for column in block.by_metric()], by_metric=True)
 
 
 def _runs(blocks: Sequence[_Block]) -> list[list[Part]]:
@@ -323,18 +323,18 @@ def _in_words(key: str, value: str) -> str:
     return {"yes": name, "no": f"no {name}"}.get(value, f"{name} {value}")
 
 
-def _row(name: str, run: Sequence[Part], columns: Sequence[Column]) -> BoardRow:
+def _row(name: str, run: Sequence[Part], columns: Sequence[Column]) -> ModelRow:
     results = {part.config: part.result for part in run} | {ALL_CONFIGS: run[0].result}
     scores = {
         column: score
         for column in columns
         if column.config in results and (score := column.score_in(results[column.config]))
     }
-    return BoardRow(run[0].result.model, name, scores, list(dict.fromkeys(part.result.signature for part in run)))
+    return ModelRow(run[0].result.model, name, scores, list(dict.fromkeys(part.result.signature for part in run)))
 
 
-def _baselines(blocks: Sequence[_Block], columns: Sequence[Column], by_metric: bool) -> list[BoardRow]:
-    """A board by metric has every baseline. One by dimension has only the first: chance, or its equivalent."""
+def _baselines(blocks: Sequence[_Block], columns: Sequence[Column], by_metric: bool) -> list[ModelRow]:
+    """A table by metric has every baseline. One by dimension has only the first: chance, or its equivalent."""
     # A complete result is preferred, because a partial one's baselines may rest on fewer items.
     sources = {block.config: min(block.parts, key=lambda part: part.result.is_partial).result for block in blocks}
     found: dict[str, dict[Column, Score]] = {}
@@ -345,44 +345,44 @@ def _baselines(blocks: Sequence[_Block], columns: Sequence[Column], by_metric: b
         for name in known if by_metric else known[:1]:
             title = "Chance" if name == "chance" else names.baseline_title(name)
             found.setdefault(title, {})[column] = Score(baselines[name][column.metric])
-    return [BoardRow(title, title, scores) for title, scores in found.items()]
+    return [ModelRow(title, title, scores) for title, scores in found.items()]
 
 
 def has_authors_table(result: Result) -> bool:
     return result.benchmark.leaderboard is not None and result.agreed_data_kind == "benchmark"
 
 
-def authors_boards(results: Sequence[Result], most: int | None = None) -> list[Board]:
+def authors_tables(results: Sequence[Result], most: int | None = None) -> list[PaperTable]:
     """Set results beside the table that their benchmark's authors publish. `most` keeps only that table's best rows."""
     return [
-        _authors_board(benchmark, benchmark.leaderboard, benchmark.headline, own, most)
+        _authors_table(benchmark, benchmark.leaderboard, benchmark.headline, own, most)
         for benchmark in BENCHMARKS
         if benchmark.leaderboard and benchmark.headline
         if (own := [result for result in results if result.benchmark is benchmark and has_authors_table(result)])
     ]
 
 
-def _authors_board(
-    benchmark: Benchmark, table: Leaderboard, headline: str, results: Sequence[Result], most: int | None
-) -> Board:
+def _authors_table(
+    benchmark: Benchmark, theirs: Leaderboard, headline: str, results: Sequence[Result], most: int | None
+) -> PaperTable:
     metric = group_key(headline)
     columns = [Column(ALL_CONFIGS, metric, group, names.group_title(str(group))) for group in benchmark.group_order]
     # Their last column is the plain mean of the others. A headline that pools all the questions is another figure.
     columns.append(Column(ALL_CONFIGS, metric, None if metric == headline else Group("mean"), MEAN))
     row_names = names.numbered([shorten(result.model, 120) for result in results])
     rows = [_row_beside_authors(name, result, columns) for name, result in zip(row_names, results, strict=True)]
-    with table.file.open(encoding="utf-8", newline="") as file:
+    with theirs.file.open(encoding="utf-8", newline="") as file:
         _, *published = csv.reader(file)
     for model, *values in sorted(published, key=lambda row: -float(row[-1]))[:most]:
         name = f"{model} (authors' figures)"
         scores = {column: Score(float(value)) for column, value in zip(columns, values, strict=True)}
-        rows.append(BoardRow(name, name, scores))
-    title = f"{benchmark.title}, with its authors' figures from {table.source}: {names.column_title(metric)}"
+        rows.append(ModelRow(name, name, scores))
+    title = f"{benchmark.title}, with its authors' figures from {theirs.source}: {names.column_title(metric)}"
     settings = "the settings in the signature, except for the authors' figures, which are copied as published"
-    return Board(results[0].task, benchmark.title, title, settings, columns, rows)
+    return PaperTable(results[0].task, benchmark.title, title, settings, columns, rows)
 
 
-def _row_beside_authors(name: str, result: Result, columns: Sequence[Column]) -> BoardRow:
+def _row_beside_authors(name: str, result: Result, columns: Sequence[Column]) -> ModelRow:
     *categories, mean = columns
     scores = {column: score for column in columns if (score := column.score_in(result))}
     lacking = [column.group for column in categories if column not in scores]
@@ -391,4 +391,4 @@ def _row_beside_authors(name: str, result: Result, columns: Sequence[Column]) ->
     elif mean not in scores:
         reason = result.omitted.get(mean.metric, f"It has no score for {some(lacking)}.")
         log.warning("%s lacks the mean that the authors report. %s", name, reason)
-    return BoardRow(result.model, str(Cell(name, labels=names.labels(result))), scores, [result.signature])
+    return ModelRow(result.model, str(Cell(name, labels=names.labels(result))), scores, [result.signature])

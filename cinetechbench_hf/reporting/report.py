@@ -10,7 +10,7 @@ from ..metric_specs import title
 from ..records import StrPath
 from . import figures, paper, ranking
 from .html import report_page
-from .paper import Board
+from .paper import PaperTable
 from .ranking import Ranking
 from .scorecard import Results, read_results
 from .table import to_csv, to_latex, to_markdown
@@ -41,26 +41,26 @@ def write_report(
     if not (read := [result for result in read if task in (None, result.task)]):
         raise InputError(f"None of the results is of the task '{shorten(task)}'.")
     is_figure = suffix in figures.SUFFIXES
-    beside = paper.authors_boards(read, _MOST_DRAWN if is_figure else None) if authors_table else []
+    beside = paper.authors_tables(read, _MOST_DRAWN if is_figure else None) if authors_table else []
     if is_figure:
-        figures.save_figure(_board_to_draw(beside or paper.boards(read)), path, chart)
+        figures.save_figure(_table_to_draw(beside or paper.paper_tables(read)), path, chart)
         for result in read:
             for metric, words in view_of(result).caveats().items():
                 log.warning("Not in the figure, on %s for %s: %s.", title(metric), result.model, words)
     elif style == "paper" or (beside and suffix == ".csv"):  # a CSV file is one table, and their rows have no rank
-        write_text(path, report_text(suffix, boards=[*paper.boards(read), *beside]))
+        write_text(path, report_text(suffix, tables=[*paper.paper_tables(read), *beside]))
     else:
         write_text(path, report_text(suffix, ranking.rankings(read), beside))
     return path
 
 
-def report_text(suffix: str, rankings: Sequence[Ranking] = (), boards: Sequence[Board] = ()) -> str:
+def report_text(suffix: str, rankings: Sequence[Ranking] = (), tables: Sequence[PaperTable] = ()) -> str:
     """Give rankings and then a paper's tables, in the format that `suffix` names. CSV holds only one of the two."""
     if suffix in (".html", ".htm"):
-        return report_page(rankings, boards)
+        return report_page(rankings, tables)
     if suffix == ".csv":
-        return to_csv(ranking.spreadsheet(rankings) if rankings else paper.spreadsheet(boards))
-    sections = [*(each.section() for each in rankings), *paper.sections(boards)]
+        return to_csv(ranking.spreadsheet(rankings) if rankings else paper.spreadsheet(tables))
+    sections = [*(each.section() for each in rankings), *paper.sections(tables)]
     return to_markdown(sections) if suffix == ".md" else to_latex(sections)
 
 
@@ -77,12 +77,12 @@ def check_request(path: Path, style: str, chart: str | None) -> None:
         raise InputError("A chart is 'radar' or 'bars', and its file's name ends with .pdf, .png or .svg.")
 
 
-def _board_to_draw(among: Sequence[Board]) -> Board:
+def _table_to_draw(among: Sequence[PaperTable]) -> PaperTable:
     """Take the task that compares the most models."""
-    found = [board for board in among if not board.by_metric]
-    chosen = max(found, key=lambda board: len(board.models))
-    if any(board.task == chosen.task and board is not chosen for board in found):
+    found = [table for table in among if not table.by_metric]
+    chosen = max(found, key=lambda table: len(table.models))
+    if any(table.task == chosen.task and table is not chosen for table in found):
         raise InputError("A figure shows only results that can be compared. Draw those that differ in separate files.")
-    if others := dict.fromkeys(board.task for board in found if board is not chosen):
+    if others := dict.fromkeys(table.task for table in found if table is not chosen):
         log.info("The figure is of the task %s. For another, add --task %s.", chosen.task, " or ".join(others))
     return chosen

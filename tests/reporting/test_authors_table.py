@@ -5,7 +5,7 @@ import pytest
 from cinetechbench_hf import score_qa
 from cinetechbench_hf.benchmark import BENCHMARKS
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.reporting.paper import authors_boards
+from cinetechbench_hf.reporting.paper import authors_tables
 from tests.benchmark.siblings import write_shotbench
 
 
@@ -44,8 +44,8 @@ def test_ours_beside_shotbenchs_average_is_a_mean_of_the_categories_too(real_dat
     source = open_source(folder)
     replies = {item.id: item.answer for item in source.items("video_qa")}  # one category of eight, in 464 questions
     result = score_qa(replies | {item.id: "" for item in source.items("image_qa")}, source)
-    (board,) = authors_boards([result])
-    assert [board.models[0].scores[column].value for column in board.columns] == [0] * 7 + [100, 12.5]
+    (table,) = authors_tables([result])
+    assert [table.models[0].scores[column].value for column in table.columns] == [0] * 7 + [100, 12.5]
     assert result.metrics["overall_accuracy"] == pytest.approx(100 * 464 / 3572)
 
 

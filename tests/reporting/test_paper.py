@@ -8,8 +8,8 @@ from PIL import Image, ImageOps
 
 from cinetechbench_hf import InputError, compare, score_qa, write_report
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.reporting.figures import board_figure
-from cinetechbench_hf.reporting.paper import boards
+from cinetechbench_hf.reporting.figures import table_figure
+from cinetechbench_hf.reporting.paper import paper_tables
 from tests.benchmark.siblings import write_shotbench
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, resigned, saved
 
@@ -46,7 +46,9 @@ def test_scores_on_different_data_never_share_a_row(tmp_path):
     own = on_data(answers([True, False, False, False], "m"), "custom@aaaa")
     shots = score_qa(dict(enumerate("ABAA", 1)), write_shotbench(tmp_path / "data"), name="m")
     shots = replace(resigned(shots, "custom@", "benchmark@"), data_kind="benchmark")
-    found = {board.title: [score.value for score in board.models[0].scores.values()] for board in boards([own, shots])}
+    found = {
+        table.title: [score.value for score in table.models[0].scores.values()] for table in paper_tables([own, shots])
+    }
     assert found["Answers on local data: Accuracy % by dimension"] == [25]
     assert found["Answers on ShotBench: Accuracy % by dimension"] == [100, 0, pytest.approx(200 / 3), 100, 75]
     with write_report([own, shots], tmp_path / "t.csv", style="paper").open() as file:
@@ -57,9 +59,13 @@ def test_scores_on_different_data_never_share_a_row(tmp_path):
 def test_clips_stand_only_beside_stills_that_are_known_to_be_of_their_data_and_rules():
     stills = [on_data(answers([True], "m"), f"custom@{digest}") for digest in ("aaaa", "bbbb")]
     moves = on_data(answers([True], "m", dimensions=("Movement",)), "custom@cccc")
-    assert [board.data for board in boards([*stills, moves])] == ["local data aaaa", "local data bbbb", "local data"]
-    assert len(boards([stills[0], moves])) == 1
-    assert len(boards([on_data(answers([True], "m", protocol="paper"), "custom@aaaa"), moves])) == 2
+    assert [table.data for table in paper_tables([*stills, moves])] == [
+        "local data aaaa",
+        "local data bbbb",
+        "local data",
+    ]
+    assert len(paper_tables([stills[0], moves])) == 1
+    assert len(paper_tables([on_data(answers([True], "m", protocol="paper"), "custom@aaaa"), moves])) == 2
 
 
 def test_one_models_results_join_in_a_row_beside_a_result_of_both_configs(tmp_path):
@@ -106,7 +112,7 @@ def test_many_unread_replies_are_warned_of_where_models_are_ranked(tmp_path, cap
 )
 def test_results_on_another_scale_never_share_a_table_or_a_figure(tmp_path, caplog, old, new):
     results = [answers([True], "first"), resigned(answers([False], "second"), old, new)]
-    assert [[line.name for line in board.models] for board in boards(results)] == [["first"], ["second"]]
+    assert [[line.name for line in table.models] for table in paper_tables(results)] == [["first"], ["second"]]
     assert "kept apart" in caplog.text
     with pytest.raises(InputError, match="can be compared"):
         write_report(results, tmp_path / "f.png")
@@ -123,21 +129,21 @@ def test_two_runs_of_a_model_get_a_row_each_and_say_how_they_differ(tmp_path):
 
 def test_a_control_is_named_but_a_setting_that_others_do_not_record_is_not():
     blind, warm = (resigned(answers([True], name), "|version", f"|{name}|version") for name in ("blind:yes", "reask:2"))
-    [board] = boards([replace(blind, model="first"), replace(warm, model="second")])
-    assert [line.name for line in board.models] == ["first (blind)", "second"]
-    assert "blind" not in board.settings and "reask" not in board.settings
+    [table] = paper_tables([replace(blind, model="first"), replace(warm, model="second")])
+    assert [line.name for line in table.models] == ["first (blind)", "second"]
+    assert "blind" not in table.settings and "reask" not in table.settings
 
 
 def test_the_least_error_is_best_and_a_baseline_never_is():
-    _, board = boards([clips([20, 20], "near"), clips([-30, -30], "far")])
-    column = next(column for column in board.columns if column.metric == "rot_err")
-    assert [board.is_best(line, column) for line in board.rows] == [True, False, False]
+    _, table = paper_tables([clips([20, 20], "near"), clips([-30, -30], "far")])
+    column = next(column for column in table.columns if column.metric == "rot_err")
+    assert [table.is_best(line, column) for line in table.rows] == [True, False, False]
 
 
 def test_descriptions_stand_beside_a_constant_text_in_every_dimension():
     result = descriptions()
-    board = boards([result])[0]
-    *dimensions, overall = (board.baselines[0].scores[column].value for column in board.columns)
+    table = paper_tables([result])[0]
+    *dimensions, overall = (table.baselines[0].scores[column].value for column in table.columns)
     assert overall == result.baselines["constant description"]["f1"] == pytest.approx(sum(dimensions) / 6)
 
 
@@ -180,7 +186,7 @@ def test_the_command_writes_the_same_file_again_and_replaces_no_other(cli, tmp_p
 
 def test_the_bars_show_the_scores_and_their_intervals():
     result = answers([True, True, False, True, False, False], dimensions=THREE)
-    [axes] = board_figure(boards([result])[0], "bars").axes
+    [axes] = table_figure(paper_tables([result])[0], "bars").axes
     assert [bar.get_width() for bar in axes.patches] == [100, 50, 0, 50]
     assert list(axes.collections[0].get_segments()[-1][:, 0]) == result.intervals["accuracy"]
 
@@ -195,4 +201,4 @@ def test_nothing_is_cut_off_at_the_figures_edges(tmp_path):
 def test_a_radar_needs_three_dimensions(tmp_path):
     with pytest.raises(InputError, match='chart="bars"'):
         write_report(answers([True]), tmp_path / "f.png", chart="radar")
-    assert len(board_figure(boards([answers([True])])[0]).axes) == 1
+    assert len(table_figure(paper_tables([answers([True])])[0]).axes) == 1

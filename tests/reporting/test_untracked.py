@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import ModelCard
 
 from cinetechbench_hf import score_generation, update_card, write_report
-from cinetechbench_hf.reporting.paper import boards
+from cinetechbench_hf.reporting.paper import paper_tables
 from cinetechbench_hf.reporting.ranking import rankings
 from cinetechbench_hf.reporting.views import view_of
 from tests.camera.test_movements import RAMP, path_of
@@ -40,16 +40,16 @@ def test_a_mostly_untracked_result_has_no_rank_and_nothing_in_bold(both):
         ("wrong", 1, None),
         ("black", None, None),
     ]
-    for board in boards([*both, replace(both[1], model="twin")]):
-        bold = [{board.is_best(line, column) for column in board.columns} for line in board.models]
+    for table in paper_tables([*both, replace(both[1], model="twin")]):
+        bold = [{table.is_best(line, column) for column in table.columns} for line in table.models]
         assert bold == [{False}, {True}, {True}]
 
 
 def test_a_few_untracked_clips_lead_only_the_columns_where_they_are_few(both):
-    board = boards([scored("nearly", [7]), both[1]])[0]
-    nearly = board.models[0]
+    table = paper_tables([scored("nearly", [7]), both[1]])[0]
+    nearly = table.models[0]
     assert nearly.name == "nearly (1 of 8 clips untracked)"
-    assert {str(column.group or ""): board.is_best(nearly, column) for column in board.columns} == {
+    assert {str(column.group or ""): table.is_best(nearly, column) for column in table.columns} == {
         "rotation": True,
         "translation": False,
         "": True,
