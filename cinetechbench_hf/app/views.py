@@ -19,7 +19,7 @@ from ..metric_specs import chief_metric
 from ..records import CONFIG_SPECS, TASK_CONFIGS
 from ..reporting import figures
 from ..reporting.html import data_url, environment, report_page
-from ..reporting.paper import Board, authors_boards, boards
+from ..reporting.paper import PaperTable, authors_tables, paper_tables
 from ..reporting.ranking import Ranking, rankings
 from ..reporting.report import report_text
 from ..reporting.views import ABSENT, BAD, GOOD, ItemView, marked_spans, view_of
@@ -184,14 +184,14 @@ def comparison(kept: Sequence[Kept]) -> str:
     if not kept:
         return ""
     results = [reworded(result) for each in kept for result in each.results]
-    ranked, tabled = rankings(results), [*boards(results), *authors_boards(results)]
+    ranked, tabled = rankings(results), [*paper_tables(results), *authors_tables(results)]
     stem = f"comparison-{digest(each.key + each.name for each in kept)}"
     downloads = [
         _download("Report (HTML)", f"{stem}.html", _report(ranked)),
         _download("Markdown", f"{stem}.md", report_text(".md", ranked)),
         _download("CSV", f"{stem}.csv", report_text(".csv", ranked)),
         _download("LaTeX", f"{stem}.tex", report_text(".tex", ranked)),
-        _download("Paper's table (LaTeX)", f"{stem}-paper.tex", report_text(".tex", boards=tabled)),
+        _download("Paper's table (LaTeX)", f"{stem}-paper.tex", report_text(".tex", tables=tabled)),
     ]
     scorecards = [(each, _headlines(each.results)) for each in kept if len(each.results) > 1]
     radars = [(board.title, radar) for board in tabled if not board.by_metric and (radar := _radar(board))]
@@ -208,7 +208,7 @@ def _headlines(results: Sequence[Result]) -> list[tuple[str, Result, str]]:
     ]
 
 
-def _radar(board: Board) -> str | None:
+def _radar(board: PaperTable) -> str | None:
     with _DRAWING, uploads.inbox() as box, suppress(InputError):  # with too few dimensions, or too many models
         figures.save_figure(board, box.folder / "radar.svg", "radar")
         return data_url((box.folder / "radar.svg").read_bytes(), "image/svg+xml")

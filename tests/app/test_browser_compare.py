@@ -102,9 +102,9 @@ def test_scorecards_the_papers_table_the_radar_and_verdicts_fit_a_phone(app, bro
         go_to(page, "Compare")
         upload(page, "compare", tmp_path / "scorecard.json", *saved(tmp_path, clips([30, -30])))
         expect(page.locator(".scorecard .tile b")).to_have_text(["Questions about stills", "Questions about clips"])
-        expect(page.locator(".board").first.locator("tbody th")).to_have_text(["mine", "Chance"])
+        expect(page.locator(".paper").first.locator("tbody th")).to_have_text(["mine", "Chance"])
         assert page.locator(".radars img").first.evaluate("picture => picture.decode().then(() => picture.width)")
-        verdicts = page.locator(".lead:not(.board) tbody tr")
+        verdicts = page.locator(".lead:not(.paper) tbody tr")
         expect(verdicts.locator("[data-label=Matched], [data-label=Reversed]")).to_have_text(["1", "1"])
         assert not clipped(page)
 
