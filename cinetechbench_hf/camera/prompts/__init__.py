@@ -6,7 +6,6 @@ subjects, denials and order, mentions.py picks the phrases that speak of the cam
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 from ...errors import InputError, shorten
@@ -15,6 +14,7 @@ from .mentions import Mention, mentions_in
 from .words import moves_of
 
 WAYS = {**DIRECTIONS, "arc": tuple(ARCS)}  # the moves that each word with no direction stands for
+ALIKE = {"pan": "truck", "tilt": "crane", "zoom": "dolly"}  # each pair moves the picture in the same way
 
 
 class UnreadablePromptError(InputError):
@@ -66,17 +66,28 @@ def asked_moves(text: str) -> list[AskedMove]:
 
 
 def _said_outright(asked: Sequence[Mention], mentions: Sequence[Mention]) -> Iterator[Mention]:
-    """Leave out what other words overrule: "handheld" by a word on shake, and "to follow her" by the pan that does."""
+    """Leave out doubts, hints and restatements. Any word on shake, even a denial, overrules "handheld"."""
     speaks_of_shake = any(mention.phrase.verb.value == SHAKE for mention in mentions)
-    for _, sentence in groupby(asked, key=lambda mention: mention.sentence):
-        kinds: set[str] = set()
-        for mention in sentence:
-            verb, names = mention.phrase.verb, [name for name, _ in mention.phrase.moves() or ()]
-            is_done_by_turning = names == [TRACKING] and mention.is_purpose and bool(kinds) and kinds <= {"pan", "tilt"}
-            is_overruled = is_done_by_turning or (verb.value == "handheld" and speaks_of_shake)
-            if not (is_overruled or mention.doubtful or verb.rank == "implied"):
-                kinds |= set(map(kind_of, names)) - {STATIC, SHAKE}
-                yield mention
+    said: set[str] = set()
+    for mention in asked:
+        verb = mention.phrase.verb
+        is_overruled = verb.rank == "implied" or (verb.value == "handheld" and speaks_of_shake)
+        if not (mention.doubtful or is_overruled or _restates(mention, said)):
+            said |= {name for name, _ in mention.phrase.moves() or ()} - {STATIC, SHAKE}
+            yield mention
+
+
+def _restates(mention: Mention, said: set[str]) -> bool:
+    """Catch "zooms in, drawing closer" and "pans left to follow her", which ask for no travel."""
+    phrase, names = mention.phrase, [name for name, _ in mention.phrase.moves() or ()]
+    if not (mention.elaborates and said and len(names) == 1) or phrase.noun:
+        return False
+    if names == [TRACKING]:
+        return {*map(kind_of, said)} <= {"pan", "tilt"} and not phrase.verb.text.endswith("s")
+    is_prose = phrase.verb.is_inflected and not phrase.verb.is_chinese
+    is_loose = phrase.verb.value in ("push", "pull") or not phrase.verb.is_jargon
+    alike = {names[0].replace(travel, kind) for kind, travel in ALIKE.items()}
+    return is_prose and is_loose and bool(alike & said - {names[0]})
 
 
 def _add(moves: list[AskedMove], mention: Mention) -> None:
@@ -117,8 +128,10 @@ def _is_unplaced(mention: Mention, moves: Sequence[AskedMove]) -> bool:
         return mention.names_camera or phrase.verb.rank != "everyday"
     if verb == "motion" or not (mention.names_camera or phrase.noun):
         return False
-    if verb == "travel" and not (phrase.path or phrase.ways or mention.link == "then"):
-        return False
+    if verb == "travel" and mention.link != "then":
+        goes_somewhere = phrase.path or phrase.ways
+        if not goes_somewhere or (mention.elaborates and any(move.move not in (STATIC, SHAKE) for move in moves)):
+            return False
     alike = {*map(kind_of, moves_of(verb).values()), "arc", TRACKING}
     return mention.link == "then" or not any(move.kind in alike for move in moves)
 

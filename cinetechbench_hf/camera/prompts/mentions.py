@@ -21,7 +21,7 @@ class Mention:
     denied: bool = False
     doubtful: bool = False  # it may or may not be asked of the camera, or its verb is unknown
     names_camera: bool = False  # and no mere stand-in, such as "the view"
-    is_purpose: bool = False  # it says what the move before is for: "to follow her"
+    elaborates: bool = False  # no "and", "while" or "then" sets it apart from what came before
 
 
 def mentions_in(text: str) -> list[Mention]:
@@ -61,7 +61,7 @@ def _mention(text: str, phrase: Phrase, context: Context) -> Mention | None:
         denied=context.denies(phrase),
         doubtful=owner == "doubtful" or is_alternative,
         names_camera="camera" in (context.subject, lead.role, phrase.noun) or phrase.moves_camera,
-        is_purpose=lead.role in ("to", "comma") and context.link == "and" and not phrase.noun,
+        elaborates=context.link == "and" and lead.role != "and",
     )
 
 
@@ -182,7 +182,8 @@ def _owner_of_trade_word(phrase: Phrase, context: Context) -> Owner:
     tokens, verb = context.tokens, phrase.verb
     lead, after, is_trade = tokens[phrase.lead], tokens.after(phrase), verb.rank == "trade"
     if verb.value in STATES:
-        return "camera" if verb.value == "handheld" and after.role == "verb" else "other"
+        is_whole = " " in verb.text and verb.value == "shake"  # "a shaky video"
+        return "camera" if is_whole or (verb.value == "handheld" and after.role == "verb") else "other"
     has_direction = phrase.has_direction and (is_trade or not phrase.way_is_far)
     if not (has_direction or (is_trade and (phrase.speed or phrase.path or verb.value in ("arc", "track")))):
         return "other"

@@ -10,7 +10,7 @@ import numpy as np
 from ...camera.diagnosis import ARCS, DIRECTIONS, LABELS, SHAKE, STATIC, TRACKING, Diagnosis, Move
 from ...camera.motion import CHANNELS, TRAVEL, Floats, measure_motion, smooth
 from ...camera.movements import FIXED, diagnose, plain_sizes
-from ...camera.prompts import WAYS, AskedMove, UnreadablePromptError, asked_moves
+from ...camera.prompts import ALIKE, WAYS, AskedMove, UnreadablePromptError, asked_moves
 from ...camera.verdicts import VERDICTS, MovementVerdict, compare_movements
 from ...errors import InputError, shorten
 from ...geometry.path import CameraPath
@@ -30,8 +30,6 @@ _OTHER_LABELS = {
     "crane": "Crane Shot",
 }
 
-# For each turn or lens channel, the travel that moves the picture in the same way.
-_ALIKE = {"pan": "truck", "tilt": "crane", "zoom": "dolly"}
 # In strengths, where 1 is a pan of 8° or a zoom of 16%. A picture move counts from the first size if it is a fair share
 # of the largest, since large moves leak into other channels. From the second size it always counts.
 _LEAST_PICTURE_MOVE, _PLAIN_PICTURE_MOVE, _FAIR_SHARE = 0.1, 0.5, 0.2
@@ -135,7 +133,7 @@ def _picture_moves(path: CameraPath, made: Diagnosis) -> set[str]:
         for is_positive, signed in enumerate((-curve, curve)):
             furthest = np.max(signed - np.minimum.accumulate(signed))
             if furthest >= max(least, np.ptp(curve) / 2):  # less is a wobble on the way in the other direction
-                shown |= {DIRECTIONS[each][is_positive] for each in (channel, _ALIKE.get(channel, channel))}
+                shown |= {DIRECTIONS[each][is_positive] for each in (channel, ALIKE.get(channel, channel))}
     return shown
 
 
@@ -148,7 +146,7 @@ def _picture_curves(path: CameraPath, made: Diagnosis) -> dict[str, Floats]:
         travels = (move for move in made.moves if move.channel in CHANNELS[TRAVEL])
         per_depth = next((move.strength * plain[move.channel] / abs(move.size) for move in travels), 0.0)
     curves = {"roll": values["roll"] / plain["roll"]}
-    for channel, travel in _ALIKE.items():
+    for channel, travel in ALIKE.items():
         unit = 1.0 if channel == "zoom" else math.degrees(1)  # a step of one scene depth turns the view by a radian
         curves[channel] = (values[channel] + unit * per_depth * values[travel]) / plain[channel]
     return curves
