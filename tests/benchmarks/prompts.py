@@ -9,8 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from cinetechbench_hf.camera.prompts import read_moves
-from cinetechbench_hf.errors import InputError
+from cinetechbench_hf import InputError, read_moves
 
 
 def half(file, name):

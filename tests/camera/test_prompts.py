@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from cinetechbench_hf import InputError
+from cinetechbench_hf import InputError, read_moves
 from cinetechbench_hf.benchmark.prompts import generation_prompt
 from cinetechbench_hf.camera.diagnosis import LABELS
-from cinetechbench_hf.camera.prompts import WAYS, asked_moves, read_moves
+from cinetechbench_hf.camera.prompts import WAYS, asked_moves
 from cinetechbench_hf.camera.prompts.words import _wordings
 
 LINES = Path(__file__).with_name("prompts.txt").read_text(encoding="utf-8").splitlines()

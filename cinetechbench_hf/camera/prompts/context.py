@@ -130,9 +130,8 @@ class Context:
 
     def _follow_denial(self, place: int) -> None:
         token = self.tokens[place]
-        continues_list = (
-            token.role in ("comma", "and") and token.text not in ("but", "except") and place - 1 == self.taken
-        )
+        follows_verb = place - 1 == self.taken or self.tokens[place - 1].role == "verb"
+        continues_list = follows_verb and token.role in ("comma", "and") and token.text not in ("but", "except")
         if token.role == "not":
             self._denial = 0
         elif self._denial is None or token.role in {*MODIFIERS, *CAMERAS, *WAYS, "of"}:

@@ -156,10 +156,10 @@ def _stands_alone(phrase: Phrase, tokens: Tokens) -> bool:
         return False
     is_bracketed = before.text in ("[", "【") and after.role != "stop"
     is_whole_prompt = phrase.lead < 0 and tokens.skip(phrase.last + 1, ENDS) >= len(tokens)
-    if is_bracketed or is_whole_prompt:
+    if (is_bracketed or is_whole_prompt) and not phrase.way_is_far:
         return not (verb.rank == "thing" and _has_article(phrase, tokens))
     if phrase.ways:
-        return not verb.is_inflected and verb.value != "motion"
+        return not (verb.is_inflected or phrase.way_is_far or verb.value == "motion")
     return verb.rank == "sure" or (verb.rank == "trade" and (not verb.is_inflected or verb.value == "track"))
 
 
