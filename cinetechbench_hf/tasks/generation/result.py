@@ -28,6 +28,7 @@ def result_of_pairs(
     model: str,
     data: str | None,
     data_kind: str,
+    data_name: str = "",
     warnings: Sequence[str] = (),
     odd_rows: Sequence[OddRow] = (),
 ) -> Result:
@@ -58,7 +59,14 @@ def result_of_pairs(
         *(() if ABSOLUTE_ERRORS[0] in omitted else _about_units(compared, settings.protocol)),
     ]
     return Result.of(
-        rows, signature, model=model, data_kind=data_kind, warnings=warnings, odd_rows=odd_rows, omitted=omitted
+        rows,
+        signature,
+        model=model,
+        data_kind=data_kind,
+        data_name=data_name,
+        warnings=warnings,
+        odd_rows=odd_rows,
+        omitted=omitted,
     )
 
 

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -16,7 +17,8 @@ from ...formats.poses import POSE_SUFFIXES, check_pose_format, path_from_array
 from ...formats.run_files import read_record
 from ...geometry.path import CameraPath
 from ...locations import SAMPLE, cache_dir
-from ...media.clips import Clip, find_clips, to_clip
+from ...media.clips import Clip, Side, clip_key, find_clips, to_clip
+from ...media.video import content_digest
 from ...models.clip_choice import DEFAULT_CLIP_MODEL, check_clip_name
 from ...models.tuning import Tuning
 from ...records import StrPath, check_protocol
@@ -24,6 +26,7 @@ from ...results import Result
 from ...scoring.trajectories import LEAST_SCALE, check_least_scale
 from ...workers.measuring import check_workers
 from ...workers.pools import Failure
+from ..data_index import folder_name
 from .measure import Settings, as_one_error, score_pairs
 from .pairs import Pair, Paired, pair_up
 from .result import result_of_pairs
@@ -134,19 +137,28 @@ def resolve_prompt_reader(reader: "str | PromptReader | None", tuning: Tuning) -
 
 
 def score_paired(
-    paired: Paired, settings: Settings, source: Source | None, model: str, errors: Mapping[str, str] | None = None
+    paired: Paired,
+    settings: Settings,
+    source: Source | None,
+    model: str,
+    errors: Mapping[str, str] | None = None,
+    *,
+    may_fail: bool = True,
 ) -> Result:
     """`errors` say, by id, why a generator made no clip."""
     scoring = score_pairs(paired.pairs, settings, paired.warnings)
     for row in scoring.rows:
         if errors and row.pair.id in errors:
             row.failures.append(Failure(errors[row.pair.id]))
+    if not may_fail and (failures := [failure for row in scoring.rows for failure in row.failures]):
+        raise as_one_error(failures[:1], "To score the other clips without those that fail, pass {allow_missing=True}.")
     result = result_of_pairs(
         scoring,
         settings,
         model=model,
         data=source.stamp(["generation"]) if source else None,
         data_kind=source.kind_of(["generation"]) if source else _data_kind(paired.pairs),
+        data_name=folder_name(source) if source else "",
         warnings=paired.warnings,
         odd_rows=source.odd_rows(["generation"]) if source else [],
     )
@@ -242,23 +254,46 @@ def check_clip(value: Any, where: str, *, needs_video: bool = False) -> StoredCl
     return {"name": clip.name, "video": video, "poses": matrices or poses}
 
 
-def score_rows(predictions: list[StoredClip], references: list[StoredClip], **options: Any) -> Result:
-    """Score rows from `check_clip`. A caller gets no exit status here, so a clip that fails is an error."""
+def score_rows(
+    predictions: list[StoredClip],
+    references: list[StoredClip],
+    *,
+    name: str | None = None,
+    data: Data = None,
+    **options: Any,
+) -> Result:
+    """Score rows from `check_clip`, as the command scores the same clips. A pair is called by its original's name.
+
+    A caller gets no exit status here, so a clip that fails is an error.
+    """
     settings = checked_settings(**options)
-    pairs = [
-        Pair(
-            f"row {row}",
-            _restored(made, f"predictions[{row}]", settings.pose_format),
-            _restored(original, f"references[{row}]", settings.reference_pose_format),
-        )
-        for row, (made, original) in enumerate(zip(predictions, references, strict=True))
-    ]
-    scoring = score_pairs(pairs, settings)
+    names = [row["name"] for row in references]
+    if not all(names) or len(set(map(clip_key, names))) < len(names):
+        names = [str(row) for row in range(len(names))]
+    made, originals = {}, {}
+    for row, (each, prediction, reference) in enumerate(zip(names, predictions, references, strict=True)):
+        made[clip_key(each)] = _restored(prediction, f"predictions[{row}]", settings.pose_format)
+        original = _restored(reference, f"references[{row}]", settings.reference_pose_format)
+        originals[clip_key(each)] = replace(original, name=each)
+    source = open_source(data) if data is not None else _sample_if_whole(originals)
+    paired = pair_up(Side(made, False, ""), Side(originals, False, ""), source)
+    result = score_paired(paired, settings, source, name or "model", may_fail=settings.allow_missing)
     _clear_old_spool()
-    failures = [failure for row in scoring.rows for failure in row.failures]
-    if failures and not settings.allow_missing:
-        raise as_one_error(failures[:1], "To score the other clips without those that fail, pass {allow_missing=True}.")
-    return result_of_pairs(scoring, settings, model="model", data=None, data_kind=_data_kind(pairs))
+    return result
+
+
+def _sample_if_whole(originals: Mapping[str, Clip]) -> Source | None:
+    """A `video` column does not say which data it is from, but the sample's is known by its content."""
+    sample = open_source("sample")
+    files = {clip_key(item.id): sample.media(item) for item in sample.items("generation")}
+    if files.keys() != originals.keys():
+        return None
+    pairs = ((originals[key].video, file) for key, file in files.items())
+    return (
+        sample
+        if all(video and file and content_digest(video) == content_digest(file) for video, file in pairs)
+        else None
+    )
 
 
 def _restored(row: StoredClip, where: str, pose_format: str | None) -> Clip:
