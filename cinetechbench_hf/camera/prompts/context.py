@@ -93,7 +93,8 @@ class Context:
         opens_clause = lead.role in ENDS | JOINERS
         if token.role in ("stop", "open", "close", "quote"):
             if token.role == "stop" or self.subject != "none":
-                self._it_is_camera = self.subject in ("camera", "aside")
+                has_moved = self.latest is not None and self.latest.verb.value not in STATES
+                self._it_is_camera = self.subject in ("camera", "aside") or (self.subject == "shot" and has_moved)
             self.subject = "camera" if self.heading == "camera" else "none"
             self.sentence, self.had_camera = self.sentence + 1, False
         elif token.role in CAMERAS and opens_clause:

@@ -168,7 +168,8 @@ def _is_way(tokens: Tokens, place: int, phrase: Phrase) -> bool:
     """Tell a direction from a preposition, and from the start of the next phrase: "and upward tilt"."""
     way, after = tokens[place], tokens[place + 1]
     is_first = not phrase.ways
-    if not is_first and after.role == "verb" and after.value != "motion" and place > phrase.last + 1:
+    may_pass_on = phrase.verb.value == "motion" or (not is_first and place > phrase.last + 1)
+    if may_pass_on and after.role == "verb" and after.value != "motion":
         return False
     if way.text == "in":
         next_word = tokens[tokens.skip(place + 1, ("filler", "speed"))]
@@ -191,7 +192,7 @@ def _read_far_way(tokens: Tokens, phrase: Phrase) -> None:
         phrase.path = phrase.path or tokens[place].value
     while True:
         token = tokens[place]
-        if token.role == "far_way" and tokens[place + 1].role != "of" and _can_go(phrase, token.value):
+        if token.role == "far_way" and tokens[place + 1].role not in ("of", "verb") and _can_go(phrase, token.value):
             phrase.ways.append((token.value, False))
             phrase.last, phrase.way_is_far = place, True
             return
