@@ -192,7 +192,7 @@ def _read_far_way(tokens: Tokens, phrase: Phrase) -> None:
         phrase.path = phrase.path or tokens[place].value
     while True:
         token = tokens[place]
-        if token.role == "far_way" and tokens[place + 1].role not in ("of", "verb") and _can_go(phrase, token.value):
+        if token.role == "far_way" and tokens[place + 1].role != "of" and _can_go(phrase, token.value):
             phrase.ways.append((token.value, False))
             phrase.last, phrase.way_is_far = place, True
             return
