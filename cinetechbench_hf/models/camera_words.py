@@ -1,62 +1,41 @@
-"""Movements as ShotBench and CameraBench word them."""
+"""The moves in ShotBench's options and CameraBench's questions, by the names that the camera model gives them."""
 
-import re
-
-from ..camera.grades import DIRECTIONS, STATIC
-from ..camera.movements import FIXED
-from ..taxonomy import MOVEMENT, canonical_label
+from ..camera import grades
+from ..camera.diagnosis import DIRECTIONS, LABELS, STATIC
+from ..camera.prompts import AskedMove, UnreadablePromptError, asked_moves
 
 # Movements that our taxonomy has no label for.
 BOOM_UP, BOOM_DOWN, ROLL, ARC, DOLLY_ZOOM, FOCUS = "boom up", "boom down", "roll", "arc", "dolly zoom", "focus"
 
-_LABELS = {
-    "static( shot)?": FIXED,
-    "push in": "Dolly In Shot",
-    "pull out": "Dolly Out Shot",
-    "move to the left": "Trucking Left Shot",
-    "move to the right": "Trucking Right Shot",
-    "boom up": BOOM_UP,
-    "boom down": BOOM_DOWN,
-    "camera roll": ROLL,
-    "arc": ARC,
-    "dolly zoom": DOLLY_ZOOM,
-    "rack focus|the focus changes .*": FOCUS,
+_LABELS = LABELS | {"crane_up": BOOM_UP, "crane_down": BOOM_DOWN, "roll": ROLL, "arc": ARC}
+_GRADES = {STATIC: grades.STATIC} | {
+    name: key
+    for channel, both in DIRECTIONS.items()
+    for name, key in zip(both, grades.DIRECTIONS[channel], strict=True)
 }
-_JOINER = re.compile(r",? (and|then|finally) ")
-_FIRSTLY = re.compile(r"^f[irs]{3}tly ")  # some of its options misspell it
-
-_TRAVELS = {  # by the word before "ward"
-    "for": "dolly in",
-    "back": "dolly out",
-    "left": "truck left",
-    "right": "truck right",
-    "up": "crane up",
-    "down": "crane down",
-}
-_QUESTION = re.compile(r"does the camera (\w+) (?:to the )?(\w+)[^?]*\?")
 
 
 def shotbench_steps(option: str) -> list[tuple[str, str]] | None:
     """Split an option as `movement_steps` does, or give None if a part of it is unknown."""
-    pieces = _JOINER.split(_FIRSTLY.sub("", option.lower().strip(" .")))
-    joiners = ["", *("with" if word == "and" else "then" for word in pieces[1::2])]
-    labels = [_label(piece) for piece in pieces[::2]]
-    return [(joiner, label) for joiner, label in zip(joiners, labels, strict=True) if label] if all(labels) else None
-
-
-def _label(words: str) -> str | None:
-    own = next((label for pattern, label in _LABELS.items() if re.fullmatch(pattern, words)), None)
-    return own or canonical_label(MOVEMENT, words)
+    moves = _moves(option.lower().replace("dolly zoom", ""))
+    if any(move.move not in _LABELS for move in moves):
+        return None
+    steps = [("with", DOLLY_ZOOM)] if DOLLY_ZOOM in option.lower() else []
+    steps += [("then" if move.later else "with", _LABELS[move.move]) for move in moves]
+    if FOCUS in option.lower():
+        steps.append(("with", FOCUS))
+    return [("", steps[0][1]), *steps[1:]] if steps else None
 
 
 def direction_asked(prompt: str) -> str | None:
     """Give the key of `movement_grades` that one of CameraBench's questions asks about."""
-    question = prompt.lower()
-    if question.startswith("is the camera completely still"):
-        return STATIC
-    if not (found := _QUESTION.match(question)):
-        return None
-    verb, way = found[1], found[2].removesuffix("ward")
-    if verb == "move":
-        return _TRAVELS.get(way)
-    return f"{verb} {way}" if f"{verb} {way}" in DIRECTIONS.get(verb, ()) else None
+    is_yes_or_no = prompt.lower().startswith(("does the camera", "is the camera"))
+    moves = _moves(prompt.partition("?")[0]) if is_yes_or_no else []
+    return _GRADES.get(moves[0].move) if len(moves) == 1 else None
+
+
+def _moves(text: str) -> list[AskedMove]:
+    try:
+        return asked_moves(f"Camera: {text}")
+    except UnreadablePromptError:
+        return []
