@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .prompt_reader import PromptReader
 
 _REASONS_SHOWN = 5
+_FIRST_SHOT = Notice("first_shot", "It has a cut, and only its first shot was judged, as in VBench.")
 _OTHER_TRACKER = Notice(
     "other_tracker",
     "VBench-2.0's camera motion score is nearest to loose_match_rate. VBench tracks points with CoTracker2, and this "
@@ -60,9 +61,11 @@ def score_targets(
     clips = {item.id: item.clip for item in wanted if item.clip}
     outcomes = dict(zip(clips, clip_paths(list(clips.values()), settings), strict=True))
     paths = {name: path for name, path in outcomes.items() if isinstance(path, CameraPath)}
+    if suite.is_vbench:
+        paths = {name: _first_shot(path) for name, path in paths.items()}
     if not paths:
         raise nothing_scored([each for each in outcomes.values() if isinstance(each, Failure)], len(wanted))
-    rows = [_row(item, readings[item.prompt], outcomes.get(item.id), suite.is_vbench) for item in suite.items]
+    rows = [_row(item, readings[item.prompt], paths.get(item.id, outcomes.get(item.id))) for item in suite.items]
 
     signature = Signature.of(
         "generation",
@@ -129,7 +132,7 @@ def _refuse_all(readings: Mapping[Prompt, _Reading]) -> None:
     )
 
 
-def _row(item: Prompted, reading: _Reading, outcome: CameraPath | Failure | None, first_shot: bool) -> ClipRow:
+def _row(item: Prompted, reading: _Reading, outcome: CameraPath | Failure | None) -> ClipRow:
     fields: dict[str, Any] = {"prompt": item.prompt.text, "moves_asked": []}
     if reading.target is None:
         if reading.failure:
@@ -139,7 +142,7 @@ def _row(item: Prompted, reading: _Reading, outcome: CameraPath | Failure | None
     if reading.by_model:
         fields["read_by"] = "model"
     if isinstance(outcome, CameraPath):
-        fields |= _judged(_first_shot(outcome) if first_shot else outcome, Asked(item.prompt.text, reading.target))
+        fields |= _judged(outcome, Asked(item.prompt.text, reading.target))
     failures = [outcome] if isinstance(outcome, Failure) else []
     return clip_row(item.id, reading.target.label, item.clip is not None, fields, failures)
 
@@ -149,8 +152,7 @@ def _first_shot(path: CameraPath) -> CameraPath:
         return path
     end = path.cuts[0]
     times, focal = (None if series is None else series[:end] for series in (path.times, path.focal))
-    note = f"Only the first shot, of {end} frames, was judged."
-    return replace(path, poses=path.poses[:end], times=times, focal=focal, cuts=(), notes=(*path.notes, note))
+    return replace(path, poses=path.poses[:end], times=times, focal=focal, cuts=(), notes=(*path.notes, _FIRST_SHOT))
 
 
 def _judged(path: CameraPath, asked: Asked) -> dict[str, Any]:

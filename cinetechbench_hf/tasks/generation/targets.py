@@ -62,8 +62,9 @@ class Target:
         return self.readings[0].label
 
     def verdict(self, made: Diagnosis) -> MovementVerdict:
-        """Judge a clip as against an original, by the reading that suits it best."""
-        return min((compare_movements(made, reading) for reading in self.readings), key=VERDICTS.index)
+        """Judge a clip as against an original, by the reading that suits it best. It is reversed only if by all."""
+        verdicts = {compare_movements(made, reading) for reading in self.readings}
+        return min(verdicts - {"reversed"} or verdicts, key=VERDICTS.index)
 
     def is_loosely_met(self, path: CameraPath) -> bool:
         """Whether the picture makes every move, in any order: a truck passes for a pan, and further moves are free."""

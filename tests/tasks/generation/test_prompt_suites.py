@@ -186,6 +186,7 @@ def test_vbenchs_file_gives_its_labels_and_only_the_first_shot_counts(tmp_path):
     result = score_generation(made, targets=tmp_path / "vbench.json")
     assert result.groups == {key: {"match_rate": 1, "loose_match_rate": 1} for key in ["pan_left", "arc"]}
     assert result.settings["suite"] == "vbench2" and "another tracker" in result.warnings[0]
+    assert result.warning_codes == ["other_tracker", "first_shot"]
     assert score_generation({"a": cut}, targets={"a": "pan left"}).metrics["match_rate"] == 0
 
     (tmp_path / "vbench.json").write_text(json.dumps({"a.mp4": "pan left"}))

@@ -22,6 +22,8 @@ def made(**sizes):
         ("the camera descends", made(crane=-1), "matched"),
         ("Tracking Shot", made(truck=-1), "matched"),
         ("the camera orbits the statue", made(truck=2, pan=-2), "matched"),
+        ("the camera orbits the statue", made(pan=-2), "other"),
+        ("the camera pans and zooms in", made(pan=-2, zoom=-2), "reversed"),
         ("the camera does not move", made(), "matched"),
         ("Fixed Shot", made(pan=2), "other"),
     ],
