@@ -21,12 +21,15 @@ from .geometry.path import CameraPath as CameraPath
 from .hub.cards import propose_card as propose_card
 from .hub.cards import update_card as update_card
 from .hub.publishing import publish as publish
+from .hub.submitting import submit as submit
 from .judges.resolve import resolve_judge as resolve_judge
 from .locations import metric_path as metric_path
 from .metric_modules import CamTrajError as CamTrajError
 from .metric_modules import CapF1 as CapF1
 from .metric_modules import CineAccuracy as CineAccuracy
 from .metric_modules import ClipIs as ClipIs
+from .reporting.board import Board as Board
+from .reporting.board import open_board as open_board
 from .reporting.compare import Comparison as Comparison
 from .reporting.compare import compare as compare
 from .reporting.estimate import Estimate as Estimate

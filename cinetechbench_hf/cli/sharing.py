@@ -1,4 +1,4 @@
-"""The commands that show and share results: compare, report, card, app and publish."""
+"""The commands that show and share results: compare, report, card, submit, app and publish."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -38,7 +38,7 @@ def do_compare(arguments: Namespace) -> int:
 
 def add_report(parser: Parser) -> None:
     parser.add_argument(
-        "results", metavar="RESULT.json", nargs="+", type=Path, help="saved results, or folders of eval"
+        "results", metavar="RESULT_OR_BOARD", nargs="+", help="saved results, folders of eval, or boards from submit"
     )
     parser.add_argument(
         "--out",
@@ -68,37 +68,44 @@ def add_report(parser: Parser) -> None:
         "for ShotBench and CameraBench, their authors' own table",
     )
     add_options(parser, "data")
-    parser.epilog = "--data and --judge are only for --published, where --data names a local copy of the benchmark."
+    parser.epilog = (
+        "--data scores a board's entries on your own data, supplies the items' pictures, and with --published names a "
+        "local copy of the benchmark. --judge is only for --published."
+    )
     add_helper(parser, "judge")
 
 
 def do_report(arguments: Namespace) -> int:
+    from ..benchmark.sources import open_source
     from ..reporting import figures
     from ..reporting.published import published_results
-    from ..reporting.report import check_request, write_report
-    from ..reporting.scorecard import read_results
+    from ..reporting.report import check_request, read_given, write_report
 
     out = arguments.out
     check_request(out, arguments.style or "ranking", arguments.chart)
     outputs.check_output(
-        out, outputs.PLOT if out.suffix.lower() in figures.SUFFIXES else outputs.REPORT, arguments.results
+        out, outputs.PLOT if out.suffix.lower() in figures.SUFFIXES else outputs.REPORT, map(Path, arguments.results)
     )
-    results, judge = read_results(arguments.results), judge_from(arguments)
-    if not arguments.published and (arguments.data or arguments.judge != "lexicon"):
-        raise InputError("--data and --judge are for --published. A report shows results as they were scored.")
-    published = published_results(results, data=arguments.data, judge=judge) if arguments.published else []
+    judge = judge_from(arguments)
+    if not arguments.published and arguments.judge != "lexicon":
+        raise InputError("--judge is for --published. A report shows results as they were scored.")
+    data = None if arguments.data is None else open_source(arguments.data)
+    results, boards = read_given(arguments.results, data)
+    checked = [*results, *(result for board in boards for result in board.results if result.items)]
+    published = published_results(checked, data=data, judge=judge) if arguments.published else []
     # A ranking would put a result of stills and clips in another table than published results of stills alone.
     is_apart = any(own.task == each.task and len(own.signed.configs) > 1 for own in results for each in published)
     write_report(
-        [*results, *published],
+        [*boards, *results, *published],
         out,
         style=arguments.style or ("paper" if is_apart else "ranking"),
         task=arguments.task,
         chart=arguments.chart,
         authors_table=arguments.published,
+        data=data,
     )
     log.info("Wrote %s", out)
-    return 1 if any(result.counts.get("failed") for result in published) else 0
+    return int(any(board.failures for board in boards) or any(result.counts.get("failed") for result in published))
 
 
 def add_card(parser: Parser) -> None:
@@ -138,8 +145,32 @@ def do_card(arguments: Namespace) -> int:
     return 0
 
 
+def add_submit(parser: Parser) -> None:
+    parser.add_argument("results", metavar="RESULT.json", nargs="+", type=Path, help="results, or folders of eval")
+    parser.add_argument(
+        "--to",
+        metavar="BOARD",
+        required=True,
+        help="a folder, which is created if need be, or a Hub dataset as OWNER/NAME, which gets a pull request",
+    )
+    add_options(parser, "data", "name")
+    parser.add_argument("--link", metavar="URL", help="the model's page (default: its Hub page, for an hf: model)")
+    parser.epilog = "--data is needed only for results on your own data, or to name a local copy of the benchmark."
+
+
+def do_submit(arguments: Namespace) -> int:
+    from ..hub.submitting import submit
+    from ..reporting.scorecard import is_on_hub
+
+    verb = "Proposed at" if is_on_hub(arguments.to) else "Wrote"
+    places = submit(arguments.results, arguments.to, **pick(arguments, "data", "name", "link"))
+    print("\n".join(f"{verb} {place}" for place in places) or f"{arguments.to} already has these results.")
+    return 0
+
+
 def add_app(parser: Parser) -> None:
     add_options(parser, "data", "images", "clips")
+    parser.add_argument("--board", metavar="BOARD", help="open on this leaderboard: a folder or a Hub dataset")
     parser.add_argument(
         "--port",
         metavar="N",
@@ -164,7 +195,7 @@ def do_app(arguments: Namespace) -> int:
     from ..app.server import serve
     from ..app.tabs import page
 
-    scorer = Scorer(arguments.data, clip_model=arguments.clip_model, images=arguments.images, clips=arguments.clips)
+    scorer = Scorer(arguments.data, **pick(arguments, "clip_model", "images", "clips", "board"))
     problems = list(dict.fromkeys(scorer.problems.values()))
     if problems and (arguments.data is not None or not scorer.sizes):
         raise InputError(problems[0])
@@ -189,13 +220,14 @@ def add_publish(parser: Parser) -> None:
         action="store_true",
         help="make the repository private; required for a dataset made from CineTechBench's annotations",
     )
+    parser.add_argument("--board", metavar="OWNER/NAME", help="the Hub dataset whose leaderboard the Space opens on")
     parser.add_argument("--dry-run", metavar="DIR", type=Path, help="write the files to a folder, and upload nothing")
 
 
 def do_publish(arguments: Namespace) -> int:
     from ..hub.publishing import publish
 
-    options = pick(arguments, "data", "images", "clips", "private", "dry_run")
+    options = pick(arguments, "data", "images", "clips", "private", "dry_run", "board")
     for place in publish(arguments.what, arguments.repo, **options):
         print(f"{'Wrote' if arguments.dry_run else 'Published'} {place}")
     return 0

@@ -25,6 +25,7 @@ from ..feedback import log
 from ..formats.files import write_bytes
 from ..locations import METRICS, PACKAGE, bundled
 from ..records import StrPath
+from ..reporting.scorecard import is_on_hub
 from ..version import __version__
 
 if TYPE_CHECKING:
@@ -82,8 +83,16 @@ def publish(
     clips: StrPath | None = None,
     private: bool = False,
     dry_run: StrPath | None = None,
+    board: str | None = None,
 ) -> list[str]:
-    """Publish "dataset", "metrics" or "space", or write the same files under `dry_run`. Gives the URLs or folders."""
+    """Publish "dataset", "metrics" or "space", or write the same files under `dry_run`. Gives the URLs or folders.
+
+    `board` is the Hub dataset whose leaderboard the Space opens on.
+    """
+    if board is not None and what != "space":
+        raise InputError("Only a Space shows a board.", "Leave out {board}.")
+    if board is not None and not is_on_hub(board):
+        raise InputError("A Space cannot read your folders.", "Upload the board as a dataset, and give {board} its id.")
     _check_arguments(what, repo, has_data=data is not None, has_media=bool(images or clips))
     restricted = False
     with tempfile.TemporaryDirectory() as scratch:
@@ -98,7 +107,7 @@ def publish(
         elif what == "metrics":
             trees = _metric_trees(repo)
         else:
-            trees = [_space_tree(repo, _remote_data(data))]
+            trees = [_space_tree(repo, {"DATA": _remote_data(data), "BOARD": board})]
         if dry_run is not None:
             return _write(trees, Path(dry_run))
         return [_upload(tree, private=private, restricted=restricted) for tree in trees]
@@ -223,8 +232,9 @@ Then `evaluate.load("{repo}")` loads it.
     return _space(repo, source, extras, metric, {"README.md": (source / "README.md").read_bytes() + how.encode()})
 
 
-def _space_tree(repo: str, data: str | None) -> Tree:
-    setting = "" if data is None else f'import os\n\nos.environ.setdefault("CINETECHBENCH_DATA", {data!r})\n'
+def _space_tree(repo: str, variables: Mapping[str, str | None]) -> Tree:
+    lines = [f'os.environ.setdefault("CINETECHBENCH_{key}", {value!r})\n' for key, value in variables.items() if value]
+    setting = "".join(["import os\n\n", *lines]) if lines else ""
     return _space(repo, bundled("space_app"), ("space",), "", {}, setting)
 
 

@@ -23,6 +23,7 @@ RULE_FIELDS = (
     "model_reader",
     "judge",
     "originals",
+    "suite",
     "estimator",
     "least_scale",
     "reference_pose_format",

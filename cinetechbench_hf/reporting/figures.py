@@ -48,7 +48,7 @@ _STYLE: Any = {
 _UNDATED: dict[str, dict[str, None]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
 SUFFIXES = tuple(_UNDATED)
 _TEXT_LINE, _RADAR_HEIGHT, _BAR = 0.135, 2.25, 0.075  # inches
-_LETTERS = 52  # across the figure
+_LETTERS, _LABEL_LETTERS = 52, 16  # across the figure, and beside a bar
 
 
 def save_figure(table: PaperTable, file: Path, chart: str | None = None) -> None:
@@ -72,8 +72,10 @@ def table_figure(table: PaperTable, chart: str | None = None) -> "Figure":
     }
     if chart == "radar" and len(spokes) < 3:
         raise InputError(f"A radar needs three dimensions, and these results have {len(spokes)}.", "Use {chart=bars}.")
-    heights = {"radar": _RADAR_HEIGHT, "bars": 0.4 + len(bars) * max(_BAR * (len(table.models) + 1), 0.2)}
-    drawn = [chart] if chart else ["bars"] if len(spokes) < 3 else CHARTS
+    label_lines = max(len(fill(title, _LABEL_LETTERS).splitlines()) for title in bars.values())
+    row_height = max(_BAR * (len(table.models) + 1), 0.2, _TEXT_LINE * label_lines)
+    heights = {"radar": _RADAR_HEIGHT, "bars": 0.4 + len(bars) * row_height}
+    drawn = [chart] if chart else ["bars"] if len(spokes) < 3 or table.columns[0].data else CHARTS
     title = fill(table.title, _LETTERS)
     labels = [fill(row.name, _LETTERS - 6) for row in table.rows]
     across = 2 if max(map(len, labels)) < _LETTERS // 2 - 3 else 1
@@ -97,6 +99,8 @@ def table_figure(table: PaperTable, chart: str | None = None) -> "Figure":
 
 def _bar_columns(table: PaperTable) -> dict[Column, str]:
     """Give the columns to draw. Beside the stills' dimensions, camera movement is one bar, without its kinds."""
+    if table.columns[0].data:
+        return {column: f"{column.data}: {column.title.partition(',')[0].lower()}" for column in table.columns}
     if len({column.section for column in table.columns}) == 1:
         return {column: column.title for column in table.columns}
     wholes = {column.config for column in table.columns if column.group is None and column.title != ALL}
@@ -153,9 +157,10 @@ def _bars(axes: Any, table: PaperTable, bars: dict[Column, str]) -> None:
         axes.plot(values, at, linestyle="", clip_on=False, **_look(place))  # so that a 0 is not taken for a gap
     for row in table.baselines:
         axes.vlines(_scores(row, columns)[0], places - 0.48, places + 0.48, color=_GREY, linestyles=":", linewidth=1)
-    axes.set_yticks(places, [fill(title, 16) for title in bars.values()])
+    axes.set_yticks(places, [fill(title, _LABEL_LETTERS) for title in bars.values()])
     axes.set(xlim=(0, _axis_end(table, columns)), ylim=(len(bars) - 0.5, -0.5), axisbelow=True)
-    axes.set_xlabel(f"{names.column_title(columns[0].metric)}, with 95% intervals")
+    metrics = " or ".join(dict.fromkeys(names.column_title(column.metric) for column in columns))
+    axes.set_xlabel(fill(f"{metrics}, with 95% intervals", _LETTERS - _LABEL_LETTERS))
     axes.tick_params(length=0)
     axes.grid(axis="x")
     axes.spines[["top", "right"]].set_visible(False)

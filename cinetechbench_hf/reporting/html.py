@@ -8,6 +8,7 @@ import hashlib
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -15,10 +16,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import InputError, inert
+from ..benchmark.sources import Source
+from ..errors import InputError, inert, shorten
 from ..metric_specs import chief_metric, group_key, plain_key, spec_of
+from ..records import Item
 from ..results import Result
 from ..scoring.summary import Figures
+from ..tasks.data_index import data_at_hand
 from ..taxonomy import DIMENSIONS, MOVEMENT, Group
 from ..version import __version__
 from . import names, paper
@@ -30,34 +34,62 @@ from .views import ItemView, abridged, view_of, worst
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+    from .board import Board
     from .path_plot import PathChart
 
 TEMPLATES = Path(__file__).with_name("templates")
 _MOST_PICTURED = 320  # clips in a report, shared out among its results, the worst first
 _MOST_LABELS = 60  # on a side of a confusion matrix
 _STRIP_FRAMES, _FRAME_WIDTH, _FRAME_HEIGHT = 3, 160, 96
+_PICTURE_SIDE = 320
 
 
-def report_page(rankings: Sequence[Ranking], tables: Sequence[paper.PaperTable] = (), *, frames: bool = True) -> str:
+def report_page(
+    rankings: Sequence[Ranking],
+    tables: Sequence[paper.PaperTable] = (),
+    summary: paper.PaperTable | None = None,
+    *,
+    frames: bool = True,
+    source: Source | None = None,
+) -> str:
     """Give a page that loads nothing, and runs no script but the one that sorts its tables.
 
-    With `frames`, it shows frames of the scored videos that are still on this machine.
+    With `frames`, it shows the scored videos and the items' pictures that are in `source` or still on this machine.
     """
     results = [result for ranking in rankings for result in ranking.results]
     with_clips = sum(view_of(result).worst_shown is None for result in results)
-    script = sorting_script() if with_clips else ""
-    template = environment().get_template("report.html")
-    page = template.render(
+    return _page(
+        "report.html",
+        sorting_script() if with_clips else "",
         title=f"{names.benchmark_titles(results)} report" if rankings else tables[0].title,
         rankings=rankings,
         results=results,
         tables=tables,
+        summary=summary,
+        pictured=partial(_pictured, source=source, frames=frames),
         signatures=paper.signatures(tables),
         clip_list=partial(_clip_list, pictured=_MOST_PICTURED // max(with_clips, 1), frames=frames),
-        style=style_sheet(),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        version=__version__,
+    )
+
+
+def board_page(board: "Board", tables: Sequence[paper.PaperTable] = ()) -> str:
+    """Give a leaderboard as a page. It shows no item, and so no label."""
+    return _page(
+        "board.html", sorting_script(), title=f"Leaderboard: {shorten(board.name)}", board=board, tables=tables
+    )
+
+
+def _page(template: str, script: str, **values: object) -> str:
+    page = (
+        environment()
+        .get_template(template)
+        .render(
+            **values,
+            style=style_sheet(),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            version=__version__,
+        )
     )
     return inert(page)
 
@@ -88,6 +120,7 @@ def environment(*more_templates: Path) -> "Environment":
         abridged=abridged,
         spec_of=spec_of,
         group_chart=group_chart,
+        summary_charts=summary_charts,
         charts_of=ranking_charts,
         matrices=matrices,
         stored_chart=_stored_chart,
@@ -111,6 +144,7 @@ class Bar:
     label: str
     value: float
     interval: Sequence[float] | None
+    baseline: tuple[str, float] | None = None  # chance, or else the first baseline there is: its name and score
     size: int | None = None
     is_subgroup: bool = False  # of the bar above it
 
@@ -122,16 +156,22 @@ class Chart:
     bars: list[Bar]
     end: float  # the axis runs from 0 to here
 
+    @property
+    def baselines(self) -> list[str]:
+        return list(dict.fromkeys(bar.baseline[0].replace("_", " ") for bar in self.bars if bar.baseline))
+
     def at(self, value: float) -> str:
         return f"{100 * min(max(value / self.end, 0), 1):.2f}%"
 
 
 def _bar(label: str, scores: Result | Figures, metric: str) -> Bar:
-    return Bar(label, scores.metrics[metric], scores.intervals.get(metric))
+    baseline = next(((name, each[metric]) for name, each in scores.baselines.items() if metric in each), None)
+    return Bar(label, scores.metrics[metric], scores.intervals.get(metric), baseline)
 
 
 def _axis_end(metric: str, bars: Iterable[Bar]) -> float:
-    return names.axis_end(metric, max((x for bar in bars for x in (bar.value, *(bar.interval or ()))), default=0))
+    drawn = [x for bar in bars for x in (bar.value, *(bar.interval or ()), bar.baseline[1] if bar.baseline else 0)]
+    return names.axis_end(metric, max(drawn, default=0))
 
 
 def group_chart(result: Result) -> Chart:
@@ -164,6 +204,17 @@ def ranking_charts(ranking: Ranking) -> list[Chart]:
         panels |= {str(group): bars(ranking.group_metric, group) for group in ranking.dimensions}
     end = max(_axis_end(ranking.metric, each) for each in panels.values())
     return [Chart(title, ranking.metric, each, end) for title, each in panels.items()]
+
+
+def summary_charts(summary: paper.PaperTable) -> list[Chart]:
+    """Chart each column on its own scale."""
+    charts = []
+    for column in summary.columns:
+        chance = next((("chance", row.scores[column].value) for row in summary.baselines if column in row.scores), None)
+        scores = ((row.name, row.scores[column]) for row in summary.models if column in row.scores)
+        bars = [Bar(name, score.value, score.interval, chance) for name, score in scores]
+        charts.append(Chart(f"{column.data}: {column.title}", column.metric, bars, _axis_end(column.metric, bars)))
+    return charts
 
 
 @dataclass(frozen=True)
@@ -229,6 +280,30 @@ def _figure_cell(view: ItemView, metric: str) -> Cell:
         return Cell()
     value, margin = view.figures[metric], view.margins.get(metric)
     return Cell(names.format_value(metric, value), value, margin=names.format_value(metric, margin) if margin else "")
+
+
+def _pictured(
+    result: Result, views: Sequence[ItemView], *, source: Source | None, frames: bool
+) -> list[tuple[ItemView, str]]:
+    """Give each item with its picture, or an empty text. A report is for sharing, so it has no studio's picture."""
+    data = data_at_hand(result, source) if frames and views else None
+    if data is None or data.from_upstream:
+        return [(view, "") for view in views]
+    items = {
+        (config, item.id): item for config in result.configs if config in data.configs for item in data.items(config)
+    }
+    return [(view, _picture(data, items.get((view.config, view.id)))) for view in views]
+
+
+def _picture(source: Source, item: Item | None) -> str:
+    from ..media.pictures import encode, still_picture
+
+    with suppress(InputError):  # a damaged or ambiguous file is not shown
+        if item and (file := source.media(item)):
+            return (
+                _strip(file) if item.is_clip else encode(still_picture(file, _PICTURE_SIDE).image(), "JPEG").data_url()
+            )
+    return ""
 
 
 def _strip(video: Path) -> str:

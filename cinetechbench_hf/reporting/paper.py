@@ -5,6 +5,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..benchmark import BENCHMARKS
 from ..benchmark.spec import Benchmark, Leaderboard
@@ -22,6 +23,7 @@ from .table import Cell, Content, Section, Table
 from .views import VIEWS, view_of
 
 ALL, MEAN = "All", "Mean of categories"  # titles of columns
+CHANCE = "Chance"
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,12 @@ class Column:
     metric: str
     group: Group | None  # None for the whole config
     title: str
+    data: str = ""  # what it was scored on, in a summary across benchmarks
 
     @property
     def section(self) -> str:
+        if self.data:
+            return self.data
         if self.config == ALL_CONFIGS:
             return "Questions"
         return "Clips" if CONFIG_SPECS[self.config].is_clip else "Stills"
@@ -155,7 +160,7 @@ def spreadsheet(tables: Sequence[PaperTable]) -> Table:
     return Table(["model", *keys, "notes", "signatures"], rows)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Block:
     """The parts of one config that were scored on the same items by the same rules. They fill adjacent columns."""
 
@@ -171,7 +176,7 @@ class _Block:
 
     @property
     def data(self) -> str:
-        return names.data_title(self.first.result)
+        return names.data_title(max((part.result for part in self.parts), key=lambda result: bool(result.data_name)))
 
     @property
     def basis(self) -> tuple[str, frozenset[tuple[str, str]]]:
@@ -200,6 +205,7 @@ class _Block:
         columns = [Column(self.config, metric, group, names.group_title(group.part or group.whole)) for group in shown]
         return [*columns, Column(self.config, metric, None, overall)]
 
+    @cached_property
     def varying(self) -> set[str]:
         """Give the settings that are known to differ. An absent control is off, but another absent setting is unknown.
 
@@ -222,20 +228,57 @@ def paper_tables(results: Sequence[Result]) -> list[PaperTable]:
             log.warning("%r, %s: %s.", result.model, names.title(metric), caveat)
     found: list[PaperTable] = []
     for task, configs in TASK_CONFIGS.items():
-        blocks = [block for config in configs for block in _blocks(results, config)]
+        blocks = [block for config in configs for block in _warned(_blocks(results, config))]
         for place, adjacent in enumerate(_side_by_side(blocks)):
             found += _task_tables(task, adjacent, _data_name(adjacent, blocks), place)
     return found
 
 
+def summary(results: Sequence[Result]) -> PaperTable | None:
+    """Give one table with a row for each model and the chief score on each set of data, if there are several."""
+    if len({(result.settings.get("benchmark"), result.conditions["data"]) for result in results}) < 2:
+        return None
+    # A headline over all the configs stands for them.
+    by_config = [result for result in results if ALL_CONFIGS not in result.parts]
+    blocks = [block for config in CONFIG_SPECS for block in _blocks(by_config, config)] + _blocks(results, ALL_CONFIGS)
+    data = {block: _data_name([block], blocks) for block in blocks}
+    if len(order := list(dict.fromkeys(data.values()))) < 2:
+        return None
+    blocks.sort(key=lambda block: order.index(data[block]))
+    namesakes = Counter((data[block], block.config) for block in blocks)
+
+    def column(block: _Block) -> Column:
+        metric = chief_metric(block.metrics)
+        subject = "All questions" if block.config == ALL_CONFIGS else CONFIG_SPECS[block.config].title
+        title = f"{subject}, {names.column_title(metric)}"
+        if namesakes[data[block], block.config] > 1:
+            title += f" ({', '.join(_in_words(*rule) for rule in block.first.rules.items())})"
+        return Column(block.config, metric, None, title, data[block])
+
+    columns, runs = {block: column(block) for block in blocks}, _runs(blocks)
+    rows = []
+    for name, run in zip(names.numbered([_run_name(run) for run in runs]), runs, strict=True):
+        scores = {columns[block]: columns[block].score_in(part.result) for block, part in run.items()}
+        rows.append(ModelRow(_model_of(run), name, {column: score for column, score in scores.items() if score}))
+    chances = (row for block, column in columns.items() for row in _baselines([block], [column], by_metric=False))
+    chance = {column: score for row in chances if row.name == CHANCE for column, score in row.scores.items()}
+    baselines = [ModelRow(CHANCE, CHANCE, chance)] if chance else []
+    settings = "the settings in each result's signature. Scores in different columns are not comparable"
+    title = "Summary across benchmarks"
+    return PaperTable(results[0].task, "", title, settings, list(columns.values()), rows, baselines)
+
+
 def _blocks(results: Sequence[Result], config: str) -> list[_Block]:
     parts = [Part(result, config) for result in results if config in result.parts and result.parts[config].metrics]
-    blocks = [_Block(members) for members in gathered(parts, lambda a, b: not a.scoring_differences(b))]
+    return [_Block(members) for members in gathered(parts, lambda a, b: not a.scoring_differences(b))]
+
+
+def _warned(blocks: list[_Block]) -> list[_Block]:
     for block in blocks[1:]:
         first, apart = blocks[0].first, block.first
         keys = ", ".join(first.scoring_differences(apart))
         text = "In %s, %r and %r are kept apart: they differ in %s."
-        log.warning(text, config, apart.result.model, first.result.model, keys)
+        log.warning(text, block.config, apart.result.model, first.result.model, keys)
     return blocks
 
 
@@ -264,7 +307,7 @@ def _data_name(adjacent: Sequence[_Block], blocks: Sequence[_Block]) -> str:
 
 def _task_tables(task: str, blocks: Sequence[_Block], data: str, place: int) -> Iterator[PaperTable]:
     runs = _runs(blocks)
-    row_names = names.numbered([_run_name(run, blocks) for run in runs])
+    row_names = names.numbered([_run_name(run) for run in runs])
     settings = ", ".join(dict.fromkeys(words for block in blocks for words in block.shared_settings()))
     # A benchmark's headline metric spans the configs. It is read from each run's first result.
     headlines = [Part(part.result, ALL_CONFIGS) for part in blocks[0].parts if ALL_CONFIGS in part.result.parts]
@@ -272,7 +315,7 @@ def _task_tables(task: str, blocks: Sequence[_Block], data: str, place: int) -> 
 
     def table(subject: str, columns: Sequence[Column], by_metric: bool) -> PaperTable:
         title = f"{VIEWS[task].title} on {data}: {subject}"
-        models = [_row(name, run, columns) for name, run in zip(row_names, runs, strict=True)]
+        models = [_row(name, list(run.values()), columns) for name, run in zip(row_names, runs, strict=True)]
         baselines = _baselines([*blocks, *spanning], columns, by_metric)
         return PaperTable(task, data, title, settings, columns, models, baselines, by_metric, place)
 
@@ -284,22 +327,30 @@ def _task_tables(task: str, blocks: Sequence[_Block], data: str, place: int) -> 
         yield table("every metric", [column for block in blocks for column in block.by_metric()], by_metric=True)
 
 
-def _runs(blocks: Sequence[_Block]) -> list[list[Part]]:
-    """Join a model's parts into one run, which is one row. Other scores for the same config start another run."""
+_Run = dict[_Block, Part]  # one row of a table
 
-    def likeness(run: Sequence[Part], part: Part) -> tuple[bool, int]:
-        return run[0].result is part.result, -len(run[0].asking.items() ^ part.asking.items())
 
-    runs: list[list[Part]] = []
-    for part in (part for block in blocks for part in block.parts):
-        own = [run for run in runs if run[0].result.model == part.result.model]
-        if any(_is_duplicate(other, part) for run in own for other in run):
+def _runs(blocks: Sequence[_Block]) -> list[_Run]:
+    """Join a model's parts into one run. Other scores in the same block start another run."""
+
+    def likeness(run: _Run, part: Part) -> tuple[bool, int]:
+        first = next(iter(run.values()))
+        return first.result is part.result, -len(first.asking.items() ^ part.asking.items())
+
+    runs: list[_Run] = []
+    for block, part in ((each, part) for each in blocks for part in each.parts):
+        own = [run for run in runs if _model_of(run) == part.result.model]
+        if any(block in run and _is_duplicate(run[block], part) for run in own):
             continue
-        if lacking := [run for run in own if all(other.config != part.config for other in run)]:
-            max(lacking, key=lambda run: likeness(run, part)).append(part)
+        if lacking := [run for run in own if block not in run]:
+            max(lacking, key=lambda run: likeness(run, part))[block] = part
         else:
-            runs.append([part])
+            runs.append({block: part})
     return runs
+
+
+def _model_of(run: _Run) -> str:
+    return next(iter(run.values())).result.model
 
 
 def _is_duplicate(first: Part, second: Part) -> bool:
@@ -310,11 +361,14 @@ def _is_duplicate(first: Part, second: Part) -> bool:
     return shown(first) == shown(second)
 
 
-def _run_name(run: Sequence[Part], blocks: Sequence[_Block]) -> str:
-    varying = {block.config: block.varying() for block in blocks}
-    notes = [_in_words(key, value) for part in run for key, value in part.asking.items() if key in varying[part.config]]
-    notes += [label for part in run for label in names.labels(part.result, "partial", "untracked")]
-    model = shorten(run[0].result.model, 120)
+def _run_name(run: _Run) -> str:
+    notes = [
+        _in_words(*each) for block, part in run.items() for each in part.asking.items() if each[0] in block.varying
+    ]
+    notes += [
+        label for part in run.values() for label in names.labels(part.result, "partial", "untracked", "unchecked")
+    ]
+    model = shorten(_model_of(run), 120)
     return f"{model} ({', '.join(dict.fromkeys(notes))})" if notes else model
 
 
@@ -343,7 +397,7 @@ def _baselines(blocks: Sequence[_Block], columns: Sequence[Column], by_metric: b
         baselines = figures.baselines if figures else {}
         known = [name for name, scores in baselines.items() if column.metric in scores]
         for name in known if by_metric else known[:1]:
-            title = "Chance" if name == "chance" else names.baseline_title(name)
+            title = CHANCE if name == "chance" else names.baseline_title(name)
             found.setdefault(title, {})[column] = Score(baselines[name][column.metric])
     return [ModelRow(title, title, scores) for title, scores in found.items()]
 

@@ -1,15 +1,17 @@
 """Results in order of merit, and the tables that show them. Only comparable results share a ranking."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from ..errors import shorten
 from ..feedback import log
 from ..metric_specs import chief_metric, group_key, spec_of
+from ..records import CONFIG_SPECS
 from ..results import Result
+from ..scoring.statistics import Difference
 from ..scoring.summary import Figures
-from ..taxonomy import MOVEMENT, Group
+from ..taxonomy import MOVEMENT, MOVEMENT_FAMILIES, Group
 from . import names
 from .comparable import can_rank_together, differences, gathered, in_words, may_lead, narrowed, value_in
 from .compare import LEVEL, estimator_noise, holm, is_undecided, paired_tests
@@ -19,6 +21,8 @@ from .views import view_of
 
 _AGAINST = "Against the first"  # a column's title
 
+PairedTests = Callable[[Result, Result, Collection[str]], Mapping[str, Difference]]
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -27,10 +31,11 @@ class Entry:
     rank: int | None = None  # equal scores share one; None if the result lacks the metric, or may not lead
     p_value: float | None = None  # of its paired test against the first, adjusted by Holm's method
     against_first: str = ""  # that test's outcome in words
+    link: str = ""  # to the model's page
 
     @property
     def name_cell(self) -> Cell:
-        return Cell(self.name, labels=names.labels(self.result))
+        return Cell(self.name, labels=names.labels(self.result), link=self.link)
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,12 @@ class Ranking:
 
     @property
     def title(self) -> str:
-        return f"{view_of(self.results[0]).title} on {names.data_title(self.results[0])}"
+        named = max(self.results, key=lambda result: bool(result.data_name))
+        return f"{view_of(named).title} on {names.data_title(named)}"
+
+    @property
+    def subject(self) -> str:
+        return " and ".join(CONFIG_SPECS[config].title for config in self.results[0].configs)
 
     @property
     def settings(self) -> str:
@@ -76,16 +86,22 @@ class Ranking:
         values = {key: dict.fromkeys(value_in(fields, key) for fields in found) for key in keys}
         return ", ".join(f"{key.replace('_', ' ')} {' or '.join(each)}" for key, each in values.items())
 
-    def standings(self) -> Table:
-        """Give every metric in one table, for a page."""
-        header = ["#", "Model", *(column_title(key).replace(" %", "\xa0%") for key in self.metrics)]
+    def standings(self, *, by_group: bool = False) -> Table:
+        """Give one table for a page: of every metric, or of the ranking's own, overall and in each dimension."""
+        metrics, groups = self.metrics, []
+        if by_group:
+            kinds = [group for group in self.groups if group.part and group.part not in MOVEMENT_FAMILIES]
+            metrics, groups = [self.metric], self.dimensions if len(self.dimensions) > 1 else kinds
+        header = ["#", "Model", *(column_title(key).replace(" %", "\xa0%") for key in metrics)]
+        header += [names.group_title(group.part or group.whole) for group in groups]
         rows = []
         if self.is_tested:
             header.insert(3, _AGAINST)
         for entry in self.entries:
             caveats, row = view_of(entry.result).caveats(), [Cell.of(entry.rank), entry.name_cell]
-            for key in self.metrics:
+            for key in metrics:
                 row.append(replace(score_cell(entry.result, key), is_bold=True, caveat=caveats.get(key, "")))
+            row += [score_cell(entry.result.by_group.get(group), self.group_metric) for group in groups]
             if self.is_tested:
                 outcome, bracket, p_value = entry.against_first.partition("(")
                 row.insert(3, Cell(outcome + bracket + p_value.replace(" ", "\xa0"), entry.p_value, is_small=True))
@@ -132,7 +148,7 @@ class Ranking:
         return Table(["Rank", "Model", *header], rows, align="rl", caption=caption)
 
 
-def rankings(results: Sequence[Result]) -> list[Ranking]:
+def rankings(results: Sequence[Result], paired: PairedTests = paired_tests) -> list[Ranking]:
     """Split results by the conditions that they were scored under, and rank each set.
 
     A result on stills and clips also joins the ranking of those on only one of them, with its scores on that one.
@@ -146,10 +162,10 @@ def rankings(results: Sequence[Result]) -> list[Ranking]:
             if keys := differences(first, other).minor:
                 words = in_words(keys, first, other)
                 log.warning("%r and %r are ranked together, but %s.", first.model, other.model, words)
-    return [_ranked(members) for members in sets]
+    return [_ranked(members, paired) for members in sets]
 
 
-def _ranked(results: Sequence[Result]) -> Ranking:
+def _ranked(results: Sequence[Result], paired: PairedTests) -> Ranking:
     metric = chief_metric([key for result in results for key in result.metrics])
     sign = 1 if spec_of(metric).lower_is_better else -1
     ranked, unranked = [], []
@@ -165,7 +181,7 @@ def _ranked(results: Sequence[Result]) -> Ranking:
     tests = {
         place: tested[metric]
         for place in range(1, len(ranked))
-        if (tested := paired_tests(ranked[0].result, ranked[place].result, [metric]))
+        if (tested := paired(ranked[0].result, ranked[place].result, [metric]))
     }
     for (place, test), p_value in zip(tests.items(), holm([test.p_value for test in tests.values()]), strict=True):
         if is_undecided(costs[place] - costs[0], estimator_noise(ranked[0].result, ranked[place].result, metric)):
@@ -188,7 +204,7 @@ def spreadsheet(rankings: Sequence[Ranking]) -> Table:
     rows = []
     for (ranking, entry), row in zip(entries, figures, strict=True):
         result = entry.result
-        about: list[Content] = [entry.name, result.task, result.agreed_data_kind, result.is_partial]
+        about: list[Content] = [entry.name, result.task, names.data_kind(result), result.is_partial]
         rows.append([*about, entry.rank, ranking.metric, entry.p_value, *map(row.get, columns), result.signature])
     return Table(
         ["model", "task", "data", "partial", "rank", "ranked_by", "p_against_first", *columns, "signature"], rows
@@ -210,4 +226,6 @@ def _figures(result: Result, group_metric: str) -> dict[str, float]:
             add(f"{group_metric}/{group}", figures, group_metric)
     if (lost := names.untracked(result)).of:
         found |= {"untracked_clips": lost.clips, "clips": lost.of}
+    if not result.items:
+        found["self_reported"] = True
     return found

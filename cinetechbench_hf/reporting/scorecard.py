@@ -1,11 +1,12 @@
 """A model's results on every part of a benchmark, and reading results however users give them."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from ..errors import InputError, shorten
 from ..formats.text import json_values, read_text
@@ -13,6 +14,7 @@ from ..records import StrPath
 from ..results import FORMAT_VERSION, Result
 
 FILE_NAME = "scorecard.json"
+ENTRIES = "entries"  # the folder that makes a board of its parent
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,17 @@ class Scorecard:
 
 Stored = Result | Scorecard | StrPath
 Results = Stored | Iterable[Stored]
+
+
+def is_on_hub(place: StrPath) -> bool:
+    """A folder of the same name wins, and ./ before a name makes it a folder's."""
+    return isinstance(place, str) and bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", place)) and not Path(place).exists()
+
+
+def is_board(place: object) -> TypeGuard[StrPath]:
+    if not isinstance(place, str | PathLike):
+        return False
+    return Path(place, ENTRIES).is_dir() or (is_on_hub(place) and not str(place).lower().endswith(".json"))
 
 
 def read_results(results: Results, *, by_part: bool = False) -> list[Result]:

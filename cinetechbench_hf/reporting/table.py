@@ -41,6 +41,7 @@ class Cell:
     labels: Sequence[str] = ()  # such as PARTIAL
     is_bold: bool = False
     # Only a page shows the rest.
+    link: str = ""  # an address that is known to start with http
     margin: str = ""  # follows a ± sign
     caveat: str = ""
     tone: str = ""  # draws the text as a coloured verdict

@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..errors import shorten
 from ..metric_specs import chief_metric, format_value, plain_key, spec_of, title
+from ..records import CONFIG_SPECS
 from ..results import Result
 from ..taxonomy import LABELS, MOVEMENT
-from .table import Table
+from .names import column_title, score_cell
+from .table import Content, Table
 
 # A task's own modules are imported only where it is shown, so that scoring answers loads nothing about video.
 if TYPE_CHECKING:
@@ -53,6 +55,7 @@ class ItemView:
     badness: tuple[float, ...]  # greatest for the worst items
     text: list[Span] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    question: str = ""
     sentence: str = ""  # the verdict in words
     figures: dict[str, float] = field(default_factory=dict)
     margins: Mapping[str, float] = field(default_factory=dict)  # the figures' standard deviations
@@ -89,8 +92,23 @@ class TaskView(ABC):
         return ""
 
     def lead(self) -> Table | None:
-        """Give a table that comes before the scores, wherever they are shown."""
-        return None
+        """Give a table that comes before the scores, wherever they are shown.
+
+        A trial run leads with its score on what was asked, since the others count all the rest as wrong.
+        """
+        asked = [row for row in self.result.items if row["status"] != "missing"]
+        if "run" not in self.result.details or len(asked) in (0, len(self.result.items)):
+            return None
+        trial = Result.of(asked, self.result.signed, model=self.result.model, omitted=self.result.omitted)
+        if not trial.metrics:
+            return None
+        metric = chief_metric(trial.metrics)
+        header = ["Trial", "Asked", column_title(metric)]
+        subject = " and ".join(CONFIG_SPECS[config].title for config in trial.configs)
+        row: list[Content] = [subject, f"{len(asked)} of {len(self.result.items)}", score_cell(trial, metric)]
+        if (chance := trial.baselines.get("chance", {}).get(metric)) is not None:
+            header, row = [*header, "Chance"], [*row, format_value(metric, chance)]
+        return Table(header, [row], caption="The score on the items that were asked. It is not the benchmark's score.")
 
     def videos(self) -> Mapping[str, Mapping[str, Path]]:
         """Give the scored videos that are still on this machine, by item and side."""
@@ -131,6 +149,7 @@ class AnswersView(TaskView):
             badness=(tone == BAD, tone == ABSENT),
             text=marked_spans(reply, [(start, start + len(evidence), tone, f"read as {row['choice'] or 'no choice'}")]),
             notes=[*notes, *_errors([row.get("error")])],
+            question=row.get("question") or "\n".join(map(option, row.get("options", {}))),
         )
 
     def facts(self) -> dict[str, str]:
@@ -150,7 +169,11 @@ class AnswersView(TaskView):
 
         caveats = {}
         for config, part in self.result.parts.items():
-            if "accuracy" in part.metrics and (best := ceiling(part.rows, self.result.signed.protocol)):
+            if (
+                self.result.items
+                and "accuracy" in part.metrics
+                and (best := ceiling(part.rows, self.result.signed.protocol))
+            ):
                 words = f"{best.unread} of {best.replies} replies unread; at most {best.at_most:.1f}"
                 caveats[self.result.key("accuracy", config)] = words
         return caveats
@@ -231,10 +254,16 @@ class GenerationView(TaskView):
             tone = {"matched": GOOD, "untracked": ABSENT}.get(movement["verdict"], BAD)
             made = movement["generated"] + _size_in_words(movement)
             findings.append(Finding("Movement", movement["reference"], made, _verdict_in_words(movement), tone))
-        badness: tuple[float, ...] = (0,)
-        if (chief := chief_metric(self.result.metrics)) in figures:
-            tier = 2 if _is_failed_zoom(row) else 1  # by the chief metric alone, a failed zoom would look perfect
-            badness = (tier, figures[chief] if spec_of(chief).lower_is_better else -figures[chief])
+        chief = chief_metric(self.result.metrics)
+        cost = figures.get(chief, 0) if spec_of(chief).lower_is_better else -figures.get(chief, 0)
+        # By the chief metric alone, an untracked clip would look middling, and a failed zoom perfect.
+        badness = (
+            row["status"] == "failed",
+            row.get("poorly_tracked", False),
+            _is_failed_zoom(row),
+            chief in figures,
+            cost,
+        )
         return ItemView(
             row["id"],
             "generation",
@@ -262,6 +291,11 @@ class GenerationView(TaskView):
         """Rankings go by CamMC, on which a frozen video of a zoom scores perfectly."""
         warning = _zoom_warning(self._judged)
         return {"cam_mc": f"blind to zooms: {warning}"} if warning and "cam_mc" in self.result.metrics else {}
+
+    def remark(self) -> str:
+        if self.result.settings.get("suite") != "vbench2":
+            return ""
+        return "The camera was not tracked by VBench's tracker, so do not set these scores beside VBench's own."
 
     def lead(self) -> Table | None:
         """Count the verdicts for each movement, to show which ones a generator fails, and how."""
@@ -448,13 +482,14 @@ def marked_spans(text: str, evidence: Iterable[tuple[int, int, str, str]], *, mo
 
 def abridged(spans: Iterable[Span], context: int = _CONTEXT) -> list[Span]:
     """Keep only both ends of each long stretch, so that all the evidence is in view."""
-    return [
-        replace(span, text=f"{span.text[:context]} […] {span.text[-context:]}")
-        if len(span.text) > 3 * context
-        else span
-        for span in spans
-    ]
+
+    def ends(text: str) -> str:
+        # Words that the cut goes through are dropped. A language without spaces is cut anywhere.
+        start, end = text[: context + 1].rsplit(" ", 1)[0], text[-context - 1 :].split(" ", 1)[-1]
+        return f"{start} […] {end}"
+
+    return [replace(span, text=ends(span.text)) if len(span.text) > 3 * context else span for span in spans]
 
 
 def _errors(messages: Iterable[str | None]) -> list[str]:
-    return list(dict.fromkeys(f"Error: {message[:500]}" for message in messages if message))
+    return list(dict.fromkeys(f"Error: {shorten(message, 500)}" for message in messages if message))
