@@ -61,7 +61,7 @@ def open_board(board: StrPath, data: Data = None) -> Board:
                 results.append(listed(read_json(file), sources))
             except Exception as error:  # anyone may have written the file, and no entry may take the board down
                 reason = error.message() if isinstance(error, CineTechBenchError) else f"It is damaged: {gist(error)}"
-                failures[shorten(file.name)] = reason.replace(str(file), "It")
+                failures[shorten(file.name)] = reason.replace(str(file), "The file")
                 log.warning("The entry %s is left out. %s", shorten(file.name), reason)
             bar.update()
     return Board(os.fspath(board) if is_on_hub(board) else folder.resolve().name, results, failures)

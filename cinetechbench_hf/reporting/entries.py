@@ -77,8 +77,8 @@ class Entry(msgspec.Struct, omit_defaults=True, kw_only=True):
     link: Annotated[str, msgspec.Meta(pattern=r"\A(https?://[^\s\"<>]+)?\Z", max_length=500)] = ""
     signature: Annotated[str, msgspec.Meta(max_length=2000)]
     replies: list[Reply] = []
-    parts: list[Stated] = []
-    dimensions: dict[Name, Stated] = {}
+    parts: Annotated[list[Stated], msgspec.Meta(max_length=3)] = []
+    dimensions: Annotated[dict[Name, Stated], msgspec.Meta(max_length=50)] = {}
     partial: bool = False
 
     @classmethod
@@ -104,7 +104,10 @@ class Entry(msgspec.Struct, omit_defaults=True, kw_only=True):
     @property
     def file(self) -> str:
         """A model has one file for each set of conditions, which a later entry replaces."""
-        digest = hashlib.sha256(json.dumps([self.model, self.signed.conditions], sort_keys=True).encode()).hexdigest()
+        conditions = self.signed.conditions
+        if can_be_scored_again(self.signed):  # by the board's own release of these
+            conditions |= {"reader": "", "judge": ""}
+        digest = hashlib.sha256(json.dumps([self.model, conditions], sort_keys=True).encode()).hexdigest()
         words = re.findall(r"[a-z0-9]+", self.model.lower()[:60])
         return f"{ENTRIES}/{'-'.join([*words, self.signed.fields['task'], digest[:8]])}.json"
 
@@ -267,7 +270,8 @@ def _stated_summary(entry: Entry) -> Summary:
         if stated.config not in (*TASK_CONFIGS[task], ALL_CONFIGS):
             raise InputError(f"'{shorten(stated.config)}' is no config of its task.")
         # Tables count the rows and the untracked ones, and read nothing else of them.
-        rows = [{"config": stated.config, "poorly_tracked": row < stated.untracked} for row in range(stated.size)]
+        lost, tracked = ({"config": stated.config, "poorly_tracked": flag} for flag in (True, False))
+        rows = [lost if row < stated.untracked else tracked for row in range(stated.size)]
         return Tallied(rows, [_Untested(stated)])
 
     metrics = [metric for part in entry.parts for metric in part.metrics]

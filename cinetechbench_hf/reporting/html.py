@@ -18,6 +18,7 @@ import numpy as np
 
 from ..benchmark.sources import Source
 from ..errors import InputError, inert, shorten
+from ..feedback import log
 from ..metric_specs import chief_metric, group_key, plain_key, spec_of
 from ..records import Item
 from ..results import Result
@@ -287,6 +288,8 @@ def _pictured(
 ) -> list[tuple[ItemView, str]]:
     """Give each item with its picture, or an empty text. A report is for sharing, so it has no studio's picture."""
     data = data_at_hand(result, source) if frames and views else None
+    if source and views and data is None:
+        log.warning("%r was not scored on '%s', so its items have no pictures.", result.model, source.name)
     if data is None or data.from_upstream:
         return [(view, "") for view in views]
     items = {

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeGuard
 
 from ..errors import InputError, shorten
-from ..formats.text import json_values, read_text
+from ..formats.text import json_values, looks_like_json, read_text
 from ..records import StrPath
 from ..results import FORMAT_VERSION, Result
 
@@ -93,7 +93,8 @@ def results_in(path: Path, *, by_part: bool = False) -> list[Result]:
                 f"{path} is a folder without {FILE_NAME}. Give result files, or the folder of a finished `eval`."
             )
         path /= FILE_NAME
-    values = json_values(read_text(path), str(path))
+    text = read_text(path)
+    values = json_values(text, str(path)) if looks_like_json(text) else []
     document = values[0][1] if len(values) == 1 else None
     if not (isinstance(document, Mapping) and "parts" in document and "task" not in document):
         return [Result.from_dict(document, origin=str(path))]
