@@ -17,6 +17,8 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", *_GUESSED]
 _SAMPLE_BYTES = 2**20
 _MAX_CHAOS = 0.25  # charset_normalizer's measure of garbled text; its default of 0.2 refuses short Chinese replies
 _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff\x1a]+|(?:#|//|```)[^\n]*)*+")  # also comment lines and Markdown fences
+# JPEG, PNG, GIF, WebP or AVI, MP4 or MOV or HEIC, and Matroska
+_MEDIA = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....(?:WEBP|AVI )|\0...ftyp|\x1aE\xdf\xa3", re.DOTALL)
 
 Pairs = list[tuple[str, Any]]
 
@@ -60,6 +62,8 @@ def read_text(path: Path) -> str:
 def decode(content: bytes, origin: str) -> str:
     from charset_normalizer import from_bytes
 
+    if _MEDIA.match(content):
+        raise InputError(f"{origin} is a picture or a video, not a text file. Check that it is the file you meant.")
     decodings = from_bytes(
         content,
         steps=1,
