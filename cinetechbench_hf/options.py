@@ -271,7 +271,7 @@ class HelperOptions:
     judge: Annotated[Any, Option("the judge of descriptions: lexicon for offline rules, or", "SPEC")] = "lexicon"
     reader: Annotated[
         Any,
-        Option("a model that reads replies in which the rules find no choice, without seeing the answer:", "SPEC"),
+        Option("a model that reads what the rules cannot: replies, without seeing the answer, or prompts:", "SPEC"),
     ] = None
 
 

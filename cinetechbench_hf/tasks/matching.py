@@ -137,8 +137,7 @@ def match(
     benchmark = source.benchmark
     index = _Index((item for each in configs for item in source.items(each)), benchmark.id_key)
     hints = Hints(column, index.knows, index.is_reference, index.ids, benchmark.ranks_by_yes)
-    read = read_predictions(predictions, hints)
-    refuse_other_task(read, task)
+    read = _replies_to(task, read_predictions(predictions, hints))
     if not configs:
         raise InputError(f"The data '{source.name}' has nothing for this task. It has: {', '.join(source.configs)}.")
     refuse_numbering_from_zero([each.id.strip() for each in read], read[0].origin, index.knows)
@@ -195,6 +194,20 @@ def match(
         [each for each in TASK_CONFIGS[task] if each in source.configs and each not in touched],
         asked,
     )
+
+
+def _replies_to(task: str, read: Sequence[Prediction]) -> Sequence[Prediction]:
+    """One file may hold the replies to both tasks, where its rows name their configs."""
+    own = [each for each in read if each.config in (None, *TASK_CONFIGS[task])]
+    refuse_other_task(own or read, task)
+    # An error, a score or a run's settings show that a model was asked, and then an empty reply is its own.
+    asked = any(each.error or each.settings or each.harness or each.score is not None for each in own)
+    if len(own) > 1 and not asked and not any(each.text.strip() for each in own):
+        raise InputError(
+            f"{own[0].origin}: this reply is empty, and so are the other {len(own) - 1} for this task, so there is "
+            "nothing to score. Write the model's reply to each item under 'prediction'."
+        )
+    return own
 
 
 def _vague_ids(names: Sequence[str], index: _Index) -> str:

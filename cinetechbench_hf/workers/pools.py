@@ -6,6 +6,7 @@ import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from multiprocessing import current_process
 from queue import Empty, SimpleQueue
@@ -27,6 +28,14 @@ _ENVIRONMENT = ONE_THREAD | {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # or loky takes a large clip after a small one for a leak
 }
 _DIED, _IF_OUT_OF_MEMORY = "The worker died.", "If memory ran out, use fewer {workers}."
+
+# A thread that works for someone who may lose interest, as the app's do, sets this to an event that stops its work.
+cancellation: ContextVar[threading.Event] = ContextVar("cancellation")
+
+
+def check_cancelled() -> None:
+    if (event := cancellation.get(None)) and event.is_set():
+        raise CancelledError
 
 
 @dataclass(frozen=True)
@@ -105,6 +114,7 @@ def distribute(
                 future.add_done_callback(finished.put)
                 starts[future] = start
             while starts:
+                check_cancelled()
                 with suppress(Empty):
                     future = finished.get(timeout=0.5)  # on Windows, Ctrl-C interrupts only a timed wait
                     yield from enumerate(future.result(), starts.pop(future))

@@ -23,7 +23,9 @@ def why_not_a_video(file: Path) -> str:
     if head[8:12] == b"WEBP" and _is_animated(head):
         return f" that can be decoded here, but an animated WebP. {_FORMS}"
     if head.startswith((_PNG, b"\xff\xd8\xff")) or head[8:12] == b"WEBP":
-        return " but a single picture. For a clip of numbered frames, give their folder."
+        if any(other != file and other.suffix == file.suffix for other in file.parent.iterdir()):
+            return " but a single picture. For a clip of numbered frames, give their folder."
+        return " but a single picture, which shows no movement. Give a video."
     if head.startswith(b"version https://git-lfs"):
         return " but a Git LFS pointer. Fetch the video with `git lfs pull`."
     if head.startswith((b"# cinetechbench", b"# time")):
