@@ -193,7 +193,7 @@ def _replies(row: Mapping[str, Any], item: Item) -> Iterator[Reply]:
     if row.get("options", {}) != item.options:
         letters = {text: letter for letter, text in item.options.items()}
         order = "".join(letters.get(text, "?") for text in row["options"].values())
-    first = row | {"choice": row.get("reply") or row.get("description"), "repeat": 0, "rotation": 0}
+    first: dict[str, Any] = {**row, "choice": row.get("reply") or row.get("description"), "repeat": 0, "rotation": 0}
     for asking in [first, *row.get("trials", ())[1:]]:
         if asking["status"] != "missing":
             text, failed = asking["choice"] or "", asking["status"] == "failed"
