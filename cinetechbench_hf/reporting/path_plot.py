@@ -30,6 +30,15 @@ _COLOURS = ("#2563eb", "#ea580c", "#059669", "#9333ea", "#db2777", "#64748b")
 _DASHES = ("-", "--", "-.", ":")
 _ANGLES = ("Pan right", "Tilt up", "Roll clockwise")
 _TRAVELS = ("Dolly in", "Truck right", "Crane up")
+_OPPOSITES = {
+    "Pan right": "Pan left",
+    "Tilt up": "Tilt down",
+    "Roll clockwise": "Roll anticlockwise",
+    "Dolly in": "Dolly out",
+    "Truck right": "Truck left",
+    "Crane up": "Crane down",
+    "Zoom in": "Zoom out",
+}
 _AXES = ("Right", "Forward", "Up")
 _PLOT_FRAME = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])  # from the camera's axes (right, down, forward) to _AXES
 _PICTURE = np.array([[-0.6, -0.34, 1], [0.6, -0.34, 1], [0.6, 0.34, 1], [-0.6, 0.34, 1]])  # its corners
@@ -228,6 +237,9 @@ def _units(paths: Mapping[str, CameraPath]) -> tuple[str, dict[str, float]]:
 
 
 def _curve(title: str, unit: str, least: float, times: Mapping[str, Floats], values: Mapping[str, Floats]) -> Curve:
+    # The title names the way that the camera went furthest, so that a left pan is not "Pan right: -18°".
+    if max((each[-1] for each in values.values()), key=abs) < 0:
+        title, values = _OPPOSITES[title], {side: -each for side, each in values.items()}
     everything = np.concatenate(list(values.values()))
     extent, middle = float(np.ptp(everything)), (everything.min() + everything.max()) / 2
     lines = {

@@ -1,6 +1,7 @@
 """Results, scorecards and comparisons on standard output."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -90,9 +91,9 @@ def _confusions(result: Result) -> Table | None:
 def print_scorecard(scorecard: "Scorecard") -> None:
     first = next(iter(scorecard.parts.values()))
     _print_heading(f"{scorecard.model} on {names.data_title(first)}", *names.labels(first, "blind"))
-    for result in scorecard.parts.values():
-        if lead := view_of(result).lead():
-            print_table(lead)
+    # The parts' leads have the same columns, since a generator has only one part.
+    if leads := [lead for result in scorecard.parts.values() if (lead := view_of(result).lead())]:
+        print_table(replace(leads[0], rows=[row for lead in leads for row in lead.rows]))
     shown = {ALL_CONFIGS: scorecard.overall, **scorecard.parts} if scorecard.overall else scorecard.parts
     rows = [row for config, result in shown.items() for row in _chief_rows(config, result)]
     header = ["Part", "Metric", "Items", "Score", "95% interval", "Chance"]

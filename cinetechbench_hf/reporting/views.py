@@ -103,12 +103,15 @@ class TaskView(ABC):
         if not trial.metrics:
             return None
         metric = chief_metric(trial.metrics)
-        header = ["Trial", "Asked", column_title(metric)]
-        subject = " and ".join(CONFIG_SPECS[config].title for config in trial.configs)
-        row: list[Content] = [subject, f"{len(asked)} of {len(self.result.items)}", score_cell(trial, metric)]
-        if (chance := trial.baselines.get("chance", {}).get(metric)) is not None:
-            header, row = [*header, "Chance"], [*row, format_value(metric, chance)]
-        return Table(header, [row], caption="The score on the items that were asked. It is not the benchmark's score.")
+        row: list[Content] = [
+            " and ".join(CONFIG_SPECS[config].title for config in trial.configs),
+            f"{len(asked)} of {len(self.result.items)}",
+            column_title(metric),
+            score_cell(trial, metric),
+            format_value(metric, chance[metric]) if metric in (chance := trial.baselines.get("chance", {})) else "",
+        ]
+        caption = "The score on the items that were asked. It is not the benchmark's score."
+        return Table(["Trial", "Asked", "Metric", "Score", "Chance"], [row], caption=caption)
 
     def videos(self) -> Mapping[str, Mapping[str, Path]]:
         """Give the scored videos that are still on this machine, by item and side."""

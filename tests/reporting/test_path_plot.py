@@ -6,13 +6,18 @@ from PIL import Image
 
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.geometry.path import CameraPath
-from cinetechbench_hf.reporting.path_plot import path_figure, save_path_plot
+from cinetechbench_hf.reporting.path_plot import path_chart, path_figure, save_path_plot
 from tests.camera.test_movements import RAMP, in_another_world, path_of
 
 
 def last_values(figure, line=0):
     panels = [panel for panel in figure.axes[1:] if len(panel.lines) > line]
     return {panel.get_title("left").split()[0]: panel.lines[line].get_ydata()[-1] for panel in panels}
+
+
+def test_a_caption_names_the_way_that_the_camera_went():
+    (curve,) = path_chart({"generated": path_of(roll=-18 * RAMP)}).strongest(1)
+    assert (curve.title, curve.ends) == ("Roll anticlockwise", {"generated": "18.0"})
 
 
 def test_the_curves_show_the_movement():
