@@ -69,7 +69,7 @@ def test_a_trial_leads_with_the_score_of_what_was_asked(tmp_path, capsys):
     trial = run_model("qa", lambda prompt, media: "A", tmp_path / "r.jsonl", data="sample", config="image_qa", limit=10)
     right = sum(row["correct"] for row in trial.items)
     print_result(trial)
-    lead, _ = capsys.readouterr().out.split("Metric")
+    lead, _ = capsys.readouterr().out.split("95% interval", 1)
     assert right and "10 of 78" in lead and f" {10 * right:.1f} (" in lead
     assert trial.metrics["accuracy"] == pytest.approx(100 * right / 78)
     assert view_of(replace(trial, details={})).lead() is None  # replies that are merely missing
