@@ -7,7 +7,17 @@ import datasets
 import evaluate
 import pytest
 
-from cinetechbench_hf import InputError, Result, build, compare, load, metric_path, score_description, score_qa
+from cinetechbench_hf import (
+    InputError,
+    Result,
+    build,
+    compare,
+    load,
+    metric_path,
+    open_board,
+    score_description,
+    score_qa,
+)
 from cinetechbench_hf.locations import SAMPLE
 from tests.benchmark.siblings import write_shotbench
 from tests.conftest import FIXTURES
@@ -126,3 +136,13 @@ def test_clip_is_saves_the_commands_result_with_the_camera_paths(saved, cli, tmp
     command = cli("score", "generation", made, "--references", original, "--clip-model", model, "--name", "m", "--json")
     result = saved("clip_is", [made], [original], model=model)
     assert result == Result.from_dict(command.json) and {"clip_is", "cam_mc"} < result.metrics.keys()
+
+
+def test_a_modules_result_reaches_a_card_and_a_board(saved, tiny, cli, tmp_path):
+    rows = built_rows(tmp_path, tiny, "image_qa")
+    result = saved("cine_accuracy", [REPLIES[name] for name in rows["id"]], rows["reference"])
+    assert cli("card", tmp_path / "module.json", "--readme", tmp_path / "README.md").status == 0
+    assert result.signature in (tmp_path / "README.md").read_text()
+    assert cli("submit", tmp_path / "module.json", "--to", tmp_path / "board", "--data", tiny).status == 0
+    (shown,) = open_board(tmp_path / "board", tiny).results
+    assert (shown.model, shown.signature, shown.metrics) == ("m", result.signature, result.metrics)
