@@ -8,7 +8,6 @@ import hashlib
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -299,14 +298,14 @@ def _pictured(
 
 
 def _picture(source: Source, item: Item | None) -> str:
-    from ..media.pictures import encode, still_picture
+    try:
+        if item is None or (file := source.media(item)) is None:
+            return ""
+        from ..media.pictures import encode, still_picture
 
-    with suppress(InputError):  # a damaged or ambiguous file is not shown
-        if item and (file := source.media(item)):
-            return (
-                _strip(file) if item.is_clip else encode(still_picture(file, _PICTURE_SIDE).image(), "JPEG").data_url()
-            )
-    return ""
+        return _strip(file) if item.is_clip else encode(still_picture(file, _PICTURE_SIDE).image(), "JPEG").data_url()
+    except InputError:  # a damaged or ambiguous file is not shown
+        return ""
 
 
 def _strip(video: Path) -> str:
