@@ -15,7 +15,7 @@ from .cli.outputs import RESULT, check_output
 from .errors import InputError, shorten
 from .judges.resolve import resolve_judge
 from .models.clip_choice import DEFAULT_CLIP_MODEL
-from .records import PROTOCOLS, StrPath, check_protocol
+from .records import PATH_PROTOCOLS, PROTOCOLS, StrPath, check_protocol
 from .results import Result
 from .scoring.trajectories import LEAST_SCALE
 from .tasks import answers, descriptions
@@ -49,14 +49,16 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
     `evaluate.load` or to `compute`, whose own win.
     """
 
+    protocols: tuple[str, ...] = PROTOCOLS
+
     def __init__(self, config_name: str | None = None, *arguments: Any, **keywords: Any) -> None:
         self._options = {name: keywords.pop(name) for name in list(keywords) if name not in _EVALUATE_KEYWORDS}
-        if config_name in PROTOCOLS:  # the second argument of `evaluate.load`
+        if config_name in self.protocols:  # the second argument of `evaluate.load`
             self._options.setdefault("protocol", config_name)
         if config_name not in (None, "default", self._options.get("protocol")):
             raise InputError(
                 f"The config name '{shorten(config_name)}' cannot be honoured. It can only name the protocol, "
-                "'standard' or 'paper', and must agree with protocol=."
+                f"{' or '.join(map(repr, self.protocols))}, and must agree with protocol=."
             )
         super().__init__(config_name, *arguments, **keywords)
         self._check_options(self._options)
@@ -85,7 +87,7 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
         known = [*list(inspect.signature(self.score).parameters)[2:-1], "out", "name", "data"]
         if unknown := [name for name in options if name not in known]:
             raise InputError(f"{self.name} has no option '{shorten(unknown[0])}'. It takes: {', '.join(known)}.")
-        check_protocol(options.get("protocol", "standard"))
+        check_protocol(options.get("protocol", "standard"), self.protocols)
         name, out = options.get("name"), options.get("out")
         if not (isinstance(name, str | None) and isinstance(out, str | os.PathLike | None)):
             raise InputError("The name or the file is of the wrong type.", "Give {name} as text, and {out} as a path.")
@@ -226,6 +228,8 @@ class CapF1(CheckedMetric):
 class CamTrajError(CheckedMetric):
     """RotErr, TransErr and CamMC between the camera paths of generated clips and their originals. Lower is better."""
 
+    protocols = PATH_PROTOCOLS
+
     def check_prediction(self, value: Any, where: str) -> Any:
         return generation.check_clip(value, where)
 
@@ -249,8 +253,8 @@ class CamTrajError(CheckedMetric):
         Args:
             predictions: for each clip, N×4×4 or N×3×4 camera-to-world poses, a pose file's path, a video, or frames.
             references: the originals, in any of the same forms.
-            protocol: "standard", or "paper" for what upstream's script would print.
-            estimator: for videos, "builtin" (default) or "monst3r", which reads MONST3R_DIR and MONST3R_PYTHON;
+            protocol: "standard", "paper" for upstream's script on MonST3R's paths, or "cami2v" for commanded poses.
+            estimator: for videos, "builtin" (default), "colmap", or "monst3r" (set MONST3R_DIR and MONST3R_PYTHON);
                 or your own function from N×H×W×3 frames to N camera-to-world poses.
             pose_format: "tum", "monst3r", "c2w" or "w2c", for arrays, and for pose files that do not say.
             least_scale: a path that travels less is not scaled up.

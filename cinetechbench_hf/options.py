@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 from . import limits
 from .errors import InputError, shorten
-from .records import PROTOCOLS, StrPath, check_protocol
+from .records import PATH_PROTOCOLS, StrPath, check_protocol
 
 Price = tuple[float, float]  # of a million tokens, in and out
 Helper = Literal["judge", "reader"]  # a second model that helps to score
@@ -245,9 +245,9 @@ class GeneralOptions:
     protocol: Annotated[
         str,
         Option(
-            "the rules for reading and scoring replies; 'paper' reproduces the benchmark's own scripts, with their "
-            "quirks",
-            values=Values(choices=PROTOCOLS),
+            "the scoring rules; 'paper' reproduces the benchmark's own scripts, with their quirks, and 'cami2v' "
+            "(score generation only) gives the errors that papers report against commanded poses",
+            values=Values(choices=PATH_PROTOCOLS),
         ),
     ] = "standard"
     name: Annotated[

@@ -12,6 +12,7 @@ StrPath = str | PathLike[str]
 Status = Literal["scored", "missing", "unparsed", "failed"]
 
 PROTOCOLS = ("standard", "paper")
+PATH_PROTOCOLS = (*PROTOCOLS, "cami2v")  # for scoring camera paths
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,9 @@ TASK_CONFIGS: Mapping[str, tuple[str, ...]] = {
 }
 
 
-def check_protocol(protocol: str) -> None:
-    if protocol not in PROTOCOLS:
-        raise InputError(f"There is no protocol {protocol!r}. Choose 'standard' or 'paper'.")
+def check_protocol(protocol: str, known: tuple[str, ...] = PROTOCOLS) -> None:
+    if protocol not in known:
+        raise InputError(f"There is no protocol {protocol!r} for this task. Choose {' or '.join(map(repr, known))}.")
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from ..cache import Store
 from ..errors import InputError
 from ..feedback import each_message_once, log
 from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES
-from ..formats.poses import MONST3R_FILE, write_tum
+from ..formats.poses import MONST3R_FILE, write_realestate10k, write_tum
 from ..geometry.path import CameraPath, Monst3rPath, Uncertainty
-from ..media.video import content_digest, name_of, on_disk, reading_notes
+from ..media.video import content_digest, displayed_size, name_of, on_disk, reading_notes
 from ..notices import code_of, with_code
 from ..records import StrPath
 from .estimators import Estimator, PoseFunction, open_estimator
@@ -21,6 +21,7 @@ from .movements import diagnose
 
 _ARRAYS = ("poses", "times", "focal", "written")
 _PATHS = Store("paths")
+_SUFFIXES = {"tum": ".tum", "realestate10k": ".txt"}
 _OTHER_KINDS = (
     *(".csv", ".tsv", ".xls", ".xlsx", ".ods", ".parquet", ".json", ".jsonl", ".yaml", ".yml", ".xml", ".html", ".svg"),
     *(".kitti", ".npy", ".npz", ".pt", ".pth", ".pkl", ".mat", ".h5", ".bin", ".bag", ".ply", ".pdf", ".gz", ".zip"),
@@ -34,14 +35,18 @@ class Trajectory:
     """A video's camera path, with its movements."""
 
     path: CameraPath
+    frame_size: tuple[int, int]  # the video's width and height
     movements: tuple[str, ...]  # single taxonomy labels, strongest first
     label: str  # one taxonomy label, combined if need be; empty if the path cannot tell
     summary: str  # in words, with sizes
 
-    def save(self, file: StrPath) -> None:
-        """Write the path in TUM form."""
-        check_tum_name(Path(file))
-        write_tum(file, self.path)
+    def save(self, file: StrPath, format: str = "tum") -> None:
+        """Write the path as "tum" rows, or as the "realestate10k" rows that pose-driven generators read."""
+        check_path_name(Path(file), format)
+        if format == "tum":
+            write_tum(file, self.path)
+        else:
+            write_realestate10k(file, self.path, *self.frame_size)
 
     def to_dict(self) -> dict[str, object]:
         """Give what `cinetechbench trajectory --json` prints."""
@@ -61,10 +66,14 @@ class Trajectory:
         }
 
 
-def check_tum_name(file: Path) -> None:
-    """Refuse a name that would make other programs, or people, read TUM rows as something else."""
-    if file.suffix.lower() in _OTHER_KINDS or file.name.lower() == MONST3R_FILE:
-        raise InputError(f"A path is saved as TUM rows, which {file.name} is no name for. Give one that ends in .tum.")
+def check_path_name(file: Path, format: str) -> None:
+    """Refuse a name that would make other programs, or people, read the rows as something else."""
+    if format not in _SUFFIXES:
+        raise InputError(f"There is no format {format!r}. Choose {' or '.join(map(repr, _SUFFIXES))}.")
+    suffix = file.suffix.lower()
+    if suffix in _OTHER_KINDS or file.name.lower() == MONST3R_FILE or (suffix == ".tum" and format != "tum"):
+        rows = "TUM" if format == "tum" else "RealEstate10K"
+        raise InputError(f"{file.name} is no name for {rows} rows. Give one that ends in {_SUFFIXES[format]}.")
 
 
 def recover_trajectory(
@@ -84,12 +93,13 @@ def recover_trajectory(
     with on_disk(video) as file, each_message_once():  # the reader warns of damage too
         path = cached_path(file, chosen)
         path = replace(path, notes=(*path.notes, *reading_notes(file)), video_digest=content_digest(file)[:16])
+        frame_size = displayed_size(file)
         for note in path.notes:
             log.warning("%s: %s", file if isinstance(video, str | os.PathLike) else name_of(video) or "clip", note)
     if path.cuts:
         log.warning("Its shots get one label here. `cinetechbench shots` and find_shots give each its own.")
     diagnosis = diagnose(path)
-    return Trajectory(path, diagnosis.movements, diagnosis.label, diagnosis.summary)
+    return Trajectory(path, frame_size, diagnosis.movements, diagnosis.label, diagnosis.summary)
 
 
 # The cache of paths, by the video's content and the estimator's version.

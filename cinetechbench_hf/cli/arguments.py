@@ -125,7 +125,9 @@ def add_workers(parser: Parser) -> None:
 
 
 def add_estimator(group: Group) -> None:
-    group.add_argument("--estimator", metavar="NAME", help="what recovers camera paths: builtin (default) or monst3r")
+    group.add_argument(
+        "--estimator", metavar="NAME", help="what recovers camera paths: builtin (default), monst3r or colmap"
+    )
     group.add_argument("--monst3r", metavar="DIR", type=Path, help="your MonST3R checkout (default: $MONST3R_DIR)")
     group.add_argument(
         "--monst3r-python",

@@ -94,7 +94,12 @@ def do_export(arguments: Namespace) -> int:
 
 def add_trajectory(parser: Parser) -> None:
     parser.add_argument("video", metavar="VIDEO", type=Path, help="a video file, or a folder of frames")
-    parser.add_argument("--out", metavar="FILE.tum", type=Path, help="save the pose of every frame as TUM rows")
+    parser.add_argument("--out", metavar="FILE", type=Path, help="save the pose of every frame")
+    parser.add_argument(
+        "--format",
+        choices=("tum", "realestate10k"),
+        help="the rows that --out gets; CameraCtrl and VideoX-Fun read realestate10k (default: tum)",
+    )
     parser.add_argument("--plot", metavar="FILE.png", type=Path, help="draw the path, its angles and its zoom")
     parser.epilog = "With --json, the output also has the focal length of every frame."
     add_json(parser)
@@ -106,11 +111,14 @@ def do_trajectory(arguments: Namespace) -> int:
     from ..reporting.printouts import trajectory_in_words
 
     video, out, plot = arguments.video, arguments.out, arguments.plot
-    _check_trajectory_outputs(video, out, plot)
+    if arguments.format and not out:
+        raise InputError("--format is for the file that --out names. Add that, or leave it out.")
+    rows = arguments.format or "tum"
+    _check_trajectory_outputs(video, out, rows, plot)
     trajectory = recover_trajectory(video, **pick(arguments, *ESTIMATOR))
     print(json.dumps(trajectory.to_dict()) if arguments.json else trajectory_in_words(trajectory))
     if out:
-        trajectory.save(out)
+        trajectory.save(out, rows)
         log.info("Wrote %s", out)
     if plot:
         from ..reporting.path_plot import save_path_plot
@@ -120,13 +128,13 @@ def do_trajectory(arguments: Namespace) -> int:
     return 0
 
 
-def _check_trajectory_outputs(video: Path, out: Path | None, plot: Path | None) -> None:
-    from ..camera.trajectory import check_tum_name
+def _check_trajectory_outputs(video: Path, out: Path | None, rows: str, plot: Path | None) -> None:
+    from ..camera.trajectory import check_path_name
 
     outputs.check_output(out, outputs.CAMERA_PATH, [video])
     outputs.check_output(plot, outputs.PLOT, [video])
     if out:
-        check_tum_name(out)
+        check_path_name(out, rows)
     if plot:
         from ..reporting.path_plot import check_plot_file
 

@@ -9,6 +9,7 @@ from PIL import Image
 
 from ..benchmark.gathering import file_name
 from ..benchmark.sources import Source
+from ..camera.trajectory import cached_path
 from ..errors import InputError, WorkError, some
 from ..feedback import log, progress
 from ..formats.run_files import RECORD, Record, locked, write_record
@@ -27,7 +28,7 @@ from ..options import ChatOptions, QuestionOptions, RunOptions, refuse
 from ..records import Item
 from ..reporting.estimate import Estimate, Load
 from ..results import Result
-from ..tasks.generation.measure import Settings
+from ..tasks.generation.measure import Settings, check_paper_protocol
 from ..tasks.generation.pairs import Paired, pair_up
 from ..tasks.generation.score import checked_settings, score_paired
 from .plan import check_media, digests
@@ -94,6 +95,7 @@ def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, op
         protocol=options.protocol,
         clip_model=(options.clip_model or DEFAULT_CLIP_MODEL) if options.clip else None,
         conditioning=options.conditioning,
+        given_poses=generator.takes_poses,
         allow_missing=True,
     )
     if options.clip_model and not options.clip:
@@ -105,8 +107,10 @@ def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, op
     originals = {item.id: path for item in items if (path := source.media(item))}
     chosen = items[: options.limit]
     check_media([item.id for item in chosen if item.id not in originals], len(chosen), options, "generated")
+    check_paper_protocol(scoring, [Clip(name, original) for name, original in originals.items()])
+    poses = {"poses": scoring.estimator.name} if generator.takes_poses else {}
     record = Record(
-        effective_settings({**generator.settings, **options.to_save("videos")}),
+        effective_settings({**generator.settings, **poses, **options.to_save("videos")}),
         {clip_key(item.id): digests(item, originals[item.id]) for item in items if item.id in originals},
     )
     check_folder(folder, record)
@@ -179,7 +183,8 @@ def _video(plan: VideoPlan, clip: WantedClip) -> Video:
         return plan.generator.collect(read_order(clip.target))
     first, last = (Image.fromarray(frame.pixels) for frame in sample_frames(clip.original, 2))
     shown = last if plan.options.conditioning == "first-last" else None
-    made = plan.generator.generate(Brief(clip.item.prompt, first, shown, plan.options.seed))
+    poses = cached_path(clip.original, plan.scoring.estimator).poses if plan.generator.takes_poses else None
+    made = plan.generator.generate(Brief(clip.item.prompt, first, shown, plan.options.seed, poses))
     if not isinstance(made, Order):
         return made
     save_order(made, clip.target)

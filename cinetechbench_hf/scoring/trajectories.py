@@ -1,4 +1,4 @@
-"""RotErr, TransErr, CamMC and the zoom error between two camera paths, in both protocols."""
+"""RotErr, TransErr, CamMC and the zoom error between two camera paths, in each protocol."""
 
 import math
 
@@ -7,10 +7,10 @@ import numpy as np
 from ..errors import InputError
 from ..geometry.path import LEAST_SCALE as LEAST_SCALE
 from ..geometry.path import CameraPath, Monst3rPath
-from ..geometry.resampling import progress_of, resampled
+from ..geometry.resampling import interpolated, progress_of, resampled
 from ..geometry.rotations import Floats, quaternions_of, rotations_of
 from ..geometry.transforms import inverted, join, relative_to_first
-from ..records import check_protocol
+from ..records import PATH_PROTOCOLS, check_protocol
 
 ERRORS = ("rot_err", "trans_err", "cam_mc", "trans_err_abs", "cam_mc_abs", "zoom_err")
 ABSOLUTE_ERRORS = ("trans_err_abs", "cam_mc_abs")
@@ -28,7 +28,7 @@ def trajectory_errors(
     """Give the errors of one clip. Angles are in radians.
 
     `zoom_err` needs the standard protocol, and focal lengths in both paths. The paper protocol leaves out the `_abs`
-    errors where the reference does not translate, unless it is MonST3R's.
+    errors where the reference does not translate, unless it is MonST3R's. The cami2v protocol has none.
     """
     return errors_and_baseline(generated, reference, protocol=protocol, least_scale=least_scale)[0]
 
@@ -37,12 +37,14 @@ def errors_and_baseline(
     generated: CameraPath, reference: CameraPath, *, protocol: str = "standard", least_scale: float = LEAST_SCALE
 ) -> tuple[Errors, Errors]:
     """Give `trajectory_errors`, and those of a frozen camera in the generated one's place."""
-    check_protocol(protocol)
+    check_protocol(protocol, PATH_PROTOCOLS)
     check_least_scale(least_scale)
     if min(len(generated), len(reference)) < 2:
         raise InputError("A path needs two or more poses to be scored.")
     if protocol == "paper":
         return _paper(generated, reference), _paper(frozen(generated), reference)
+    if protocol == "cami2v":
+        return _cami2v(generated, reference), _cami2v(frozen(generated), reference)
     clock, reference_clock = _clocks(generated, reference)
     made, wanted = resampled(generated, clock, POINTS), resampled(reference, reference_clock, POINTS)
     still = _STILL, None if generated.focal is None else np.ones(POINTS)
@@ -102,6 +104,16 @@ def _clocks(first: CameraPath, second: CameraPath) -> tuple[Floats, Floats]:
         return clocks
     even = np.linspace(0.0, 1.0, len(first))
     return even, even
+
+
+def _cami2v(generated: CameraPath, reference: CameraPath) -> Errors:
+    """Sum the errors over the reference's frames. Paths of one length go frame for frame."""
+    poses, reference_poses = relative_to_first(generated.poses), relative_to_first(reference.poses)
+    if len(generated) != len(reference):
+        known, rows = np.unique(progress_of(generated), return_index=True)
+        poses, _ = interpolated(poses[rows], None, known, progress_of(reference))
+    errors = _per_pose(poses, reference_poses, reach(poses) + 1e-9, reach(reference_poses) + 1e-9)
+    return {name: float(values.sum()) for name, values in errors.items() if name not in ABSOLUTE_ERRORS}
 
 
 def _paper(generated: CameraPath, reference: CameraPath) -> dict[str, float]:

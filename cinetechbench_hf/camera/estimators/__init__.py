@@ -6,6 +6,7 @@ from functools import partial
 
 from ...errors import InputError, shorten
 from .builtin import ESTIMATOR, open_builtin
+from .colmap import open_colmap
 from .estimator import Estimator, PoseFunction, open_function
 from .monst3r import open_monst3r
 
@@ -15,6 +16,7 @@ __all__ = ["ESTIMATORS", "Estimator", "PoseFunction", "open_estimator"]
 ESTIMATORS: dict[str, Callable[..., Estimator]] = {
     "builtin": open_builtin,
     "monst3r": open_monst3r,
+    "colmap": open_colmap,
 }
 _OTHER_NAMES = {None: "builtin", ESTIMATOR: "builtin"}
 

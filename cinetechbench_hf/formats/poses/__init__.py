@@ -1,4 +1,4 @@
-"""Reading a camera path from any pose format, each by its own convention, and writing TUM."""
+"""Reading a camera path from any pose format, each by its own convention, and writing two of them."""
 
 import re
 from dataclasses import replace
@@ -10,7 +10,7 @@ from ...notices import Notice
 from ...records import StrPath
 from ..text import read_text
 from .convert import MONST3R_FILE, PoseFormatError, formats_of, path_from_array, signed_format
-from .stored import write_tum
+from .stored import write_realestate10k, write_tum
 from .text import content_lines, path_from_rows
 from .tools import (
     NPY_MARK,
@@ -39,6 +39,7 @@ __all__ = [
     "path_from_array",
     "read_poses",
     "signed_format",
+    "write_realestate10k",
     "write_tum",
 ]
 

@@ -1,4 +1,4 @@
-"""The two forms in which this package saves a path: samples in a result file, and TUM rows with comments."""
+"""The forms in which this package saves a path: samples in a result, TUM rows with comments, and RealEstate10K rows."""
 
 import re
 from collections.abc import Mapping
@@ -13,6 +13,7 @@ from ...errors import InputError, shorten
 from ...geometry.path import CameraPath, Uncertainty
 from ...geometry.resampling import progress_of, resampled
 from ...geometry.rotations import quaternions_of
+from ...geometry.transforms import inverted
 from ...notices import Notice, code_of
 from ...records import StrPath
 from ..files import write_text
@@ -125,6 +126,22 @@ def _with_comment(path: CameraPath, key: str, value: str) -> CameraPath:
     if focal is None:
         raise ValueError(key)
     return replace(path, focal=focal)
+
+
+def write_realestate10k(file: StrPath, path: CameraPath, width: int, height: int) -> None:
+    """Write the rows that CameraCtrl and VideoX-Fun read: they skip one line, and split the rest at single spaces.
+
+    A row is `microseconds fx fy cx cy 0 0` and a 3×4 world-to-camera matrix. The lens is in picture sizes.
+    """
+    if path.focal is None:
+        raise InputError("RealEstate10K rows need focal lengths, which this estimator does not give. Write TUM rows.")
+    times = np.arange(len(path)) / NOMINAL_FPS if path.times is None else path.times
+    focals = path.focal * max(width, height) / (path.frame_side or max(width, height))
+    lines = [f"# cinetechbench {path.source}"]
+    for time, focal, pose in zip(times, focals, inverted(path.poses), strict=True):
+        numbers = np.round([focal / width, focal / height, 0.5, 0.5, 0, 0, *pose[:3].ravel()], 9) + 0.0  # no "-0"
+        lines.append(" ".join([str(round(time * 1e6)), *(f"{number:.9f}" for number in numbers)]))
+    write_text(Path(file), "\n".join([*lines, ""]))
 
 
 def write_tum(file: StrPath, path: CameraPath) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ...errors import InputError, shorten
@@ -19,6 +21,7 @@ class Brief:
     first_frame: Image.Image
     last_frame: Image.Image | None
     seed: int
+    poses: NDArray[np.float64] | None = None  # the original's camera path, for a generator that takes it
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class HopelessError(Exception):
 class Generator(Model, Protocol):
     takes_last_frame: bool = False
     needs_last_frame: bool = False
+    takes_poses: bool = False
 
     def generate(self, brief: Brief) -> Video | Order:
         """An exception fails this clip alone, unless it is a `HopelessError`."""

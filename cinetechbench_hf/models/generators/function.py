@@ -22,12 +22,14 @@ class FunctionGenerator(Generator):
     def __init__(
         self, function: GeneratorFunction, identity: Mapping[str, object], options: Mapping[str, object]
     ) -> None:
-        refuse_options(options, ("seed",))
+        refuse_options(options, ("seed", "poses"))
         name, signature = function_name(function), inspect.signature(function)
-        self._function, self._options, self._takes_seed = function, options, "seed" in signature.parameters
+        self._function, self._options = function, options
+        self._wanted = [keyword for keyword in ("seed", "poses") if keyword in signature.parameters]
+        self.takes_poses = "poses" in self._wanted
         self.settings = {**identity, "options": options}
         try:
-            signature.bind(None, None, None, **self._keywords(0))
+            signature.bind(None, None, None, **options, **dict.fromkeys(self._wanted))
         except TypeError as error:
             raise InputError(
                 f"{name} must take the prompt, the first frame and the last frame, and each option by its name: "
@@ -41,15 +43,13 @@ class FunctionGenerator(Generator):
         np.random.seed(brief.seed)
         if torch := sys.modules.get("torch"):
             torch.manual_seed(brief.seed)
-        made = self._function(brief.prompt, brief.first_frame, brief.last_frame, **self._keywords(brief.seed))
+        keywords = {keyword: getattr(brief, keyword) for keyword in self._wanted}
+        made = self._function(brief.prompt, brief.first_frame, brief.last_frame, **self._options, **keywords)
         if isinstance(made, str | os.PathLike):
             return os.path.expanduser(os.fsdecode(made))  # noqa: PTH111 (a Path would garble a URL)
         if isinstance(made, Iterator):
             made = list(made)
         return made if isinstance(made, bytes) else Frames(getattr(made, "frames", made))  # a pipeline's output
-
-    def _keywords(self, seed: int) -> dict[str, object]:
-        return {**self._options, **({"seed": seed} if self._takes_seed else {})}
 
 
 def open_function(name: str, tuning: Tuning) -> FunctionGenerator:

@@ -23,6 +23,8 @@ from .comparison import Comparison, MeasuredPair, shapes_of, with_notes, with_ow
 from .pairs import Pair
 
 _PoseFiles = dict[Path, CameraPath | Failure]  # what each pose file of one side holds
+# Its own rows, and the sources that do not say which tool made a path.
+_MAY_BE_MONST3R = ("monst3r", "tum", "array", "c2w", "w2c", "function:")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +39,7 @@ class Settings:
     least_scale: float = LEAST_SCALE
     allow_missing: bool = False
     conditioning: str | None = None
+    given_poses: bool = False  # the generator was shown the original's camera path
     workers: int | None = None
     ray: str | None = None
 
@@ -56,6 +59,8 @@ def score_pairs(pairs: Sequence[Pair], settings: Settings, hints: Sequence[str] 
     complete = [pair.clips for pair in pairs if pair.clips]
     digests = _digests([pair.reference for pair in pairs] + [made for made, _ in complete])
     given = _read_poses([made for made, _ in complete], [original for _, original in complete], settings)
+    if settings.trajectories:
+        check_paper_protocol(settings, [clip for clips in complete for clip in clips], given)
     scoring = Scoring([MeasuredPair(pair) for pair in pairs], _digest_of_references(pairs, digests))
     with Measurer(settings.workers, settings.ray) as measurer:
         if settings.trajectories:
@@ -86,11 +91,26 @@ def _check_missing(pairs: Sequence[Pair], settings: Settings, hints: Sequence[st
     ]
     if not any(pair.clips for pair in pairs):
         raise InputError("\n".join([" ".join([*problems, "There is nothing to score."]), *hints]))
-    if problems and settings.protocol == "standard" and not settings.allow_missing:
+    if problems and settings.protocol != "paper" and not settings.allow_missing:
         raise InputError(
             "\n".join([" ".join(problems), *hints]),
             "Leaving clips out can improve a score. Supply them, or pass {allow_missing=True} to score the rest and "
             "mark the result partial.",
+        )
+
+
+def check_paper_protocol(settings: Settings, clips: Sequence[Clip], files: Sequence[_PoseFiles] = ()) -> None:
+    """Upstream's script misreads MonST3R's rows, so on any other tool's paths its errors mean nothing."""
+    if settings.protocol != "paper":
+        return
+    paths = [*(path for side in files for path in side.values()), *(clip.poses for clip in clips)]
+    sources = {path.estimator or path.source for path in paths if isinstance(path, CameraPath)}
+    if any(needs_estimate(clip, settings) for clip in clips):
+        sources.add(settings.estimator.name)
+    if others := sorted(source for source in sources if not source.startswith(_MAY_BE_MONST3R)):
+        raise InputError(
+            f"The paper protocol is only for MonST3R's paths, and these come from {some(others)}.",
+            "Give {protocol=standard}, or {protocol=cami2v} to compare with papers that score against commanded poses.",
         )
 
 

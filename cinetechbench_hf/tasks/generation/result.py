@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...benchmark.odd_rows import OddRow
 from ...errors import some
-from ...formats.poses import formats_of, signed_format
+from ...formats.poses import ARBITRARY_UNITS, formats_of, signed_format
 from ...geometry.path import LEAST_TRACKED, CameraPath
 from ...geometry.resampling import clocks_disagree
 from ...media.clips import SIDES, Clip
@@ -48,6 +48,7 @@ def result_of_pairs(
         pose_format=signed_format(made),
         reference_pose_format=signed_format(originals),
         conditioning=settings.conditioning,
+        given="poses" if settings.given_poses else None,
     )
     warnings = [
         *warnings,
@@ -72,7 +73,9 @@ def result_of_pairs(
 
 def _omitted(scoring: Scoring, settings: Settings, compared: Mapping[str, Comparison]) -> dict[str, str]:
     omitted: dict[str, str] = {}
-    if still := [name for name, each in compared.items() if ABSOLUTE_ERRORS[0] not in each.errors]:
+    if compared and settings.protocol == "cami2v":
+        omitted |= dict.fromkeys(ABSOLUTE_ERRORS, "CamI2V's own need a metric depth model.")
+    elif still := [name for name, each in compared.items() if ABSOLUTE_ERRORS[0] not in each.errors]:
         reason = f"The paper protocol divides by the original's travel, and these do not translate: {some(still)}."
         omitted |= dict.fromkeys(ABSOLUTE_ERRORS, reason)
     if compared and settings.protocol == "standard" and not any("zoom_err" in row.scores for row in scoring.rows):
@@ -112,8 +115,10 @@ def about_options(
             )
     if settings.prefers_videos and not any(needs_estimate(clip, settings) for clip in clips):
         yield Notice("unused_option", f"The estimator {settings.estimator.name} was not run: no clip has a video.")
-    if settings.protocol == "paper" and settings.least_scale != LEAST_SCALE:
-        yield Notice("unused_option", "--least-scale was not applied: the paper protocol has no least scale.")
+    if settings.protocol != "standard" and settings.least_scale != LEAST_SCALE:
+        yield Notice(
+            "unused_option", f"--least-scale was not applied: the {settings.protocol} protocol has no least scale."
+        )
 
 
 def about_gaps(rows: Rows) -> Iterator[Notice]:
@@ -208,6 +213,11 @@ def _about_units(compared: Mapping[str, Comparison], protocol: str) -> Iterator[
             "mixed_sources",
             f"In {len(mixed)} of {len(compared)} pairs the two paths come from different sources, so the _abs errors "
             f"mean something only if their units of length agree: {some(mixed, 3)}.",
+        )
+    elif unitless := [name for name, each in compared.items() if each.reference.estimator in ARBITRARY_UNITS]:
+        yield Notice(
+            "arbitrary_units",
+            f"COLMAP picks a new unit of length for each clip, so the _abs errors mean nothing: {some(unitless, 3)}.",
         )
     if protocol == "paper" and (
         still := [name for name, each in compared.items() if reach(each.reference.poses) < LEAST_SCALE]

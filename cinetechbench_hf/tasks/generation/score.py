@@ -21,7 +21,7 @@ from ...media.clips import Clip, Side, clip_key, find_clips, to_clip
 from ...media.video import content_digest
 from ...models.clip_choice import DEFAULT_CLIP_MODEL, check_clip_name
 from ...models.tuning import Tuning
-from ...records import StrPath, check_protocol
+from ...records import PATH_PROTOCOLS, StrPath, check_protocol
 from ...results import Result
 from ...scoring.trajectories import LEAST_SCALE, check_least_scale
 from ...workers.measuring import check_workers
@@ -80,7 +80,7 @@ def score_generation(
     `estimator` is a name, or a function from N×H×W×3 frames to N camera-to-world poses, which the signature then
     names. The other options are the command's.
     """
-    name, conditioning = _as_recorded(generated, name, conditioning)
+    name, conditioning, given_poses = _as_recorded(generated, name, conditioning)
     settings = checked_settings(
         protocol=protocol,
         clip_model=(clip_model or DEFAULT_CLIP_MODEL) if clip else None,
@@ -92,6 +92,7 @@ def score_generation(
         reference_pose_format=reference_pose_format,
         least_scale=least_scale,
         conditioning=conditioning,
+        given_poses=given_poses,
         allow_missing=allow_missing,
         workers=workers,
         ray=ray,
@@ -102,7 +103,7 @@ def score_generation(
             "{data}": data is not None,
             "{clip_model}": clip_model is not None,
             "{reference_pose_format}": reference_pose_format is not None,
-            "{protocol=paper}": protocol != "standard",
+            "{protocol}": protocol != "standard",
             "{least_scale}": least_scale != LEAST_SCALE,
         }
         if unused := next((option for option, is_given in given.items() if is_given), None):
@@ -166,18 +167,18 @@ def score_paired(
     return result
 
 
-def _as_recorded(generated: object, name: str | None, conditioning: str | None) -> tuple[str | None, str | None]:
-    """A folder that `run generation` filled knows its model and its conditioning."""
+def _as_recorded(generated: object, name: str | None, conditioning: str | None) -> tuple[str | None, str | None, bool]:
+    """A folder that `run generation` filled knows its model, its conditioning, and whether poses were given."""
     record = read_record(Path(generated).expanduser()) if isinstance(generated, str | os.PathLike) else None
     if record is None:
-        return name, conditioning
+        return name, conditioning, False
     made_with = str(record.settings.get("conditioning"))
     if conditioning not in (None, made_with):
         raise InputError(
             f"The videos in {generated} were made with the conditioning '{shorten(made_with)}'.",
             "Leave {conditioning} out.",
         )
-    return name or str(record.settings.get("model")), made_with
+    return name or str(record.settings.get("model")), made_with, "poses" in record.settings
 
 
 def checked_settings(
@@ -192,7 +193,7 @@ def checked_settings(
     chosen = open_estimator(estimator, monst3r=monst3r, monst3r_python=monst3r_python, monst3r_args=monst3r_args)
     given["reference_pose_format"] = given.get("reference_pose_format") or given.get("pose_format")
     settings = Settings(estimator=chosen, prefers_videos=estimator is not None, **given)
-    check_protocol(settings.protocol)
+    check_protocol(settings.protocol, PATH_PROTOCOLS)
     check_pose_format(settings.pose_format)
     check_pose_format(settings.reference_pose_format)
     check_least_scale(settings.least_scale)
