@@ -85,7 +85,11 @@ def joint_asking_fields(replies: Iterable[tuple[bool, SavedSettings]]) -> tuple[
 
 
 def _spelt(value: object) -> str:
+    """A long value is named by its hash, since two that begin alike must not share a signature."""
     if isinstance(value, Mapping):
         text = json.dumps(dict(value), sort_keys=True, separators=(",", ":"), default=str)
-        return text if len(text) <= 60 else hashlib.sha256(text.encode()).hexdigest()[:8]
-    return "yes" if value is True else f"{value:g}" if isinstance(value, float) else shorten(value, 60)
+    else:
+        text = "yes" if value is True else f"{value:g}" if isinstance(value, float) else str(value)
+    if len(text) <= 60 and text.isprintable():
+        return text
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]

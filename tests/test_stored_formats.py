@@ -27,7 +27,8 @@ def test_a_stored_result_opens_whole_and_can_be_used(task, tmp_path):
 def test_stored_predictions_score_the_same_on_the_stored_dataset():
     stored = Result.load(STORED / "qa.json")
     result = cinetechbench_hf.score_qa(STORED / "predictions.jsonl", STORED / "dataset")
-    assert result.metrics == stored.metrics == {"accuracy": 75.0, "video_accuracy": 0.0}
+    assert stored.metrics == {"accuracy": 75.0, "video_accuracy": 0.0}
+    assert result.metrics.items() >= stored.metrics.items()  # a later release may add metrics
     assert result.settings["data"] == stored.settings["data"]
 
 

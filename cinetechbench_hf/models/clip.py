@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..benchmark.options import option_label, parse_options
 from ..errors import MissingExtraError, gist, require_extra, some
+from ..media.pictures import Picture
 from ..media.video import sample_frames
 from ..taxonomy import DEFINITIONS, STILL_DIMENSIONS
 from .clip_choice import ClipChoice, ModelUnavailableError, choose_clip
@@ -234,6 +235,7 @@ class ZeroShotModel(ChatModel):
     def __init__(self, name: str, tuning: Tuning) -> None:
         self._choice = choose_clip(name)
         self._embedded = cache(self._embed)
+        self._still = lru_cache(1)(self._embed_still)  # one still may have several questions in a row
         self.settings: Mapping[str, Any] = {
             "model": f"clip:{name}",
             "weights": self._choice.identity,
@@ -250,8 +252,12 @@ class ZeroShotModel(ChatModel):
         options = parse_options(request.prompt)
         if not (options and request.pictures):
             return ""
-        [still] = load_clip(self._choice).embed_images([request.pictures[0].image()])
+        still = self._still(request.pictures[0])
         return list(options)[int(np.argmax([self._embedded(text) @ still for text in captions(options)]))]
+
+    def _embed_still(self, picture: Picture) -> Embeddings:
+        row: Embeddings = load_clip(self._choice).embed_images([picture.image()])[0]
+        return row
 
     def _embed(self, text: str) -> Embeddings:
         """One at a time, so that no answer depends on which questions came before."""

@@ -248,9 +248,11 @@ def _warnings(first: Result, second: Result, metrics: dict[str, Difference]) -> 
         counted = f"Only items that both results scored count in {', '.join(fewer)}"
         yield Notice("shared_items", f"{counted}, so the values can differ from those in the files.")
     if skipped := [title(key) for key in first.metrics | second.metrics if key not in metrics]:
-        yield Notice("not_compared", f"Not compared, for lack of items that both scored: {', '.join(skipped)}.")
+        yield Notice(
+            "not_compared", f"Not compared, as one result lacks them or no item has them in both: {', '.join(skipped)}."
+        )
     if (fewest := min(each.items for each in metrics.values())) < 20:
-        yield Notice("few_items", f"With as few as {fewest} items, the intervals are too narrow. Go by the p-values.")
+        yield Notice("few_items", f"With under 20 items ({fewest}), the intervals are too narrow. Go by the p-values.")
     a, b = (shorten(result.settings.get("version")) for result in (first, second))
     if a != b:
         yield Notice("releases_differ", f"A was scored by release {a} and B by {b}, under the same rules.")

@@ -48,7 +48,7 @@ def test_a_bad_video_is_named(cli, tmp_path, content, cause):
 
 
 def test_saving_from_python_refuses_another_formats_name(pan, tmp_path):
-    with pytest.raises(InputError, match=r"TUM rows, which x\.csv is no name for"):
+    with pytest.raises(InputError, match=r"x\.csv is no name for TUM rows"):
         recover_trajectory(pan[0]).save(tmp_path / "x.csv")
     assert not list(tmp_path.iterdir())
 

@@ -31,11 +31,9 @@ def project(tmp_path_factory):
     shutil.copy(ROOT / "docs" / "generate.py", folder)
     heading = '    """What a chat model is shown."""\n'
     edit(package / "options.py", heading, f"{heading}    {DECLARATION}\n")
-    edit(
-        package / "run" / "asking.py",
-        "prompt = item.prompt",
-        r'prompt = "\n".join([item.prompt] * options.prompt_copies)',
-    )
+    asking = package / "run" / "asking.py"
+    [line] = [line for line in asking.read_text("utf-8").splitlines() if line.startswith("    prompt = ")]
+    edit(asking, line, line + '\n    prompt = "\\n".join([prompt] * options.prompt_copies)')
     write_benchmark(folder / "data", stills=4, clips=0)
     (folder / "mine.py").write_text(MODEL)
     return folder

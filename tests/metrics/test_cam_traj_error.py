@@ -12,12 +12,12 @@ def metric():
     return evaluate.load(metric_path("cam_traj_error"))
 
 
-@pytest.mark.parametrize("protocol", ["standard", "paper"])
+@pytest.mark.parametrize("protocol", ["standard", "paper", "cami2v"])
 def test_it_agrees_with_score_generation_on_any_mix_of_inputs(metric, tmp_path, protocol):
     generated = [smooth_poses(seed, 10 + seed) for seed in range(3)]
     references = [smooth_poses(seed + 5, 20 - seed) for seed in range(3)]
     expected = score_generation(generated, references, protocol=protocol).metrics
-    metric.add(prediction=generated[0][:, :3].tolist(), reference=write_poses(tmp_path, "a", "kitti", references[0]))
+    metric.add(prediction=generated[0][:, :3].tolist(), reference=write_poses(tmp_path, "a", "tum", references[0]))
     files = [str(write_poses(tmp_path, "b", "monst3r", references[1]).parent), references[2].astype(np.float32)]
     scores = metric.compute(predictions=generated[1:], references=files, protocol=protocol)
     assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-6)

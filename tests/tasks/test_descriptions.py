@@ -5,6 +5,7 @@ import pytest
 from cinetechbench_hf import InputError, Result, compare, score_description, write_report
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.errors import WorkError
+from cinetechbench_hf.judges.lexicon import LexiconJudge
 from cinetechbench_hf.judges.verdicts import Verdict
 from cinetechbench_hf.taxonomy import LABELS
 from tests.judges.lexicon.readings import MODELS, model_file
@@ -60,7 +61,7 @@ def test_standard_scores_worked_by_hand(data):
     assert result.items[0]["verdicts"]["Scale"]["evidence"] == [
         {"label": "Close-Up", "start": 2, "end": 10, "words": "close-up"}
     ]
-    assert (result.settings["judge"], result.partial) == ("lexicon-3", False)
+    assert (result.settings["judge"], result.partial) == (LexiconJudge.name, False)
     assert [warning.code for warning in result.warnings] == ["equals_references"]
 
 

@@ -163,7 +163,7 @@ def test_data_gives_the_labels_and_references_the_originals():
 @pytest.mark.parametrize(
     "option",
     [
-        {"estimator": "colmap"},
+        {"estimator": "glomap"},
         {"workers": 0},
         {"least_scale": float("nan")},
         {"conditioning": "last"},

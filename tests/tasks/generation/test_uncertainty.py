@@ -62,7 +62,7 @@ def test_an_item_has_the_noise_of_both_paths_and_an_unsure_verdict_says_so(score
     assert [result.items[0]["movement"]["unsure"] for result in (sure, unsure)] == [False, True]
     assert "matched, but unsure" in report_page(rankings([unsure]))
     assert "±" in report_page(rankings([unsure]))
-    assert score("a", pan(0.6), protocol="paper").items[0]["uncertainty"] == {}
+    assert score("a", pan(0.6), protocol="cami2v").items[0]["uncertainty"] == {}
 
 
 @pytest.mark.parametrize(("angle", "outcome"), [(0.62, "undecided"), (0.9, "A is better")])
