@@ -11,8 +11,8 @@ from typing import Any
 import datasets
 import evaluate
 
-from .cli.outputs import RESULT, check_output
 from .errors import InputError, shorten
+from .formats.outputs import RESULT, check_output
 from .judges.resolve import resolve_judge
 from .models.clip_choice import DEFAULT_CLIP_MODEL
 from .records import PATH_PROTOCOLS, PROTOCOLS, StrPath, check_protocol

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..feedback import log
+from ..formats import outputs
 from ..records import CONFIGS
-from . import outputs
 from .arguments import ESTIMATOR, Parser, add_estimator, add_json, add_options, add_workers, pick
 
 _SAVING_SECONDS = 10  # between saves of a list of shots, so that a stop loses little

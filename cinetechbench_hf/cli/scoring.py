@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 from .. import options
 from ..errors import InputError
 from ..feedback import each_message_once, log
+from ..formats import outputs
 from ..options import OPTIONS, tuning_of
 from ..records import CONFIGS, TASK_CONFIGS
-from . import outputs
 from .arguments import (
     ESTIMATOR,
     Parser,

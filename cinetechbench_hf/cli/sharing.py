@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ..errors import InputError, require_extra, shorten
 from ..feedback import log
+from ..formats import outputs
 from ..options import whole_number
 from ..records import TASK_CONFIGS
-from . import outputs
 from .arguments import Parser, add_helper, add_json, add_options, judge_from, pick, typed
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats.files import check_outside_hub_cache
+from .files import check_outside_hub_cache
 
 _END_BYTES = 2**16
 
