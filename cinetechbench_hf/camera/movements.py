@@ -8,18 +8,18 @@ import numpy as np
 
 from ..geometry.path import CameraPath
 from ..geometry.resampling import progress_of, resampled
-from .diagnosis import TOGETHER, Diagnosis, Move
+from .diagnosis import LABELS, STATIC, TOGETHER, Diagnosis, Move
 from .motion import CHANNELS, TRAVEL, Floats, despike, jitter, measure_motion, smooth
 from .verdicts import compare_movements
 
 __all__ = ["FIXED", "Diagnosis", "Move", "compare_movements", "diagnose"]
 
-FIXED = "Fixed Shot"
+FIXED = LABELS[STATIC]
 
 # The size at which a viewer plainly sees each movement. A move's strength is its size over this.
 _PLAIN = {"pan": 8.0, "tilt": 8.0, "roll": 10.0, "dolly": 0.12, "truck": 0.1, "crane": 0.1, "zoom": 0.15}
 _LONG_LENS = 2.0  # frame sides of focal length, past which a smaller turn is as plain
-_LEAST_STRENGTH = 0.3
+LEAST_STRENGTH = 0.3
 _LEAST_BESIDE, _LEAST_APART = 0.35, 0.2  # times the root of the greatest strength: larger moves bring more drift
 _LEAST_SHARE = 0.15  # of the greatest strength
 # Beside a move about or along another axis, a smaller share than this is only a crooked head or track.
@@ -82,14 +82,14 @@ def _find_moves(path: CameraPath) -> tuple[list[Move], list[Move], bool]:
     units = plain_sizes(path)
     is_tiny = wanders = False
     if not path.in_scene_depths:
-        turned = np.delete(np.ptp(curves, axis=0) / units, TRAVEL).max() >= _LEAST_STRENGTH
+        turned = np.delete(np.ptp(curves, axis=0) / units, TRAVEL).max() >= LEAST_STRENGTH
         depth, is_tiny, wanders = _unscaled_travel(values[:, TRAVEL], noise[TRAVEL], path, turned)
         units[TRAVEL] *= depth
     wanders |= bool((np.ptp(curves, axis=0) >= units).any())  # in few poses, turning back passes for jitter
 
     moves = []
     for channel, curve, unit, deviation in zip(CHANNELS, curves.T, units, noise, strict=True):
-        least = max(_LEAST_STRENGTH * unit, _LEAST_JITTERS * deviation, 0.25 * np.ptp(curve))
+        least = max(LEAST_STRENGTH * unit, _LEAST_JITTERS * deviation, 0.25 * np.ptp(curve))
         for first, last in _legs(curve.tolist(), least):
             size = float(curve[last] - curve[first])
             done = (curve[first : last + 1] - curve[first]) / size

@@ -25,6 +25,20 @@ class Uncertainty:
         return self.same_movements >= SURE_MOVEMENTS
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What an estimator saw in the picture that poses cannot hold."""
+
+    confidence: float  # the chance that the path's label is right
+    probabilities: dict[str, float]  # of each move, by its name in the vocabulary
+    shake: float  # the picture's jitter about its smooth motion, as a share of its width
+    # The scenery's net motion in the picture, before it is split into turn, travel and zoom.
+    right: float  # shares of the picture's width
+    up: float
+    clockwise: float  # degrees
+    scale: float  # a ratio
+
+
 @dataclass(frozen=True, eq=False)
 class CameraPath:
     """Camera-to-world poses with x right, y down and z forward, in the world frame that they came in."""
@@ -43,6 +57,7 @@ class CameraPath:
     estimated: bool = False  # the source is an estimator, and no mere file format
     uncertainty: Uncertainty | None = None  # where the estimator measured it
     frame_side: int | None = None  # the longer one, in the pixels of `focal`
+    findings: Findings | None = None  # where the estimator gives them
 
     def __len__(self) -> int:
         return len(self.poses)

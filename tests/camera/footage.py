@@ -36,14 +36,17 @@ OPPOSITES = {"Left": "Right", "Clockwise": "Counterclockwise", "Up": "Down", "In
 MIRRORED = {"Left": "Right", "Clockwise": "Counterclockwise"}
 
 
-def warp(stills, movement, seed, size=(640, 360)):
-    """Film a fixed shot again through a camera that turns and zooms, with half its view. Gives frames and path."""
+def warp(stills, movement, seed, size=(640, 360), during=None):
+    """Film a fixed shot again through a camera that turns and zooms, with half its view. Gives frames and path.
+
+    With `during`, every frame is used, and the camera moves only between those two times, at 24 frames a second.
+    """
     rng = np.random.default_rng([seed, 79])
-    count = min(len(stills), int(rng.integers(24, 61)))
+    count = len(stills) if during else min(len(stills), int(rng.integers(24, 61)))
     stills = stills[rng.integers(len(stills) - count + 1) :][:count]
     height, width = stills[0].shape
     source = _lens(rng.uniform(0.7, 1.1) * width, (width, height))
-    time = np.linspace(0, 1, count)
+    time = np.interp(np.arange(count) / 24, during, (0, 1)) if during else np.linspace(0, 1, count)
     state = np.zeros((count, 4))
     for label in movement.split(" with ") if movement != "Fixed Shot" else ():
         axis, *sizes = TURNS[label]
@@ -79,8 +82,18 @@ def gray_frames(video, max_side=None):
     return [frame.pixels for frame in read_frames(video, max_side=max_side, gray=True)]
 
 
+def shaken(pictures, share=0.005):
+    """Shift each picture at random, by this share of its width as a root mean square."""
+    height, width = pictures[0].shape
+    shifts = np.random.default_rng(83).normal(0, share * width / np.sqrt(2), (len(pictures), 2))
+    return [
+        cv2.warpAffine(picture, np.column_stack([np.eye(2), shift]), (width, height), borderMode=cv2.BORDER_REPLICATE)
+        for picture, shift in zip(pictures, shifts, strict=True)
+    ]
+
+
 def write_copy(video, kind, target):
-    """Write a video mirrored, backwards, at "crf30" and 640 px, at "16fps", or as "vp8" at 1 Mbit/s."""
+    """Write a video mirrored, backwards, shaken, at "crf30" and 640 px, at "16fps", or as "vp8" at 1 Mbit/s."""
     frames = list(read_frames(video, max_side=640 if kind == "crf30" else 1280, gray=True))
     pictures, times = [_even(frame.pixels) for frame in frames], np.array([frame.time for frame in frames])
     rate = Fraction((len(times) - 1) / (times[-1] - times[0])).limit_denominator(1001)
@@ -93,6 +106,8 @@ def write_copy(video, kind, target):
         pictures = [picture[:, ::-1] for picture in pictures]
     elif kind == "backwards":
         pictures.reverse()
+    elif kind == "shaken":
+        pictures = shaken(pictures)
     return write_video(target, pictures, rate, crf=30 if kind == "crf30" else 20)
 
 

@@ -84,7 +84,7 @@ def stage(movement, seed, *, frames=48, size=(640, 360), actor=0.0, amount=1.0, 
     halfway = np.argmin(abs(abs(state[:, 3:6]).sum(axis=1) - abs(state[-1, 3:6]).sum() / 2))
     state[:, 3:6] = Rotation.from_euler("Y", state[halfway, 1], degrees=True).apply(state[:, 3:6])
     focal = tele * rng.uniform(0.7, 1.5) * width * np.exp(state[:, 6])
-    walls, cards = _set(rng, paint)
+    walls, cards = build_set(rng, paint)
     coat, side = cv2.equalizeHist(paint(rng)), rng.choice((-1, 1))
     rise, distance = rng.uniform(-0.1, 0.1), rng.uniform(2.0, 3.0)
     pictures, poses = [], np.tile(np.eye(4), (frames, 1, 1))
@@ -92,17 +92,17 @@ def stage(movement, seed, *, frames=48, size=(640, 360), actor=0.0, amount=1.0, 
     for index, (pose, length) in enumerate(zip(poses, focal, strict=True)):
         lens = np.array([[2 * length, 0, width - 0.5], [0, 2 * length * aspect, height - 0.5], [0, 0, 1]])
         canvas = np.full((2 * height, 2 * width), 190, np.uint8)
-        nearness = np.zeros(canvas.shape, np.float32) if index == 0 else None
+        inverse_depths = np.zeros(canvas.shape, np.float32) if index == 0 else None
         for card in walls + cards:
-            _draw(canvas, card, pose, lens, nearness)
-        if nearness is not None:
-            depth = 1 / np.median(nearness[nearness > 0])
+            draw_card(canvas, card, pose, lens, inverse_depths)
+        if inverse_depths is not None:
+            depth = 1 / np.median(inverse_depths[inverse_depths > 0])
         if actor:
             tall, wide = distance / length * 0.85 * height, distance / length * actor / 0.85 * width
             along = side * (index / (frames - 1) - 0.5) * distance / length * width * 0.7
             heading = Rotation.from_euler("YX", state[index, [1, 0]], degrees=True).as_matrix()
             corner = pose[:3, 3] + heading @ (along - wide / 2, rise * along - 0.42 * tall, distance)
-            _draw(canvas, (corner, heading[:, 0] * wide, heading[:, 1] * tall, coat, 1), pose, lens, None)
+            draw_card(canvas, (corner, heading[:, 0] * wide, heading[:, 1] * tall, coat, 1), pose, lens, None)
         pictures.append(cv2.resize(canvas, size, interpolation=cv2.INTER_AREA))
     poses[:, :3, 3] /= depth
     return pictures, CameraPath(poses, np.arange(frames) / 24, focal, "staged", in_scene_depths=True)
@@ -112,7 +112,7 @@ def dolly_zoom(seed, *, frames=36, size=(640, 360), paint=texture):
     """Give a dolly out that zooms in to keep a standing card's size, and its path. Play it backwards for the other."""
     rng = np.random.default_rng([seed, 80])
     width, height = size
-    walls, cards = _set(rng, paint)
+    walls, cards = build_set(rng, paint)
     distances = np.linspace(2, rng.uniform(3, 4.5), frames)
     focal = rng.uniform(0.6, 0.9) * width * distances / 2
     wide, tall = 2 / focal[0] * np.array([rng.uniform(0.25, 0.5) * width, height])
@@ -123,12 +123,12 @@ def dolly_zoom(seed, *, frames=36, size=(640, 360), paint=texture):
         lens = np.array([[2 * length, 0, width - 0.5], [0, 2 * length, height - 0.5], [0, 0, 1]])
         canvas = np.full((2 * height, 2 * width), 190, np.uint8)
         for card in [*walls, *cards, subject]:
-            _draw(canvas, card, pose, lens, None)
+            draw_card(canvas, card, pose, lens, None)
         pictures.append(cv2.resize(canvas, size, interpolation=cv2.INTER_AREA))
     return pictures, CameraPath(poses, np.arange(frames) / 24, focal, "staged")
 
 
-def _set(rng, paint):
+def build_set(rng, paint):
     """Give walls and cards, each as a corner, two sides, a texture and its repeats."""
     indoors = rng.random() < 0.6
     half, far, top = (
@@ -152,7 +152,7 @@ def _set(rng, paint):
     return walls, cards
 
 
-def _draw(canvas, card, pose, lens, nearness):
+def draw_card(canvas, card, pose, lens, inverse_depths):
     corner, across, down, picture, repeats = card
     to_image = lens @ pose[:3, :3].T @ np.column_stack([across, down, corner - pose[:3, 3]])
     outline = [to_image @ point for point in ((0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1))]
@@ -179,9 +179,9 @@ def _draw(canvas, card, pose, lens, nearness):
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     drawn = cv2.warpPerspective(picture, to_texture, mask.shape[::-1], flags=flags, borderMode=cv2.BORDER_REFLECT)
     np.copyto(canvas[top:bottom, left:right], drawn, where=mask > 0)
-    if nearness is not None:
+    if inverse_depths is not None:
         rows, columns = np.nonzero(mask)
-        nearness[rows + top, columns + left] = to_card[2] @ (columns, rows, np.ones_like(rows))
+        inverse_depths[rows + top, columns + left] = to_card[2] @ (columns, rows, np.ones_like(rows))
 
 
 def damaged(frames, seed, *, bars=0.12, noise=4.0):

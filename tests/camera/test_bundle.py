@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from cinetechbench_hf.camera.estimators.builtin.rivals import RIVALS, fit_rivals, polished
 from cinetechbench_hf.camera.estimators.builtin.scene import Lens
-from cinetechbench_hf.camera.estimators.builtin.selection import best_scene
+from cinetechbench_hf.camera.estimators.builtin.scenery import similarity
 from cinetechbench_hf.camera.estimators.builtin.tracks import Tracks
 from cinetechbench_hf.geometry.rotations import to_matrices, to_vectors
 
@@ -29,28 +30,29 @@ def observe(turn=(0, 0, 0), shift=(0, 0, 0), zoom=1.0, aspect=1.0, bend=0.0):
 
 
 @pytest.mark.parametrize(
-    ("move", "freedoms"),
+    ("move", "rival"),
     [
-        ({}, ""),
-        ({"turn": (4, 15, 0)}, "turns"),
-        ({"zoom": 1.5}, "zooms"),
-        ({"turn": (0, 15, 0), "zoom": 1.3}, "turns zooms"),
-        ({"turn": (5, 10, 30), "aspect": 1.25}, "turns distorted"),
-        ({"turn": (0, 20, 0), "bend": 0.04}, "turns distorted"),
-        ({"shift": (0.3, 0, 0)}, "shifts"),
-        ({"shift": (0, 0, 0.4)}, "shifts"),
-        ({"shift": (0, 0, 0.4), "turn": (0, 0, 40)}, "shifts rolls"),
-        ({"shift": (0.4, 0.1, 0.2), "turn": (3, -12, 5)}, "turns shifts"),
-        ({"shift": (0.4, 0, 0), "turn": (3, -12, 5), "zoom": 1.4}, "turns shifts zooms"),
+        ({}, "fixed"),
+        ({"turn": (4, 15, 0)}, "turning"),
+        ({"zoom": 1.5}, "zooming"),
+        ({"turn": (0, 15, 0), "zoom": 1.3}, "pivoting"),
+        ({"turn": (5, 10, 30), "aspect": 1.25}, "turning"),
+        ({"turn": (0, 20, 0), "bend": 0.04}, "turning"),
+        ({"shift": (0.3, 0, 0)}, "sliding"),
+        ({"shift": (0, 0, 0.4)}, "sliding"),
+        ({"shift": (0, 0, 0.4), "turn": (0, 0, 40)}, "sliding"),
+        ({"shift": (0.4, 0.1, 0.2), "turn": (3, -12, 5)}, "sparse"),
+        ({"shift": (0.4, 0, 0), "turn": (3, -12, 5), "zoom": 1.4}, "free and zooming"),
     ],
 )
-def test_the_simplest_model_is_chosen_and_solved(move, freedoms):
+def test_each_move_is_solved_by_the_rival_that_models_it(move, rival):
     tracks, rotations = observe(**move)
-    fit = best_scene(tracks, Lens(np.log(608), 0.35))
-    assert [name for name, free in vars(fit.scene.model).items() if free] == freedoms.split()
+    lens, steps = Lens(np.log(608), 0.35), [tracks.step(camera - 1, camera) for camera in range(1, CAMERAS)]
+    motion = np.cumsum([np.zeros(4), *(similarity(*places, np.ones(len(seen))) for seen, *places in steps)], axis=0)
+    fit, _ = polished(fit_rivals(tracks, lens, motion, 0 * motion)[RIVALS.index(rival)], rival, tracks, lens)
     assert fit.errors.max() < 0.05**2
     assert np.abs(fit.scene.rotations - rotations).max() < 2e-3
-    if "turns" in freedoms:
+    if fit.scene.model.turns:
         assert fit.scene.focals(0) == pytest.approx([450, 450 * move.get("aspect", 1)], rel=0.01)
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from cinetechbench_hf.camera.estimators.builtin import ESTIMATOR, estimate_path, journey
-from cinetechbench_hf.camera.estimators.builtin.evidence import Evidence
+from cinetechbench_hf.camera.estimators.builtin import ESTIMATOR, estimate_path, solution
+from cinetechbench_hf.camera.estimators.builtin.rivals import RIVALS
 from cinetechbench_hf.camera.movements import diagnose
 from cinetechbench_hf.notices import code_of
 from cinetechbench_hf.scoring.trajectories import trajectory_errors
@@ -113,12 +113,20 @@ def test_a_pan_that_looks_steeply_down_may_be_a_pan_with_a_roll(estimate, roll, 
     assert ("unsure_movements" in map(code_of, path.notes)) == warns
 
 
-@pytest.mark.parametrize(("evidence", "warns"), [(0.0, False), (0.8, True), (1.3, True), (np.inf, False)])
-def test_a_close_call_on_parallax_comes_with_a_warning(estimate, monkeypatch, evidence, warns):
-    monkeypatch.setattr(Evidence, "parallax", lambda *_: (evidence, evidence))
-    path = estimate(shot("Dolly In Shot", frames=10)[0])
-    assert ("unsure_travel" in map(code_of, path.notes)) == warns == (path.uncertainty.trans_err > 0.1)
-    assert path.poses[:, :3, 3].any() == (evidence > 1)
+def test_travel_grows_smoothly_with_its_chance_and_a_close_call_comes_with_a_warning(estimate, monkeypatch):
+    frames, paths = shot("Dolly In Shot", frames=10)[0], []
+    for chance in (0.001, 0.4, 0.5, 0.6, 0.999):
+        chances = np.full(len(RIVALS), 1e-9)
+        chances[[RIVALS.index("zooming"), RIVALS.index("sliding")]] = 1 - chance, chance
+        monkeypatch.setattr(solution, "rival_chances", lambda _, chances=chances: (chances, 0.01))
+        paths.append(estimate(frames))
+    travels = np.array([path.poses[-1, 2, 3] for path in paths])
+    assert travels[0] == 0
+    assert (np.diff(travels) > 0).all()
+    assert travels[2] == pytest.approx(travels[-1] / 2)
+    assert ["unsure_travel" in map(code_of, path.notes) for path in paths[::2]] == [False, True, False]
+    assert paths[2].findings.probabilities["dolly_in"] == pytest.approx(0.5, abs=0.05)
+    assert paths[2].findings.probabilities["zoom_in"] == pytest.approx(0.5, abs=0.05)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -263,7 +271,7 @@ def test_tiny_clips_give_one_finite_pose_for_each_frame(estimate, count, size):
 
 
 def test_stretches_of_a_long_shot_share_one_scale_and_one_lens(estimate, monkeypatch):
-    monkeypatch.setattr(journey, "STRETCH", 4)
+    monkeypatch.setattr(solution, "STRETCH", 4)
     frames, truth = shot("Dolly In Shot with Pan Left Shot", frames=48)
     path = estimate(frames)
     assert_close(path, truth)

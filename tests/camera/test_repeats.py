@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cinetechbench_hf.camera.estimators.builtin import estimate_path
-from cinetechbench_hf.camera.estimators.builtin.repeats import mark_repeats
+from cinetechbench_hf.camera.estimators.builtin.picture import mark_repeats
 from tests.camera.staged import film, stage, texture
 
 WALL = texture(np.random.default_rng(0))

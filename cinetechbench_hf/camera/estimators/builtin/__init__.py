@@ -11,7 +11,7 @@ from ....records import StrPath
 from ..estimator import Estimator
 
 # Results and cached paths carry this. Raise the number with any change that alters a path.
-ESTIMATOR = "builtin-2"
+ESTIMATOR = "builtin-3"
 
 
 def open_builtin() -> Estimator:
@@ -22,7 +22,7 @@ def open_builtin() -> Estimator:
 def _source_digest() -> str:
     """An edited estimator or video reader must not be handed its earlier self's paths, whatever its name says."""
     folders = [Path(inspect.getfile(code)).parent for code in (estimate_path, CameraPath, read_frames)]
-    sources = [file for folder in folders for file in sorted(folder.rglob("*.py"))]
+    sources = [file for folder in folders for file in sorted(folder.rglob("*")) if file.suffix in (".py", ".npz")]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 

@@ -3,70 +3,99 @@
 Levenberg-Marquardt steps on reweighted squares, with the points eliminated by the Schur complement.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from ....geometry.rotations import to_matrices, to_vectors
 from .arrays import Array, applied, quantile, transposed
-from .projection import NEARNESS_PULL, PER_CAMERA, Projection
-from .scene import Fit, Lens, Model, Scene, shares
+from .flow import LEAST_POINTS
+from .scene import DEPTH_PULL, NEAREST, PER_CAMERA, Fit, Lens, Model, Projection, Scene, shares
+from .tracker import View
 from .tracks import Tracks
 
-TOLERATED = 1.5  # times the noise: the error at which a track loses half its weight
-# The priors' spreads. Between keyframes: of a turn in radians, a shift in depths, and the log of a zoom.
-STEP_SPREADS = np.repeat([0.15, 0.15, 0.05], [3, 3, 1])
+TOLERATED = 1.2  # times the noise: the error at which a track loses half its weight
+# The priors' standard deviations. Between keyframes: of a turn in radians, a shift in depths, and the log of a zoom.
+TURN_SPREAD, SHIFT_SPREAD, ZOOM_SPREAD = 0.15, 0.15, 0.05
 ASPECT_SPREAD, BEND_SPREAD = 0.15, 0.03
-MOST_BEND = 0.15
-MOST_SQUEEZE = 0.9  # a log: scope resized to a square
+MOST_SPREADS = 6  # standard deviations, which the aspect and the bend may not exceed
+SPARSE_FLOOR = 0.002  # of each standard deviation, which a sparse prior leaves to an unknown that is zero
+DAMPINGS = (1e-6, 1e-3)  # the least, and that of a step back into a curved valley
+DAMPING_FACTOR, RETRIES = 40, 4  # by which damping grows after a step that fails, and how often
+NEAR_QUANTILE = 0.8  # of the inverse depths, which is kept near 1 while they are fitted
+FRAME_POINTS = 150  # that a frame between keyframes is fitted to
+FRAME_HOLD = 100.0  # ties such a frame to its neighbours where its points say little: a spread of 0.1 in each unknown
+FRAME_TOLERATED = 8.0  # times a point's variance: the squared error at which it loses half its weight there
+
+
+class Effort(NamedTuple):
+    steps: int
+    tolerance: float  # the gain in the tracks' mean log error at which the descent ends
 
 
 def evaluate(scene: Scene, tracks: Tracks, lens: Lens) -> Fit:
-    return Fit(scene, Projection(scene, tracks).errors(), float((_prior_residuals(scene, lens) ** 2).sum()))
+    return Fit(
+        scene,
+        Projection(scene, tracks).errors(),
+        float(((_prior_values(scene, lens) / _spreads(scene, lens)) ** 2).sum()),
+    )
 
 
 def adjust(
-    scene: Scene, tracks: Tracks, lens: Lens, *, steps: int = 25, tolerance: float = 3e-3, hold_points: bool = False
+    scene: Scene,
+    tracks: Tracks,
+    lens: Lens,
+    effort: Effort,
+    *,
+    sparsity: tuple[float, float] = (0, 0),
+    hold_points: bool = False,
 ) -> Fit:
-    """Descend from a scene. The scale of tolerated error follows the errors down, so a rough start will do."""
+    """Descend from a scene. The scale of tolerated error follows the errors down, so a rough start will do.
+
+    `sparsity` is the evidence for each step between keyframes that it takes to keep half of a movement, and of the
+    lens's distortion, that the scene has already. What the tracks barely ask for then shrinks to nothing.
+    """
+    spreads = _spreads(scene, lens, *sparsity)
     free = _free_directions(scene.model, tracks.cameras)
-    prior_slopes = _prior_slopes(tracks.cameras, lens) @ free
+    prior_slopes = _prior_slopes(tracks.cameras) / spreads[:, None] @ free
     prior_normal = prior_slopes.T @ prior_slopes
     evidence = shares(tracks)
 
     def measured(scene: Scene) -> tuple[Fit, tuple[Projection, Array]]:
-        projection, priors = Projection(scene, tracks), _prior_residuals(scene, lens)
+        projection, priors = Projection(scene, tracks), _prior_values(scene, lens) / spreads
         return Fit(scene, projection.errors(), float(priors @ priors)), (projection, priors)
 
     def system(state: tuple[Projection, Array]) -> _System:
         return _System(state[0], trust, free, prior_normal, state[1] @ prior_slopes, hold_points)
 
     fit, state = measured(scene)
-    damping, here = 1e-6, None
-    for _ in range(steps if free.size else 0):
-        if scene.model.shifts and not 0.7 < (unit := _usual_nearness(fit.scene, tracks)) < 1.4:
+    damping, here = DAMPINGS[0], None
+    for _ in range(effort.steps if free.size else 0):
+        if scene.model.shifts and not 0.5 < (unit := _usual_inverse_depth(fit.scene, tracks)) < 2:
             fit, state = measured(
-                replace(fit.scene, centres=fit.scene.centres * unit, nearness=fit.scene.nearness / unit)
+                replace(fit.scene, centres=fit.scene.centres * unit, inverse_depths=fit.scene.inverse_depths / unit)
             )
         noise = TOLERATED * fit.noise(tracks)
         cost = fit.cost(tracks, noise)
         trust = evidence / (noise**2 + fit.errors) / (2 * tracks.lengths - scene.model.shifts)
         here = system(state)
-        for _ in range(4):
+        for _ in range(RETRIES):
             tried, trial = measured(here.step(damping))
-            if tried.cost(tracks, noise) > cost - 1e-9 and damping < 1e-3:
+            if tried.cost(tracks, noise) > cost - 1e-9 and damping < DAMPINGS[1]:
                 # Focal length, turn and depth trade off along a curved valley. A long step leaves its floor, and
                 # climbing back down costs less than creeping along.
-                tried, trial = measured(system(trial).step(1e-3))
+                tried, trial = measured(system(trial).step(DAMPINGS[1]))
             gain = cost - tried.cost(tracks, noise)
             if gain > 0:
                 break
-            damping *= 40
+            damping *= DAMPING_FACTOR
         else:
             break
-        fit, state, damping = tried, trial, max(damping / 10, 1e-7)
-        if gain < tolerance * evidence.sum():
+        fit, state, damping = tried, trial, max(damping / DAMPING_FACTOR, DAMPINGS[0])
+        if gain < effort.tolerance * evidence.sum():
             break
     if here is None or not scene.model.turns:
         return fit
@@ -75,23 +104,25 @@ def adjust(
     return replace(fit, focal_spread=float(variances[0, -1]) ** 0.5, turn_spread=float(turn))
 
 
-def _usual_nearness(scene: Scene, tracks: Tracks) -> float:
+def _usual_inverse_depth(scene: Scene, tracks: Tracks) -> float:
     """Most of a picture may be infinitely far, and then the rest sets the scale."""
-    usual, near = (quantile(scene.nearness, share, tracks.masses) for share in (0.7, 0.93))
-    return max(usual, 0.2 * near, 0.1)
+    near = quantile(scene.inverse_depths, NEAR_QUANTILE, tracks.masses)
+    return max(near, float(np.average(scene.inverse_depths, weights=tracks.masses)), NEAREST)
 
 
 def place_points(scene: Scene, tracks: Tracks) -> Scene:
     """Triangulate every track under the scene's cameras."""
-    scene = replace(scene, nearness=np.zeros(len(tracks)))
+    scene = replace(scene, inverse_depths=np.zeros(len(tracks)))
     if not scene.model.shifts:
         return scene
     at_infinity = Projection(scene, tracks)
     seen, offsets, flat = at_infinity.seen, at_infinity.offsets, at_infinity.points / at_infinity.focals
     slope = applied(tracks.weights, (offsets[:, :2] - flat * offsets[:, 2:]) * at_infinity.focals)
     gap = applied(tracks.weights, (flat * seen[:, 2:] - seen[:, :2]) * at_infinity.focals)
-    nearness = tracks.total((slope * gap).sum(axis=1)) + NEARNESS_PULL
-    return replace(scene, nearness=np.maximum(nearness / (tracks.total((slope**2).sum(axis=1)) + NEARNESS_PULL), 0))
+    inverse_depths = tracks.total((slope * gap).sum(axis=1)) + DEPTH_PULL
+    return replace(
+        scene, inverse_depths=np.maximum(inverse_depths / (tracks.total((slope**2).sum(axis=1)) + DEPTH_PULL), 0)
+    )
 
 
 class _System:
@@ -116,10 +147,10 @@ class _System:
         self.scales = np.diag(full) @ free
         if scene.model.shifts:
             mixed = slopes[:, 0] * slopes[:, 0, 10:11] + slopes[:, 1] * slopes[:, 1, 10:11]
-            self.point_normal = tracks.total(mixed[:, 10]) + trust * NEARNESS_PULL
-            self.point_gradient = tracks.total(mixed[:, 11]) + trust * NEARNESS_PULL * (scene.nearness - 1)
+            self.point_normal = tracks.total(mixed[:, 10]) + trust * DEPTH_PULL
+            self.point_gradient = tracks.total(mixed[:, 11]) + trust * DEPTH_PULL * (scene.inverse_depths - 1)
             # A point cannot be beyond infinity. One that presses on that bound stays there.
-            self.point_normal[(scene.nearness <= 0) & (self.point_gradient > 0) | hold_points] = np.inf
+            self.point_normal[(scene.inverse_depths <= 0) & (self.point_gradient > 0) | hold_points] = np.inf
             own_slopes = np.ascontiguousarray(mixed[:, :10])
             spread = np.concatenate([np.dot(own_slopes[a:b], each) for (a, b), each in zip(spans, chain, strict=True)])
             cells = (tracks.track[:, None] * size + places[tracks.pair]).ravel()
@@ -135,20 +166,20 @@ class _System:
         self.gradient = slope @ free + gradient
 
     def step(self, damping: float) -> Scene:
-        scene, nearness = self.scene, self.scene.nearness
+        scene, inverse_depths = self.scene, self.scene.inverse_depths
         step = self.free @ np.linalg.solve(self.normal + np.diag(damping * self.scales), -self.gradient)
         if scene.model.shifts:
             nearer = -(self.point_gradient + self.coupling @ step) / self.point_normal / (1 + damping)
-            nearness = np.maximum(nearness + nearer, 0)
+            inverse_depths = np.maximum(inverse_depths + nearer, 0)
         cameras = step[:-2].reshape(-1, PER_CAMERA)
         return Scene(
             scene.model,
             scene.rotations @ to_matrices(cameras[:, :3]),
             scene.centres + cameras[:, 3:6],
             scene.log_focals + np.clip(cameras[:, 6], -2, 2),
-            float(np.clip(scene.log_aspect + step[-2], -MOST_SQUEEZE, MOST_SQUEEZE)),
-            nearness,
-            float(np.clip(scene.bend + step[-1], -MOST_BEND, MOST_BEND)),
+            float(np.clip(scene.log_aspect + step[-2], -MOST_SPREADS * ASPECT_SPREAD, MOST_SPREADS * ASPECT_SPREAD)),
+            inverse_depths,
+            float(np.clip(scene.bend + step[-1], -MOST_SPREADS * BEND_SPREAD, MOST_SPREADS * BEND_SPREAD)),
         )
 
 
@@ -157,27 +188,100 @@ def _free_directions(model: Model, cameras: int) -> Array:
     size = PER_CAMERA * cameras + 2
     lens = [model.distorted, model.distorted and not model.shifts]  # free depths would mimic a bend
     own = np.concatenate([np.zeros(PER_CAMERA, bool), np.tile(model.free, cameras - 1), lens])
-    directions = np.eye(size)
-    for camera in sorted(model.halts, reverse=True):
-        centre = PER_CAMERA * camera + np.arange(3, 6)
-        directions[:, centre - PER_CAMERA] += directions[:, centre]
-        own[centre] = False
-    directions = directions[:, own]
+    directions = np.eye(size)[:, own]
     if not model.turns:  # nothing else reveals the focal length
         return directions
     return np.column_stack([directions, np.arange(size) % PER_CAMERA == PER_CAMERA - 1])
 
 
-def _prior_residuals(scene: Scene, lens: Lens) -> Array:
-    """Where the tracks leave a choice, prefer an ordinary lens and the least movement."""
-    turns = to_vectors(scene.turns())
-    steps = np.column_stack([turns, np.diff(scene.centres, axis=0), np.diff(scene.log_focals)]) / STEP_SPREADS
-    focal = (scene.log_focals[0] - lens.log_focal) / lens.spread
-    return np.append(steps, [focal, (scene.log_aspect - lens.log_aspect) / ASPECT_SPREAD, scene.bend / BEND_SPREAD])
+def _prior_values(scene: Scene, lens: Lens) -> Array:
+    """Give what the priors pull to zero. Where the tracks leave a choice, prefer an ordinary lens and no movement."""
+    steps = np.column_stack([to_vectors(scene.turns()), np.diff(scene.centres, axis=0), np.diff(scene.log_focals)])
+    return np.append(steps, [scene.log_focals[0] - lens.log_focal, scene.log_aspect - lens.log_aspect, scene.bend])
 
 
-def _prior_slopes(cameras: int, lens: Lens) -> Array:
+def _spreads(scene: Scene, lens: Lens, movement_sparsity: float = 0, lens_sparsity: float = 0) -> Array:
+    """Give the standard deviation of each prior. A sparse one is as narrow as its value is small already."""
+    count, values = len(scene.centres) - 1, _prior_values(scene, lens)
+    step = np.array([*[TURN_SPREAD] * 3, *[SHIFT_SPREAD] * 3, ZOOM_SPREAD])
+    usual = np.append(np.tile(step, count), [lens.spread, ASPECT_SPREAD, BEND_SPREAD])
+    turns, shifts, zooms = np.split(values[:-3].reshape(-1, PER_CAMERA), [3, 6], axis=1)
+    sizes = np.hstack(
+        [np.linalg.norm(each, axis=1, keepdims=True) * np.ones_like(each) for each in (turns, shifts, zooms)]
+    )
+    sizes = np.append(sizes, abs(values[-3:])) + SPARSE_FLOOR * usual
+    sparsities = np.append(np.full(count * PER_CAMERA, movement_sparsity), np.array([0, 1, 1]) * count * lens_sparsity)
+    spreads: Array = (usual**-2 + sparsities / sizes**2) ** -0.5
+    return spreads
+
+
+def _prior_slopes(cameras: int) -> Array:
     slopes = np.zeros((PER_CAMERA * (cameras - 1) + 3, PER_CAMERA * cameras + 2))
-    slopes[:-3, :-2] = np.kron(np.diff(np.eye(cameras), axis=0), np.diag(1 / STEP_SPREADS))
-    slopes[(-3, -2, -1), (PER_CAMERA - 1, -2, -1)] = 1 / lens.spread, 1 / ASPECT_SPREAD, 1 / BEND_SPREAD
+    slopes[:-3, :-2] = np.kron(np.diff(np.eye(cameras), axis=0), np.eye(PER_CAMERA))
+    slopes[(-3, -2, -1), (PER_CAMERA - 1, -2, -1)] = 1
     return slopes
+
+
+def fill_in(fit: Fit, tracks: Tracks, views: Sequence[View], keys: Array) -> Scene:
+    """Give a scene with a camera for every view. `keys` are the views that the fit's cameras belong to."""
+    scene = fit.scene
+    frames = np.arange(len(views))
+    before = np.minimum(np.searchsorted(keys, frames, "right") - 1, len(keys) - 2)
+    part = (frames - keys[before]) / np.diff(keys)[before]
+    turns = to_vectors(scene.turns())
+    rotations = scene.rotations[before] @ to_matrices(turns[before] * part[:, None])
+    centres = scene.centres[before] + np.diff(scene.centres, axis=0)[before] * part[:, None]
+    log_focals = np.interp(frames, keys, scene.log_focals)
+
+    scene = replace(scene, rotations=rotations, centres=centres, log_focals=log_focals)
+    others = np.setdiff1d(frames, keys)
+    if len(others) and scene.model.free.any():
+        _refine(scene, others, fit, tracks, views)
+    return scene
+
+
+def _refine(scene: Scene, frames: Array, fit: Fit, tracks: Tracks, views: Sequence[View]) -> None:
+    """Move the cameras of some frames to fit their points, all at once."""
+    precision = 1 / (fit.noise(tracks) ** 2 + fit.errors)
+    known, trust = np.zeros((len(frames), FRAME_POINTS), int), np.zeros((len(frames), FRAME_POINTS))
+    points, weights = np.zeros((len(frames), FRAME_POINTS, 2)), np.zeros((len(frames), FRAME_POINTS, 2, 2))
+    for row, frame in enumerate(frames):
+        view = views[frame]
+        _, seen, shared = np.intersect1d(view.ids, tracks.ids, assume_unique=True, return_indices=True)
+        best = np.argsort(-(precision * tracks.masses)[shared], kind="stable")[:FRAME_POINTS]
+        if (count := len(best)) >= LEAST_POINTS:
+            known[row, :count], trust[row, :count] = shared[best], precision[shared[best]]
+            points[row, :count], weights[row, :count] = (
+                scene.straightened(view.points[seen[best]]),
+                view.weights[seen[best]],
+            )
+
+    places, inverse_depths = fit.scene.places(tracks)[known], scene.inverse_depths[known]
+    free = np.flatnonzero(scene.model.free)
+    for round_ in range(RETRIES):
+        focals = scene.focals(frames)[:, None]
+        local = (places - inverse_depths[..., None] * scene.centres[frames, None]) @ scene.rotations[frames]
+        depth = np.maximum(local[..., 2], NEAREST)
+        x, y, near, zero = local[..., 0] / depth, local[..., 1] / depth, inverse_depths / depth, np.zeros_like(depth)
+        across = np.stack([x * y, -1 - x * x, y, -near, zero, near * x, x], axis=-1)[:, :, None, free]
+        down = np.stack([1 + y * y, -x * y, -x, zero, -near, near * y, y], axis=-1)[:, :, None, free]
+        scaled = weights * focals[:, :, None]
+        slopes = scaled[..., :1] * across + scaled[..., 1:] * down
+        residuals = applied(weights, np.stack([x, y], axis=-1) * focals - points)
+        # The first round starts too far out to tell a bad point from a good one.
+        share = trust / (1 + trust * (residuals**2).sum(axis=-1) / FRAME_TOLERATED) if round_ else trust
+        weighted = transposed(
+            (slopes * (share * tracks.votes[known])[..., None, None]).reshape(len(frames), -1, len(free))
+        )
+        normal = weighted @ slopes.reshape(len(frames), -1, len(free)) + FRAME_HOLD * np.eye(len(free))
+        step = np.zeros((len(frames), PER_CAMERA))
+        step[:, free] = np.clip(
+            np.linalg.solve(normal, -weighted @ residuals.reshape(len(frames), -1, 1))[..., 0],
+            -2 * TURN_SPREAD,
+            2 * TURN_SPREAD,
+        )
+        scene.centres[frames] += applied(scene.rotations[frames], step[:, 3:6])
+        scene.rotations[frames] = scene.rotations[frames] @ to_matrices(step[:, :3])
+        scene.log_focals[frames] += step[:, 6]
+        if round_ and np.abs(step).max() < SPARSE_FLOOR * TURN_SPREAD:
+            break

@@ -1,159 +1,161 @@
-"""Weighing one fit of the tracks against another.
+"""What each rival has to say for itself, as numbers for the fitted model: how it fits, moves and lays out the scene.
 
-A freer model always fits better, so it wins only if it fits the scenery clearly better, for a fair part of the time.
-A track's gain is the logarithm of the factor by which the freer model cuts its squared error.
+No number changes when a clip is mirrored, and few when it is played backwards, so neither changes the decision.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Array, quantile
-from .depths import groundedness
-from .projection import Projection
-from .relief import Relief
-from .scene import Fit, Scene, shares
+from ....geometry.rotations import to_vectors
+from .arrays import Array, gaps, lengths, quantile
+from .rivals import RIVALS
+from .scene import NEAREST, Fit, Lens, Projection, Scene
+from .scenery import RESOLUTION
 from .tracks import Tracks
 
-RESOLUTION = 0.1  # pixels; errors below this do not tell models apart
-MOST_GAIN = 3.0
-TO_MOVE, TO_TRAVEL = 0.25, 0.04  # the mean gain that any new freedom must bring, and that shared depths must
-RIVAL_GAIN = 1.5  # the most that a track counts for, between two minima
-RIVAL_TRUST = 0.4  # of the tracks' usual evidence against the priors
-GROUND_ODDS = 10.0  # in the priors' units; of two mirror images of a scene, the one with a ground is likelier
-HOPELESS = 3.0  # times another fit's noise
-# An unlikely pivot's noise in pixels, and the factor by which travel must cut it. No sway explains a large one.
-OUTRIGHT = ((0.55, 0.9), (3.3, 2.2))
-EXPLAINED = 2.5  # times the noise
-NOISE_RANGE = 2.5  # how much worse than the best tracks the poorer ones are, where nothing stirs
-SWAY = ((0.1, 0.35), (0.25, 1.4))  # the unrest in pixels, and the parallax below which it may be to blame
-RESTLESS = ((0.12, 0.27, 0.8), (1.0, 3.5, 5.0))  # the unrest, and how it raises the bar for travel
-SLIDING_UNREST = 0.16  # the most that counts against a travel which no pivot resembles
-SHALLOW = 0.7  # the range of nearness, over its median
-ODD_TRAVEL = 3.0  # the excess over a pivoting camera's priors that doubles the bar
-ODD_PIVOT = ((3.0, 15.0), (1.0, 0.6))  # the opposite excess, and how it lowers the bar
-# A pivot's log zoom, and the share of the unrest that counts. A zoom that only creeps is often a dolly.
-CREEPING_ZOOM = ((0.025, 0.05, 0.15, 0.2), (1.0, 0.75, 0.75, 1.0))
-BRIEF_ZOOM = 0.04  # a log
-ACTOR_WIDTH = 0.45  # of the picture
-# How much less likely a camera without travel must be beforehand, for one near object to prove travel.
-ODDS_ACROSS, ODDS_OTHERWISE = 2.0, 0.1
+QUANTILES = (0.15, 0.5, 0.85)  # that describe a spread of errors, gains or depths
+MOST_GAIN = 3.0  # the most that one track counts for; a gain is the log of the factor by which its error falls
+SWAY = 0.7  # pixels that people, leaves and generated pictures commonly stray by
+SLIGHT = 0.004  # radians, scene depths or a log: a movement too small to see
+GRID = (12, 8)  # the parts of the picture that count alike in the unit of depth
+GRID_BLUR = 20.0  # pixels: the distance within which tracks share in a part's depth
+SAME_DISTANCE = 0.3  # scene depths along the lens's axis, over which a track's say in the unit fades
+UNIT_SCALE = 0.9  # the median inverse depth of rendered sets, over the mean that is measured
 
 
-class Evidence:
-    def __init__(self, tracks: Tracks) -> None:
-        self.tracks, self.relief = tracks, Relief(tracks)
-        # Each keyframe's tracks from left to right, and where an actor who begins at each of them would end.
-        self.frames: list[Array] = []
-        self.ends: list[Array] = []
-        width = ACTOR_WIDTH * np.ptp(tracks.points[:, 0])
-        self.cameras = np.unique(tracks.viewers)
-        for camera in self.cameras:
-            sightings = np.flatnonzero(tracks.viewers == camera)
-            sightings = sightings[np.argsort(tracks.points[sightings, 0], kind="stable")]
-            across, count = tracks.points[sightings, 0], len(sightings)
-            self.frames.append(tracks.track[sightings])
-            self.ends.append(np.minimum(np.searchsorted(across, across + width), np.arange(count) + int(0.75 * count)))
-
-    def beats(self, freer: Fit, simpler: Fit, least: float = TO_MOVE) -> bool:
-        return self._sustained(self._gains(freer, simpler), self.frames) > least
-
-    def beatable(self, fit: Fit, least: float = TO_MOVE) -> bool:
-        """Tell whether a flawless rival would win. If not, no rival need be fitted."""
-        return self.beats(replace(fit, errors=np.minimum(fit.errors, (RESOLUTION / 1.5) ** 2)), fit, least)
-
-    def lead(self, second: Fit, first: Fit) -> float:
-        """Give one minimum's lead over another. Explaining an actor gains much on few tracks, so gains are capped."""
-        gains = _log_ratios(first.errors, second.errors, min(self._floor(first), self._floor(second)))
-        lead = RIVAL_TRUST * shares(self.tracks) @ np.clip(gains, -RIVAL_GAIN, RIVAL_GAIN)
-        lead += GROUND_ODDS * (groundedness(second, self.tracks) - groundedness(first, self.tracks))
-        return float(lead + first.prior - second.prior)
-
-    def hopeless(self, simpler: Fit, freer: Fit) -> bool:
-        return self._noise_ratio(simpler, freer) > HOPELESS
-
-    def parallax(self, travelling: Fit, pivoting: Fit) -> tuple[float, float]:
-        """Give the evidence for travel, in multiples of what it takes to be believed, and its part beside an actor."""
-        everywhere, beside_actor = self.parallaxes(travelling, pivoting)
-        # Where every point has a depth of its own, as in foliage, travel shows only in a far better fit.
-        odds = pivoting.prior - travelling.prior
-        needed = float(np.interp(pivoting.noise(self.tracks) * (odds > ODDS_ACROSS), *OUTRIGHT))
-        outright = (self._noise_ratio(pivoting, travelling) / needed) ** 4
-        everywhere, beside_actor = max(everywhere, outright), max(beside_actor, outright)
-        # A rigid actor passes for a near object exactly, above all one who walks across the picture.
-        across, *others = np.ptp(travelling.scene.centres, axis=0)
-        if odds > (ODDS_ACROSS if across > 0.4 * np.hypot(*others) else ODDS_OTHERWISE):
-            return everywhere, beside_actor
-        return beside_actor, beside_actor
-
-    def parallaxes(self, travelling: Fit, pivoting: Fit) -> tuple[float, float]:
-        """Give the evidence for travel in the whole picture, and outside the band that one actor could fill.
-
-        People sway, leaves stir and generated pictures swim, and a travelling camera explains a part of that. So the
-        more it leaves unexplained, the more it must explain.
-        """
-        calm, rough = (quantile(travelling.errors, share, self.tracks.masses) for share in (0.15, 0.75))
-        unrest = max(rough - NOISE_RANGE**2 * calm, 0) ** 0.5
-        if not self._can_mimic_a_pivot(travelling.scene):
-            unrest = min(unrest, SLIDING_UNREST)
-        floor = max(self._floor(travelling), float(np.interp(unrest, *SWAY)) ** 2)
-        gains = _log_ratios(pivoting.errors, self.relief.borrowed(travelling).errors, floor)
-        # A limb can pass roughly for a near object, so only a track that is explained in full counts.
-        explained = np.clip(2 - travelling.errors / (EXPLAINED * travelling.noise(self.tracks)) ** 2, 0, 1)
-        gains = np.minimum(gains, gains * explained)
-        outside = [_outside_band(gains, seen, ends) for seen, ends in zip(self.frames, self.ends, strict=True)]
-        parts = [np.arange(len(self.cameras)), *self._while_zooming(pivoting.scene)]
-        everywhere, beside_actor = (
-            factor * max(self._sustained(gains, [frames[index] for index in part]) for part in parts)
-            for factor, frames in ((1, self.frames), (2, outside))
+def rival_features(fits: Sequence[Fit], tracks: Tracks, lens: Lens, motion: Array, context: Array) -> Array:
+    """Give a row for each rival. `motion` is the picture's, in longer sides, and `context` describes the stretch."""
+    pivoting, noises = fits[RIVALS.index("pivoting")], np.array([fit.noise(tracks) for fit in fits])
+    costs = np.array([fit.cost(tracks, noises.min()) for fit in fits]) / (tracks.cameras - 1)
+    picture = [_course(motion[:, :2]), _course(motion[:, 2:3]), _course(motion[:, 3:])]
+    rows = [
+        np.concatenate(
+            [_fitting(fit, pivoting, tracks), _moving(fit, tracks, lens), _layout(fit, tracks), *picture, context]
         )
-        unrest *= float(np.interp(np.ptp(pivoting.scene.log_focals), *CREEPING_ZOOM))
-        bar = TO_TRAVEL * float(np.interp(unrest, *RESTLESS))
-        bar *= 1 + max(travelling.prior - pivoting.prior, 0) / ODD_TRAVEL  # such as a turn that undoes the travel
-        bar *= float(np.interp(pivoting.prior - travelling.prior, *ODD_PIVOT))
-        return everywhere / bar, min(everywhere, beside_actor) / bar
-
-    def step_gains(self, freer: Fit, simpler: Fit) -> Array:
-        """Give the mean gain in each step from one keyframe to the next."""
-        after, before = (Projection(fit.scene, self.tracks).step_errors() for fit in (freer, simpler))
-        gains, votes = _log_ratios(before, after, self._floor(freer)), self.tracks.votes
-        means: Array = np.nan_to_num(gains) @ votes / (np.isfinite(gains) @ votes + 1e-9)
-        return means
-
-    def _while_zooming(self, scene: Scene) -> list[Array]:
-        """Give the keyframes in which a pivot zooms, if it does. A dolly after a long pan shows only in those."""
-        zooms = abs(np.diff(scene.log_focals))[self.cameras - 1]
-        part = np.flatnonzero(zooms > zooms.mean())
-        return [part] if zooms[part].sum() > max(BRIEF_ZOOM, 0.85 * zooms.sum()) and len(part) > 1 else []
-
-    def _can_mimic_a_pivot(self, scene: Scene) -> bool:
-        """A camera that never turns cannot, unless it dollies up to a scene so shallow that it might be zooming."""
-        *across, along = np.ptp(scene.centres, axis=0)
-        far, usual, near = (quantile(scene.nearness, share, self.tracks.masses) for share in (0.15, 0.5, 0.85))
-        return bool(scene.model.turns or (along > np.hypot(*across) and near - far < SHALLOW * usual))
-
-    def _noise_ratio(self, simpler: Fit, freer: Fit) -> float:
-        return simpler.noise(self.tracks) / max(freer.noise(self.tracks), RESOLUTION)
-
-    def _floor(self, fit: Fit) -> float:
-        return max(RESOLUTION, 1.5 * fit.noise(self.tracks)) ** 2
-
-    def _gains(self, freer: Fit, simpler: Fit) -> Array:
-        return _log_ratios(simpler.errors, freer.errors, self._floor(freer))
-
-    def _sustained(self, values: Array, frames: list[Array]) -> float:
-        """Give the mean of the tracks' values that a third of the keyframes reach."""
-        votes = self.tracks.votes
-        return quantile(np.array([values[seen] @ votes[seen] / votes[seen].sum() for seen in frames]), 0.67)
+        for fit in fits
+    ]
+    return np.column_stack([np.eye(len(fits)), np.log1p(costs - costs.min()), np.log(noises / noises.min()), rows])
 
 
-def _log_ratios(before: Array, after: Array, floor: float) -> Array:
-    ratios: Array = np.clip(np.log((before + floor) / (after + floor)), -MOST_GAIN, MOST_GAIN)
-    return ratios
+def _fitting(fit: Fit, pivoting: Fit, tracks: Tracks) -> Array:
+    """Describe a fit's errors, and its gain over a camera that does not travel, in different parts of the picture."""
+    masses, level = tracks.masses, np.sqrt(tracks.lengths)
+    noises = [quantile(fit.errors, share, weights) for weights in (masses, level) for share in QUANTILES]
+    borrowed = _errors_at_neighbours_depths(fit, tracks) if fit.scene.model.shifts else fit.errors
+    fine, coarse, own = (
+        np.clip(np.log((pivoting.errors + floor**2) / (errors + floor**2)), -MOST_GAIN, MOST_GAIN)
+        for errors, floor in ((borrowed, RESOLUTION + fit.noise(tracks)), (borrowed, SWAY), (fit.errors, RESOLUTION))
+    )
+    means = [np.average(gains, weights=weights) for gains in (fine, coarse, own) for weights in (masses, level)]
+    bands = np.argsort(tracks.centres[:, 0], kind="stable")
+    by_band = sorted(np.average(fine[band], weights=masses[band]) for band in np.array_split(bands, len(QUANTILES)))
+    gains = np.array([*means, *by_band, *(quantile(fine, share, masses) for share in QUANTILES)])
+    return np.append(np.log(np.array(noises) + RESOLUTION**2), np.arcsinh(gains / RESOLUTION))
 
 
-def _outside_band(values: Array, seen: Array, ends: Array) -> Array:
-    """Leave out the upright band of the picture in which the values are highest."""
-    running = np.append(0, np.cumsum(values[seen] - quantile(values[seen], 0.1)))
-    start = int(np.argmax(running[ends] - running[:-1]))
-    return np.concatenate([seen[:start], seen[ends[start] :]])
+def _errors_at_neighbours_depths(fit: Fit, tracks: Tracks) -> Array:
+    """Tell parallax from tracking error: real depth is shared by neighbouring points, and a track's drift is its own."""
+    scene, (middles, near) = fit.scene, tracks.neighbourhood
+    places, axes, here = scene.places(tracks), scene.rotations[middles, :, 2], scene.centres[middles]
+    depths = np.einsum("nki,ni->nk", places[near] - scene.inverse_depths[near, None] * here[:, None], axes)
+    trust = np.sqrt(_sureness(fit, tracks) * tracks.votes)[near]
+    median = _medians(scene.inverse_depths[near] / np.maximum(depths, NEAREST), trust)
+    # Back from the middle keyframe to the host, in which a track's inverse depth is kept.
+    hosts = scene.centres[tracks.hosts]
+    along = np.einsum("ni,ni->n", places - scene.inverse_depths[:, None] * hosts, axes)
+    behind = np.einsum("ni,ni->n", hosts - here, axes)
+    inverse_depths = np.maximum(median * along / np.maximum(1 - median * behind, NEAREST), 0)
+    errors = Projection(replace(scene, inverse_depths=inverse_depths), tracks).errors()
+    unspent: Array = errors * (1 - 0.5 / tracks.lengths)  # no unknown was spent on the depth
+    return unspent
+
+
+def _medians(values: Array, weights: Array) -> Array:
+    rows, order = np.arange(len(values))[:, None], np.argsort(values, axis=1, kind="stable")
+    running = np.cumsum(weights[rows, order], axis=1)
+    medians: Array = values[rows, order][rows[:, 0], (running < running[:, -1:] / 2).sum(axis=1)]
+    return medians
+
+
+def _sureness(fit: Fit, tracks: Tracks) -> Array:
+    """Give how well each track's depth is measured, from 0 to 1: by how far the camera went, and how well it fits."""
+    scene, hosts = fit.scene, tracks.hosts[tracks.track]
+    baselines = scene.centres[tracks.viewers] - scene.centres[hosts]
+    rays = scene.places(tracks) - scene.inverse_depths[:, None] * scene.centres[tracks.hosts]
+    leverage = tracks.mean((np.cross(baselines, rays[tracks.track]) ** 2).sum(axis=1))
+    precision = leverage / (fit.errors + fit.noise(tracks) ** 2) + 1e-12
+    sureness: Array = precision / (precision + quantile(precision, 0.5, tracks.masses))
+    return sureness
+
+
+def _course(values: Array) -> Array:
+    """Describe a movement by its size, how straight it is, and how evenly it is spread over the steps."""
+    steps = np.linalg.norm(np.diff(values, axis=0), axis=1)
+    size, length = np.linalg.norm(np.ptp(values, axis=0)), steps.sum() + SLIGHT
+    return np.array([np.log(size + SLIGHT), size / length, steps.sum() ** 2 / (len(steps) * steps @ steps + SLIGHT**2)])
+
+
+def _moving(fit: Fit, tracks: Tracks, lens: Lens) -> Array:
+    """Describe the camera's movements, which of them undo each other in the picture, and its lens."""
+    scene = fit.scene
+    turns, shifts = to_vectors(scene.turns()), scene.shifts() * depth_unit(fit, tracks)
+    swings, zooms = np.column_stack([turns[:, 1], -turns[:, 0]]), np.diff(scene.log_focals)[:, None]
+    across, along = shifts[:, :2], shifts[:, 2:]
+    courses = [
+        _course(np.cumsum(np.vstack([0 * each[0], each]), axis=0))
+        for each in (swings, turns[:, 2:], across, along, zooms)
+    ]
+    agreements = [
+        2 * np.vdot(first, second) / (np.vdot(first, first) + np.vdot(second, second) + SLIGHT**2 / len(first))
+        for first, second in ((swings, across), (along, zooms))
+    ]
+    upright = abs(across[:, 1].sum()) / (np.linalg.norm(shifts.sum(axis=0)) + SLIGHT)
+    optics = [scene.log_focals.mean() - lens.log_focal, abs(scene.log_aspect - lens.log_aspect), scene.bend]
+    doubts = [min(fit.focal_spread / lens.spread, 1), np.log(fit.turn_spread + SLIGHT), np.log1p(fit.prior)]
+    return np.concatenate([*courses, agreements, [upright], optics, doubts])
+
+
+def _layout(fit: Fit, tracks: Tracks) -> Array:
+    """Describe the depths. A real scene has a ground and many depths, and its near things hide its far ones."""
+    weights = _sureness(fit, tracks) * np.sqrt(tracks.masses)
+    inverse_depths = fit.scene.first_inverse_depths(tracks)
+    far, middle, near = (quantile(inverse_depths, share, weights) for share in QUANTILES)
+    scale = near + np.average(inverse_depths, weights=weights) + 1e-6
+    relative = np.minimum(inverse_depths / scale, 1)
+    across, down = (tracks.centres / (abs(tracks.centres).max(axis=0) + 1)).T
+    nearby = relative[tracks.neighbourhood[1]].mean(axis=1)
+    flows = np.log1p(tracks.mean(lengths(tracks.points - tracks.anchors[tracks.track])) / tracks.lengths)
+    columns = [relative, across, down, abs(across), np.hypot(across, down), nearby, flows, np.sqrt(tracks.votes)]
+    spread = np.cov(columns, aweights=weights, ddof=0)
+    sideways, *correlations = spread[0, 1:] / np.sqrt(spread[0, 0] * np.diag(spread)[1:] + 1e-6)
+    front, back, closed = tracks.occlusions
+    order = (
+        closed
+        * np.sqrt(weights[front] * weights[back])
+        / weights.max()
+        * np.tanh((relative[front] - relative[back]) / RESOLUTION)
+    )
+    orders = [np.arcsinh(order.sum() / np.sqrt(order @ order + RESOLUTION)), order.sum() / (abs(order).sum() + 1)]
+    infinite = np.average(relative < NEAREST, weights=weights)
+    return np.array([far / scale, middle / scale, near / scale, infinite, abs(sideways), *correlations, *orders])
+
+
+def depth_unit(fit: Fit, tracks: Tracks) -> float:
+    """Give the factor that turns a fit's lengths into scene depths, as they are before the camera has come nearer.
+
+    It rests on the mean inverse depth, which the picture's flow measures directly and which has no steps. Each part of
+    the picture counts alike, however many corners a codec has left in it.
+    """
+    scene: Scene = fit.scene
+    if not scene.model.shifts:
+        return 0.0
+    weights, inverse_depths = _sureness(fit, tracks) * np.sqrt(tracks.votes), scene.first_inverse_depths(tracks)
+    advances = abs(scene.advances()[tracks.hosts]) * np.average(inverse_depths, weights=weights)
+    weights *= np.exp(-advances / SAME_DISTANCE) + 1e-9
+    bounded = np.minimum(inverse_depths, 2 * quantile(inverse_depths, QUANTILES[-1], weights))
+    low, high = tracks.centres.min(axis=0), tracks.centres.max(axis=0)
+    parts = low + (np.indices(GRID).reshape(2, -1).T + 0.5) / GRID * (high - low)
+    nearby = weights / (gaps(parts, tracks.centres) ** 2 + GRID_BLUR**2) ** 2
+    return UNIT_SCALE * float((nearby @ bounded / nearby.sum(axis=1)).mean())

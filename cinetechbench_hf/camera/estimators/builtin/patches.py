@@ -13,10 +13,19 @@ import numpy as np
 from .arrays import Array, applied, lengths, quantile, transposed
 from .picture import Picture
 
-RADIUS = 6
+RADIUS = 6  # pixels
 SIDE = 2 * RADIUS + 1
 STIFFNESS = 0.02  # holds the warp where a patch says little about it
 MOST_STRETCH = 1.3  # beyond this a patch is cut anew
+BELL = 1.6 * RADIUS  # the width of the window that weights a patch's pixels
+ROUNDS = 3  # of alignment
+SETTLED, UNSETTLED = 0.08, 0.4  # pixels: a last step that ends the alignment, and one that loses the point
+SLOWEST = 0.9  # the quantile of the points that must have settled
+SAME, DIFFERENT = 0.02, 0.35  # one minus the correlation: always the same patch, and never
+OCCLUDED = 3.0  # times the median difference between a patch and its first look
+# The variance of a point's place, in terms of 1/strength, 1/strength² and the other axis's strength over this one's.
+# They are fitted to the errors of tracks in noisy H.264 clips with known paths.
+NOISE_TERM, CODEC_TERM, EDGE_TERM = 40, 60, 0.15
 
 
 def _grid(radius: int) -> Array:
@@ -26,7 +35,7 @@ def _grid(radius: int) -> Array:
 
 GRID, PADDED_GRID = _grid(RADIUS), _grid(RADIUS + 1)
 # The square root of a bell, since it multiplies both sides of every product.
-WINDOW = np.exp(-(GRID[0] ** 2 + GRID[1] ** 2) / (4 * (0.8 * RADIUS) ** 2)).astype(np.float32)
+WINDOW = np.exp(-(GRID[0] ** 2 + GRID[1] ** 2) / BELL**2).astype(np.float32)
 WINDOW /= np.linalg.norm(WINDOW)
 
 
@@ -78,7 +87,7 @@ def cut(picture: Picture, points: Array, ids: Array) -> Patches:
         jacobian -= (jacobian @ nuisance[:, :, None]) * nuisance[:, None]
     normal = (jacobian @ transposed(jacobian)).astype(np.float64)
     strengths, directions = np.linalg.eigh(normal[:, 2::3, 2::3])
-    damping = STIFFNESS * strengths[:, 1:] * np.array([1, 1, 0.01, 1, 1, 0.01]) + 1e-3
+    damping = STIFFNESS * strengths[:, 1:] * np.array([1, 1, STIFFNESS, 1, 1, STIFFNESS]) + 1e-3
     inverse = np.linalg.inv(normal + damping[:, :, None] * np.eye(6)) * contrasts[:, None, None]
     certainties = (_certainty(strengths / picture.least_corner)[:, :, None] * transposed(directions)).astype(np.float32)
     return Patches(
@@ -89,30 +98,31 @@ def cut(picture: Picture, points: Array, ids: Array) -> Patches:
 def _certainty(strengths: Array) -> Array:
     """Give the best patch's error over this one's, along each of its two axes. Strengths are in least corners.
 
-    The terms are fitted to the errors of tracks in noisy H.264 clips with known paths. Faint texture is mostly the
-    codec's, and a patch on an edge slides along it.
+    Faint texture is mostly the codec's, and a patch on an edge slides along it.
     """
     strengths = np.maximum(strengths, 1e-6)
-    certainty: Array = (1 + (40 + 60 / strengths + 0.15 * strengths[:, 1:]) / strengths) ** -0.5
+    certainty: Array = (1 + (NOISE_TERM + CODEC_TERM / strengths + EDGE_TERM * strengths[:, 1:]) / strengths) ** -0.5
     return certainty
 
 
 def align(patches: Patches, picture: Picture, points: Array, warps: Array) -> tuple[Patches, Array]:
     """Refine guessed places and warps, and tell which patches are still the same thing."""
     guessed = points
-    for round_ in range(3):
+    for round_ in range(ROUNDS):
         difference = _normalised(_sample(picture, points, warps, GRID))[0] - patches.looks
         change = np.clip(patches.solvers @ difference[:, :, None], -1, 1).reshape(-1, 2, 3)
         warps = warps - warps @ change[:, :, :2] / RADIUS
         points = points - applied(warps, change[:, :, 2])
-        if round_ and quantile(lengths(change[:, :, 2]), 0.9) < 0.08:
+        if round_ and quantile(lengths(change[:, :, 2]), SLOWEST) < SETTLED:
             break
     unlike = np.einsum("ij,ij->i", difference, difference) / 2  # one minus the correlation
-    found = (unlike < 0.35) & (lengths(points - guessed) < 2) & (lengths(change[:, :, 2]) < 0.4) & picture.holds(points)
+    found = (unlike < DIFFERENT) & (lengths(points - guessed) < 2) & (lengths(change[:, :, 2]) < UNSETTLED)
+    found &= picture.holds(points)
     if found.any():
         # Noise makes faint patches unlike themselves, and blur does so to strong ones. Occlusion goes beyond both.
         levels = unlike * patches.contrasts**2
-        found &= (unlike < max(0.02, 3 * quantile(unlike[found], 0.5))) | (levels < 3 * quantile(levels[found], 0.5))
+        most_unlike, most_levels = (OCCLUDED * quantile(each[found], 0.5) for each in (unlike, levels))
+        found &= (unlike < max(SAME, most_unlike)) | (levels < most_levels)
     return replace(patches, points=points, shifts=points - patches.points, warps=warps), found
 
 

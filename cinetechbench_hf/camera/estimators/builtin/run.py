@@ -20,15 +20,14 @@ from ....notices import Notice
 from ....records import StrPath
 from . import ESTIMATOR
 from .arrays import Array, quantile
-from .doubts import doubts, uncertainty
-from .journey import Journey, solve
-from .picture import Picture
-from .repeats import mark_repeats, with_repeats
+from .confidence import with_findings
+from .picture import Picture, mark_repeats
+from .solution import Course, Solution, solve
 from .tracker import track
 
-WORKING_SIDE = 640
-MOST_DECODERS = 4
-FAINT = 6.0  # the standard deviation of gray levels
+WORKING_SIDE = 640  # pixels: larger frames are shrunk to this
+MOST_DECODERS = 4  # threads
+FAINT = 6.0  # the standard deviation of gray levels below which compression freezes a picture
 READ_AHEAD = 64  # frames
 
 # The limit on BLAS threads is the whole process's, so two estimates must not set and restore it across each other.
@@ -51,19 +50,19 @@ def run(video: StrPath | Iterator[Frame], threads: int | None) -> CameraPath:
         for gray, is_repeat in mark_repeats(grays(decoders)):
             repeats.append(is_repeat)
             if not is_repeat:
-                picture = Picture(gray)
+                picture = Picture(gray, times[len(repeats) - 1])
                 contrasts.append(picture.contrast)
                 yield picture
 
     with _limited(threads) as cores, closing(_read_ahead(pictures(min(cores, MOST_DECODERS)), cores > 1)) as frames:
         first = next(frames)
         side = max(first.size)
-        journey = with_repeats(solve(track(chain([first], frames)), side), np.array(repeats))
+        solution = solve(track(chain([first], frames)), side)
     shrink = 1.0
     if side == WORKING_SIDE and not isinstance(video, Iterator):
         size = probe(video)
         shrink = side / max(size.width, size.height)
-    path = to_path(journey, np.array(times), shrink, side)
+    path = to_path(solution, np.array(times), np.array(repeats), first.size, shrink)
     if not path.poorly_tracked and quantile(np.array(contrasts), 0.5) < FAINT:
         note = Notice(
             "low_contrast",
@@ -102,32 +101,49 @@ def _read_ahead(pictures: Iterator[Picture], in_thread: bool) -> Generator[Pictu
         pool.shutdown(cancel_futures=True)
 
 
-def to_path(journey: Journey, times: Array, shrink: float, side: int) -> CameraPath:
-    within_shots = np.delete(journey.tracked, [cut - 1 for cut in journey.cuts])
+def to_path(solution: Solution, times: Array, repeats: Array, size: tuple[int, int], shrink: float) -> CameraPath:
+    """`size` is that of the tracked frames, and `shrink` their size over the video's."""
+    solution = _with_repeats(solution, repeats)
+    within_shots = np.delete(solution.tracked, [cut - 1 for cut in solution.cuts])
     tracked = float(within_shots.mean()) if len(within_shots) else 0.0
     path = CameraPath(
-        journey.course.poses + 0.0,  # no negative zeros
+        solution.course.poses + 0.0,  # no negative zeros
         times,
-        journey.focal / shrink,
+        solution.first_focal * np.exp(solution.course.zooms) / shrink,
         ESTIMATOR,
-        journey.cuts,
+        solution.cuts,
         tracked,
         in_scene_depths=True,
-        notes=tuple(_notes(journey, tracked)),
-        assumed_lens=journey.assumed_lens,
-        frame_side=round(side / shrink),
+        notes=tuple(_notes(solution, tracked)),
+        assumed_lens=solution.assumed_lens,
+        frame_side=round(max(size) / shrink),
     )
-    spread = uncertainty(path, journey)
-    return replace(path, uncertainty=spread, notes=(*path.notes, *(() if path.poorly_tracked else doubts(spread))))
+    return with_findings(path, solution, size[0])
 
 
-def _notes(journey: Journey, tracked: float) -> Iterator[str]:
-    if journey.cuts:
+def _with_repeats(solution: Solution, repeats: Array) -> Solution:
+    """Put the repeated frames back, each with the pose of the frame that it shows."""
+    shown = np.cumsum(~repeats) - 1
+
+    def repeated(course: Course) -> Course:
+        return Course(course.poses[shown], course.zooms[shown])
+
+    return replace(
+        solution,
+        course=repeated(solution.course),
+        alternatives=[(chance, repeated(course)) for chance, course in solution.alternatives],
+        cuts=tuple(np.flatnonzero(~repeats)[list(solution.cuts)].tolist()),
+        tracked=solution.tracked[np.minimum(shown[:-1], len(solution.tracked) - 1)],
+    )
+
+
+def _notes(solution: Solution, tracked: float) -> Iterator[str]:
+    if solution.cuts:
         where = (
-            f"a cut at frame {journey.cuts[0]}" if len(journey.cuts) == 1 else f"cuts at frames {some(journey.cuts)}"
+            f"a cut at frame {solution.cuts[0]}" if len(solution.cuts) == 1 else f"cuts at frames {some(solution.cuts)}"
         )
         yield Notice("cuts", f"The clip has {where}. The path carries on from where the camera was.")
-    if not len(journey.tracked):
+    if not len(solution.tracked):
         yield Notice("single_frame", "The clip has a single frame, so it shows no movement.")
     elif tracked < LEAST_TRACKED:
         yield Notice(
@@ -136,10 +152,10 @@ def _notes(journey: Journey, tracked: float) -> Iterator[str]:
         )
     elif tracked < 1:
         runs = [
-            list(run) for good, run in groupby(range(len(journey.tracked)), journey.tracked.__getitem__) if not good
+            list(run) for good, run in groupby(range(len(solution.tracked)), solution.tracked.__getitem__) if not good
         ]
         spans = [str(run[0] + 1) if len(run) == 1 else f"{run[0] + 1}–{run[-1] + 1}" for run in runs]
-        frames = "frame" if (~journey.tracked).sum() == 1 else "frames"
+        frames = "frame" if (~solution.tracked).sum() == 1 else "frames"
         yield Notice(
             "tracking_lost",
             f"Tracking was lost in {frames} {some(spans)}. Movement there may be missing from the path.",

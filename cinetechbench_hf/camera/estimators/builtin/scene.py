@@ -1,7 +1,7 @@
-"""The unknowns of a stretch of keyframes, and how well they fit its tracks.
+"""The unknowns of a stretch of keyframes, where they put each tracked point, and how well that fits.
 
-A point is the pixel at which its track starts and one unknown, its nearness (inverse depth), so a point at infinity is
-an ordinary point. A track is trusted or doubted as a whole: its cost is the logarithm of its mean squared error, which
+A point is the pixel at which its track starts and one unknown, its inverse depth, so a point at infinity is an
+ordinary point. A track is trusted or doubted as a whole: its cost is the logarithm of its mean squared error, which
 all but ignores the tracks that no camera explains.
 """
 
@@ -9,12 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....geometry.rotations import cross_matrices
 from .arrays import Array, applied, quantile, transposed
 from .tracks import Tracks
 
-BEND_RADIUS = 320.0  # pixels
+PER_CAMERA = 7  # unknowns: turn, shift and log focal length
+BEND_RADIUS = 320.0  # pixels from the centre, at which radial distortion is measured
 NOISE = 0.05  # pixels; no track is taken to be better than this
-STATIC = 6.0  # times the noise
+NOISE_QUANTILE = 0.4  # of the tracks' errors, which stands for a fit's noise
+NEAREST = 0.05  # of a point's first depth: the closest that a camera is taken to come to it
+DEPTH_PULL = 1e-4  # squared pixels; places a point whose track says nothing at the usual depth
 EVIDENCE = 35.0  # what a keyframe's tracks count for against the priors; their errors are far from independent
 
 
@@ -27,11 +31,10 @@ class Model:
     zooms: bool = False
     distorted: bool = False
     rolls: bool = False  # turns about the lens's axis only
-    halts: tuple[int, ...] = ()  # the cameras that stay where the one before them was
 
     @property
     def free(self) -> Array:
-        return np.repeat([self.turns, self.turns or self.rolls, self.shifts, self.zooms], [2, 1, 3, 1])
+        return np.array([self.turns, self.turns, self.turns or self.rolls, *[self.shifts] * 3, self.zooms])
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Scene:
     centres: Array  # K×3
     log_focals: Array  # K, horizontal
     log_aspect: float  # vertical over horizontal focal length
-    nearness: Array  # one per track
+    inverse_depths: Array  # one per track
     bend: float = 0.0  # radial distortion: the share by which a point BEND_RADIUS from the centre belongs further out
 
     def turns(self) -> Array:
@@ -66,10 +69,12 @@ class Scene:
         """Give how far each camera has come along the lens's axis."""
         return np.append(0, np.cumsum(self.shifts()[:, 2]))
 
-    def first_nearness(self, tracks: Tracks) -> Array:
-        """Give each track's nearness before a dolly began."""
-        nearness: Array = self.nearness / np.maximum(1 + self.nearness * self.advances()[tracks.hosts], 0.1)
-        return nearness
+    def first_inverse_depths(self, tracks: Tracks) -> Array:
+        """Give each track's inverse depth before a dolly began."""
+        inverse_depths: Array = self.inverse_depths / np.maximum(
+            1 + self.inverse_depths * self.advances()[tracks.hosts], NEAREST
+        )
+        return inverse_depths
 
     def straightened(self, points: Array) -> Array:
         straight: Array = points * (1 + self.bend * squared_radii(points))[..., None]
@@ -80,10 +85,10 @@ class Scene:
         return pairs
 
     def places(self, tracks: Tracks) -> Array:
-        """Give each track's place in the world, times its nearness."""
+        """Give each track's place in the world, times its inverse depth."""
         rays = np.column_stack([self.straightened(tracks.anchors) / self.focals(tracks.hosts), np.ones(len(tracks))])
         places: Array = (
-            applied(self.rotations[tracks.hosts], rays) + self.nearness[:, None] * self.centres[tracks.hosts]
+            applied(self.rotations[tracks.hosts], rays) + self.inverse_depths[:, None] * self.centres[tracks.hosts]
         )
         return places
 
@@ -95,26 +100,12 @@ class Fit:
     prior: float
     focal_spread: float = np.inf  # the standard deviation of the first log focal length
     turn_spread: float = 0.0  # and of the rotations, in radians, as far as the lens and the depths leave them open
-    parallax: float = 0.0  # the evidence for travel; over 1 is believed
-    votes: Array | None = None  # that it was fitted with, where they are not the tracks' own
-    rival: "Fit | None" = None  # another reading of the tracks, which lost narrowly
-    rival_chance: float = 0.0
-    in_place: bool = False  # the scene's shifts are a moving thing's, and only its turns and zooms are the camera's
-
-    @property
-    def travels(self) -> bool:
-        return self.scene.model.shifts and not self.in_place
 
     def cost(self, tracks: Tracks, noise: float) -> float:
         return float(shares(tracks) @ np.log(noise**2 + self.errors)) + self.prior
 
     def noise(self, tracks: Tracks) -> float:
-        return max(quantile(self.errors, 0.4, tracks.masses) ** 0.5, NOISE)
-
-    def revised_votes(self, tracks: Tracks) -> Array:
-        """Give full votes back to the near props that were doubted as actors, but which this fit explains."""
-        static = (self.errors < (STATIC * self.noise(tracks)) ** 2) & (tracks.lengths > 1)
-        return np.where(static, 1, tracks.votes)
+        return max(quantile(self.errors, NOISE_QUANTILE, tracks.masses) ** 0.5, NOISE)
 
 
 def squared_radii(points: Array) -> Array:
@@ -126,3 +117,81 @@ def shares(tracks: Tracks) -> Array:
     """Give each track's share of the evidence."""
     masses = tracks.masses
     return masses * float(EVIDENCE * (tracks.cameras - 1) / masses.sum())
+
+
+class Projection:
+    """Where a scene puts every sighting, and how that moves with each unknown."""
+
+    def __init__(self, scene: Scene, tracks: Tracks) -> None:
+        self.scene, self.tracks = scene, tracks
+        hosts, viewers = tracks.pairs.T
+        inverse = transposed(scene.rotations[viewers])
+        self.turns = inverse @ scene.rotations[hosts]
+        self.inverse = inverse
+        self.offsets = applied(inverse, scene.centres[hosts] - scene.centres[viewers])[tracks.pair]
+        self.rays = (scene.straightened(tracks.anchors) / scene.focals(tracks.hosts))[tracks.track]
+        self.each_turn = self.turns[tracks.pair]
+        self.inverse_depths = scene.inverse_depths[tracks.track]
+        self.spread = self.each_turn[:, :, 0] * self.rays[:, :1] + self.each_turn[:, :, 1] * self.rays[:, 1:]
+        self.seen = self.spread + self.each_turn[:, :, 2] + self.inverse_depths[:, None] * self.offsets
+        self.depth = np.maximum(self.seen[:, 2:], NEAREST)
+        self.flat = self.seen[:, :2] / self.depth
+        self.focals = scene.focals(viewers)[tracks.pair]
+        self.weights, self.points = tracks.weights, tracks.points
+        if scene.bend:  # errors stay in the picture's own pixels, or shrinking the picture would seem to cut them
+            self.weights = tracks.weights / (1 + 2 * scene.bend * squared_radii(tracks.points))[:, None, None]
+            self.points = scene.straightened(tracks.points)
+        self.residuals = applied(self.weights, self.flat * self.focals - self.points)
+
+    def errors(self) -> Array:
+        tracks, shifts = self.tracks, self.scene.model.shifts
+        squares = tracks.total((self.residuals**2).sum(axis=1))
+        if shifts:
+            squares += DEPTH_PULL * (self.scene.inverse_depths - 1) ** 2
+        errors: Array = squares / (2 * tracks.lengths - shifts)
+        return errors
+
+    def slopes(self, scales: Array) -> Array:
+        """Give N×2×12: by viewer's turn, shift and focal, host's focal, aspect, bend and inverse depth; the residual.
+
+        Each sighting's are multiplied by its scale.
+        """
+        weights = self.weights * (self.focals * scales[:, None])[:, None, :]
+        columns = np.zeros((12, 2, len(self.seen)))
+        (x, y, z), depth = np.ascontiguousarray(self.seen.T), self.depth[:, 0]
+        by_x, by_y = np.ascontiguousarray(weights.transpose(2, 1, 0)) / depth
+        by_z = -(by_x * x + by_y * y) / depth
+
+        def along(vectors: Array) -> Array:
+            slope: Array = by_x * vectors[:, 0] + by_y * vectors[:, 1] + by_z * vectors[:, 2]
+            return slope
+
+        columns[0], columns[1], columns[2] = by_y * z - by_z * y, by_z * x - by_x * z, by_x * y - by_y * x
+        columns[3], columns[4], columns[5] = (
+            -self.inverse_depths * by_x,
+            -self.inverse_depths * by_y,
+            -self.inverse_depths * by_z,
+        )
+        columns[6] = -by_z * depth
+        columns[7] = -along(self.spread)
+        columns[8] = by_y * y - along(self.each_turn[:, :, 1]) * self.rays[:, 1]
+        if self.scene.model.distorted and not self.scene.model.shifts:
+            tracks, radii = self.tracks, squared_radii(self.tracks.anchors)
+            columns[9] = -columns[7] * (radii / (1 + self.scene.bend * radii))[tracks.track]
+            columns[9] -= applied(self.weights, tracks.points).T * (squared_radii(tracks.points) * scales)
+        columns[10] = along(self.offsets)
+        columns[11] = self.residuals.T * scales
+        return columns.T
+
+    def chain(self) -> Array:
+        """Give, for each pair of cameras, how the first ten slopes of a sighting spread over viewer, host and lens."""
+        hosts, viewers = self.tracks.pairs.T
+        offsets = applied(self.inverse, self.scene.centres[hosts] - self.scene.centres[viewers])
+        chain = np.zeros((len(hosts), 10, 2 * PER_CAMERA + 2))
+        chain[:, :3, :3] = np.eye(3)
+        chain[:, 3:6, 3:6] = self.inverse
+        chain[:, :3, 7:10] = -self.turns
+        chain[:, 3:6, 7:10] = -cross_matrices(offsets) @ self.turns
+        chain[:, 3:6, 10:13] = -self.inverse
+        chain[:, 6, 6] = chain[:, 7, 13] = chain[:, 8, 14] = chain[:, 9, 15] = 1
+        return chain

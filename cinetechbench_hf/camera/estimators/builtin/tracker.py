@@ -1,33 +1,55 @@
-"""Following points through a clip, one frame at a time."""
+"""Following points through a clip one frame at a time, and telling a cut from lost tracking."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from .arrays import Array, lengths, quantile
-from .flow import STILL, Flow, coherent, correlate_motion, fit_motion, matched_guesses, moved, neighbours_flow
+from .flow import (
+    AGREEMENT,
+    LEAST_POINTS,
+    NEIGHBOURS,
+    STILL,
+    WINDOW,
+    Flow,
+    coherent,
+    correlate_motion,
+    fit_motion,
+    matched_guesses,
+    moved,
+    neighbours_flow,
+)
 from .patches import Patches, align, cut
 from .picture import Picture
 
-LEAST_POINTS = 10
 LONGEST_BRIDGE = 3  # frames of flash, blur or damage that tracks may skip
 KEY_FLOW = 0.07  # of the frame's longer side, between keyframes
-KEY_SURVIVAL = 0.7
-KEY_GAP = 8
+KEY_GAP = 8  # the most frames between keyframes
+MOST = 0.7  # of the points: while so many survive, tracking is going well
 GLANCES = 2  # frames between alignments, while the picture moves gently
 GENTLE = 0.015  # of the longer side, per frame
-LEAST_SUPPORT = 0.1
+GLANCE_LIKENESS = 0.4  # the most that a point's window differs by in a glance, over its contrast
+RETRIED = 0.06  # the share of missed points that is worth a second search
+POOR_SUPPORT, FAIR_SUPPORT, GOOD_SUPPORT = 0.1, 0.22, 0.35  # shares of the points found and moving like neighbours
+LEAST_IN_VIEW = 0.4  # of the points are expected to be found, however far the picture moves
+CAPTION_ROWS = (0.18, 0.72)  # of the height; logos and captions lie above the first and below the second
+TILES, CAPTION_TILES = 10, 20  # tiles along each side of the picture, and the most that captions cover
+
+CUT_REACH = 3  # frames on each side that a frame is compared with
+CUT_CHANGE = 6.0  # gray levels: the least that a cut changes a thumbnail by
+SUDDEN_CHANGE, SUDDEN_STEP = 1.7, 8.0  # a cut's change and a jump cut's flow, over those of the frames around
 
 
 @dataclass
 class View:
     """What the tracker saw in a frame. Points are in pixels from the frame's centre, in order of id."""
 
+    time: float = 0.0
     linked: bool = False  # tracks lead here from an earlier frame
     skipped: bool = False  # tracks lead past this frame
     glanced: bool = False  # the points were not checked against their patches
@@ -37,7 +59,10 @@ class View:
     ids: Array = field(default_factory=lambda: np.zeros(0, int))
     points: Array = field(default_factory=lambda: np.zeros((0, 2), np.float32))
     weights: Array = field(default_factory=lambda: np.zeros((0, 2, 2), np.float32))
+    contrasts: Array = field(default_factory=lambda: np.zeros(0, np.float32))  # of the points' patches
     marginal: Array = field(default_factory=lambda: np.zeros(0, bool))  # where captions and logos are put
+    size: tuple[int, int] = (1, 1)  # of the picture inside its padding
+    blankness: float = 0.0  # of the picture, at the latest keyframe
 
 
 class Trust(Enum):
@@ -78,8 +103,7 @@ def track(frames: Iterable[Picture]) -> Iterator[View]:
         )
         yield tracker.view
         for _ in range(skip):
-            ahead.popleft()
-            yield View(skipped=True)
+            yield View(ahead.popleft().time, skipped=True)
         tracker.advance(ahead.popleft(), step, skip)
     yield tracker.view
 
@@ -91,7 +115,7 @@ class _Tracker:
 
     def advance(self, picture: Picture, step: Step | None, skipped: int) -> None:
         change = float(np.abs(picture.thumbnail - self.picture.thumbnail).mean())
-        self.picture, self.view = picture, View(linked=step is not None, change=change)
+        self.picture, self.view = picture, View(picture.time, linked=step is not None, change=change)
         if step is None:
             self.motion, self.glances = STILL, 0
             self.patches = cut(picture, np.zeros((0, 2), np.float32), np.zeros(0, int))
@@ -107,8 +131,8 @@ class _Tracker:
             self._record()
             return
         loose = step.trust is Trust.LOOSE
-        self.glances = GLANCES if not loose and step.survival > 0.7 and self.view.step < GENTLE else 0
-        thinned = len(self.patches) < KEY_SURVIVAL * self.seeded
+        self.glances = GLANCES if not loose and step.survival > MOST and self.view.step < GENTLE else 0
+        thinned = len(self.patches) < MOST * self.seeded
         if thinned or self.travelled > KEY_FLOW or self.age >= KEY_GAP or loose:
             self._seed(afresh=loose)
         else:
@@ -118,8 +142,8 @@ class _Tracker:
         """Find the points in a later frame, trying dearer means only when cheaper ones fail."""
         if self.glances and not last and (best := self._glance(picture)):
             return best
-        best = self._attempt(picture, self.motion, window=8)
-        if best and best.survival > 0.6:
+        best = self._attempt(picture, self.motion, window=WINDOW // 2)
+        if best and best.survival > 1 - LEAST_IN_VIEW:
             return best
         self.glances = 0
         if not self.view.key:
@@ -130,21 +154,21 @@ class _Tracker:
         for motion, guesses in self._guesses(picture):
             tried.append(motion)
             best = _better(best, self._attempt(picture, motion, guesses))
-            if best and best.support > 0.35:
+            if best and best.support > GOOD_SUPPORT:
                 return best
         if skipped:
-            return best if best and best.support > 0.25 else None
-        if best and best.support > LEAST_SUPPORT and len(best.patches) >= 3 * LEAST_POINTS:
+            return best if best and best.support > FAIR_SUPPORT else None
+        if best and best.support > POOR_SUPPORT and len(best.patches) > 2 * LEAST_POINTS:
             return best
         for motion in [best.motion, *tried] if best else tried:
             best = _better(best, self._attempt_loosely(picture, motion))
-            if best and best.support > 0.35:
+            if best and best.support > GOOD_SUPPORT:
                 break
-        return best if best and best.support > 2 * LEAST_SUPPORT else None
+        return best if best and best.support > FAIR_SUPPORT else None
 
     def _guesses(self, picture: Picture) -> Iterator[tuple[Array, Array | None]]:
         yield self.motion, None
-        if np.abs(self.motion - STILL).max() > 3:
+        if np.abs(self.motion - STILL).max() > AGREEMENT:
             yield STILL, None
         if (motion := correlate_motion(self.picture, picture)) is not None:
             yield motion, None
@@ -155,9 +179,9 @@ class _Tracker:
         """Follow the flow without checking the patches. The next alignment takes out what drift this lets in."""
         old = self.patches
         flow = Flow(self.picture, picture, self.motion)
-        points, errors = flow.follow(old.points, moved(self.motion, old.points), window=8)
-        alike = errors < 0.4 * old.contrasts
-        motion = fit_motion(old.points[alike], points[alike]) if alike.mean() > 0.7 else None
+        points, errors = flow.follow(old.points, moved(self.motion, old.points), window=WINDOW // 2)
+        alike = errors < GLANCE_LIKENESS * old.contrasts
+        motion = fit_motion(old.points[alike], points[alike]) if alike.mean() > MOST else None
         if motion is None:
             return None
         points = np.where(alike[:, None], points, old.points + old.shifts)
@@ -167,7 +191,7 @@ class _Tracker:
         return Step(new, motion, quantile(lengths(new.shifts[alike]), 0.5), 1.0, Trust.GLANCED)
 
     def _attempt(
-        self, picture: Picture, motion: Array, guesses: Array | None = None, *, window: int = 16
+        self, picture: Picture, motion: Array, guesses: Array | None = None, *, window: int = WINDOW
     ) -> Step | None:
         old = self.patches
         if len(old) < LEAST_POINTS:
@@ -182,7 +206,7 @@ class _Tracker:
         warps = motion[:, :2].astype(np.float32) @ old.warps
         new, found = align(old, picture, guesses, warps)
         missed = np.flatnonzero(~found & picture.holds(moved(motion, old.points)))
-        if found.sum() >= 5 and len(missed) > 0.06 * len(old):
+        if found.sum() >= NEIGHBOURS and len(missed) > RETRIED * len(old):
             # The pyramid's coarse levels drag a point along with whatever is near it. Its neighbours know better.
             start = old.points[missed]
             drift = new.points[found] - moved(motion, old.points[found])
@@ -201,7 +225,7 @@ class _Tracker:
         if found.sum() < LEAST_POINTS:
             return None
         shifts = points - moved(motion, old.points)
-        found &= lengths(shifts - neighbours_flow(old.points, old.points[found], shifts[found])) < 3
+        found &= lengths(shifts - neighbours_flow(old.points, old.points[found], shifts[found])) < AGREEMENT
         return self._step(replace(old, points=points, shifts=points - old.points), found, picture, Trust.LOOSE)
 
     def _step(self, new: Patches, found: Array, picture: Picture, trust: Trust) -> Step | None:
@@ -218,7 +242,7 @@ class _Tracker:
         if motion is None:
             return None
         expected = telling & (found | picture.holds(moved(motion, old)))
-        survival = voters.sum() / max(expected.sum(), 0.4 * telling.sum())
+        survival = voters.sum() / max(expected.sum(), LEAST_IN_VIEW * telling.sum())
         return Step(new.only(found), motion, quantile(flows[voters], 0.5), float(survival), trust)
 
     def _seed(self, *, afresh: bool = False) -> None:
@@ -237,14 +261,16 @@ class _Tracker:
         self.patches = patches.only(np.argsort(patches.ids))
         self.next_id += len(corners)
         self.seeded, self.travelled, self.age, self.view.key = len(patches), 0.0, 0, True
+        self.blankness = picture.blankness
         self._record()
 
     def _record(self) -> None:
         view, picture, points = self.view, self.picture, self.patches.points
-        view.ids, view.weights = self.patches.ids, self.patches.weights
+        view.ids, view.weights, view.contrasts = self.patches.ids, self.patches.weights, self.patches.contrasts
+        view.size, view.blankness = picture.inside.shape[::-1], self.blankness
         view.points = points - (np.array(picture.size, np.float32) - 1) / 2
         height = (points[:, 1] - picture.start[1]) / (picture.stop[1] - picture.start[1])
-        view.marginal = (height < 0.18) | (height > 0.72)
+        view.marginal = (height < CAPTION_ROWS[0]) | (height > CAPTION_ROWS[1])
 
 
 def _better(first: Step | None, second: Step | None) -> Step | None:
@@ -253,5 +279,26 @@ def _better(first: Step | None, second: Step | None) -> Step | None:
 
 def _all_round(points: Array, picture: Picture) -> bool:
     """Tell whether points cover more of the picture than captions do, as ground below an empty sky does."""
-    tiles = ((points - picture.start) / (picture.stop - picture.start) * (12, 8)).astype(int)
-    return len(np.unique(tiles, axis=0)) >= 20
+    tiles = ((points - picture.start) / (picture.stop - picture.start) * TILES).astype(int)
+    return len(np.unique(tiles, axis=0)) > CAPTION_TILES
+
+
+def mark_cuts(views: Iterable[View]) -> Iterator[tuple[View, bool]]:
+    """Tell of each view whether a new shot starts there. A view that starts one is not linked."""
+    around: deque[View | None] = deque([None] * CUT_REACH, maxlen=2 * CUT_REACH + 1)
+    for newest in chain(views, [None] * CUT_REACH):
+        around.append(newest)
+        if len(around) == around.maxlen and (view := around[CUT_REACH]) is not None:
+            others = [other for other in around if other is not None and other is not view]
+            cut = around[CUT_REACH - 1] is not None and _is_cut(view, others)
+            yield replace(view, linked=False) if cut else view, cut
+
+
+def _is_cut(view: View, others: list[View]) -> bool:
+    if view.skipped or view.change < CUT_CHANGE:
+        return False
+    if view.linked:  # a jump cut shows the same things, but no camera gets there and stops within one frame
+        steps = [other.step for other in others if other.linked]
+        return len(steps) >= CUT_REACH and view.step > max(KEY_FLOW, SUDDEN_STEP * max(steps))
+    changes = sorted(other.change for other in others)
+    return view.change > SUDDEN_CHANGE * changes[-2 if len(changes) > CUT_REACH else -1]  # one more cut may be near

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, gaps
+from .arrays import Array, gaps, lengths
 from .tracker import View
 
-NEIGHBOURS = 6
+NEIGHBOURS = 6  # that a track is compared with
+GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread evenly, which thins tracks without a random choice
 
 
 class Tracks:
@@ -32,7 +33,7 @@ class Tracks:
         self.pairs, self.pair_starts = np.stack(np.divmod(pairs, cameras), axis=1), np.append(starts, len(later))
         self.track, self.viewers = (np.cumsum(kept) - 1)[track[later]], viewers[later]
         self.points, self.weights = points[later].astype(np.float64), weights[later].astype(np.float64)
-        self.votes = np.ones(len(self))
+        self.votes = np.ones(len(self))  # how far each track is trusted to lie on the scenery
 
     @classmethod
     def through(cls, views: Sequence[View]) -> "Tracks":
@@ -48,6 +49,10 @@ class Tracks:
     def total(self, values: Array) -> Array:
         """Sum a value of each sighting by track."""
         return np.bincount(self.track, values, len(self))
+
+    def mean(self, values: Array) -> Array:
+        means: Array = self.total(values) / self.lengths
+        return means
 
     def only(self, chosen: Array) -> "Tracks":
         rows = np.isin(self.rows[0], self.ids[chosen])
@@ -80,16 +85,55 @@ class Tracks:
                 neighbours[self.track[own]] = self.track[seen][nearest]
         return middles, neighbours
 
-    def thinned(self, per_camera: int) -> "Tracks":
-        """Keep about so many sightings in each camera, evenly spread, but all where tracks are scarce."""
-        seen = np.bincount(self.viewers, minlength=self.cameras)
-        scarcest = np.full(len(self), len(self))
-        np.minimum.at(scarcest, self.track, seen[self.viewers])
-        return self.only(self.ids * 0.6180339887 % 1 * scarcest < per_camera)
+    @cached_property
+    def places(self) -> Array:
+        """Every track's place in every keyframe, or NaN where it is not seen."""
+        places = np.full((self.cameras, len(self), 2), np.nan, np.float32)
+        places[self.hosts, np.arange(len(self))] = self.anchors
+        places[self.viewers, self.track] = self.points
+        return places
 
-    def step(self, camera: int) -> tuple[Array, Array, Array]:
-        """Give the tracks that lead into a camera, with their places before and after."""
-        ids, viewers, points, _ = self.rows
-        before, after = viewers == camera - 1, viewers == camera
-        shared, first, second = np.intersect1d(ids[before], ids[after], assume_unique=True, return_indices=True)
-        return np.searchsorted(self.ids, shared), points[before][first], points[after][second]
+    @cached_property
+    def centres(self) -> Array:
+        """Every track's mean place in the picture."""
+        centres: Array = np.nanmean(self.places, axis=0)
+        return centres
+
+    @cached_property
+    def occlusions(self) -> tuple[Array, Array, Array]:
+        """Pairs of neighbours that closed in on each other until one was lost, forwards or backwards in time.
+
+        Gives the tracks that stayed, those that were lost, and the share of the gap that each pair closed.
+        """
+        found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
+        for places in (self.places, self.places[::-1]):
+            seen = np.isfinite(places[..., 0])
+            for camera in range(1, self.cameras - 1):
+                lasting = seen[camera - 1] & seen[camera]
+                kept, lost = np.flatnonzero(lasting & seen[camera + 1]), np.flatnonzero(lasting & ~seen[camera + 1])
+                if len(kept) > NEIGHBOURS:
+                    distances = gaps(places[camera, lost], places[camera, kept])
+                    front = kept[np.argpartition(distances, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]].ravel()
+                    back = np.repeat(lost, NEIGHBOURS)
+                    before, after = lengths(
+                        places[camera - 1 : camera + 1, front] - places[camera - 1 : camera + 1, back]
+                    )
+                    found.append((front, back, np.maximum(1 - (after + 1) / (before + 0.5), 0)))
+        front, back, closed = (np.concatenate(column) for column in zip(*found, strict=True))
+        return front[closed > 0], back[closed > 0], closed[closed > 0]
+
+    def thinned(self, per_camera: int) -> "Tracks":
+        """Keep about so many sightings in each camera, trusted ones first, but all where tracks are scarce."""
+        chances = np.sqrt(self.votes)
+        seen = np.bincount(self.viewers, chances[self.track], self.cameras)
+        scarcest = np.full(len(self), float(len(self)))
+        np.minimum.at(scarcest, self.track, seen[self.viewers])
+        chances = np.minimum(chances * per_camera / scarcest, 1)
+        votes = self.votes / chances  # a kept track also votes for those like it that are left out
+        return self.with_votes(votes / np.maximum(scarcest / per_camera, 1)).only(self.ids * GOLDEN_RATIO % 1 < chances)
+
+    def step(self, first: int, second: int) -> tuple[Array, Array, Array]:
+        """Give the tracks that two cameras both see, with their places in each."""
+        before, after = self.places[first], self.places[second]
+        present = np.flatnonzero(np.isfinite(before[:, 0] + after[:, 0]))
+        return present, before[present], after[present]
