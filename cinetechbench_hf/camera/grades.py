@@ -1,50 +1,29 @@
-"""How strongly a path shows each movement, for questions that a single label does not settle."""
+"""The probability of each movement, under the words that benchmarks' questions use for it."""
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from ..geometry.path import CameraPath
-from .diagnosis import Move
-from .motion import CHANNELS, TRAVEL, measure_motion, smooth
-from .movements import diagnose, plain_sizes
+from . import diagnosis
+from .diagnosis import STATIC as STATIC
+from .movements import diagnose
+from .reading import LIKELY, move_probabilities
 
-STATIC = "static"
-NAMED = 0.5  # the grade from which `diagnose` names a movement
-DIRECTIONS: Mapping[str, tuple[str, str]] = {  # by channel: negative, then positive
-    "pan": ("pan left", "pan right"),
-    "tilt": ("tilt down", "tilt up"),
-    "roll": ("roll counterclockwise", "roll clockwise"),
-    "dolly": ("dolly out", "dolly in"),
-    "truck": ("truck left", "truck right"),
-    "crane": ("crane down", "crane up"),
-    "zoom": ("zoom out", "zoom in"),
+NAMED = LIKELY
+
+
+def _in_words(move: str) -> str:
+    return move.replace("_ccw", " counterclockwise").replace("_cw", " clockwise").replace("_", " ")
+
+
+DIRECTIONS: Mapping[str, tuple[str, ...]] = {  # by channel: negative, then positive
+    channel: tuple(map(_in_words, moves)) for channel, moves in diagnosis.DIRECTIONS.items()
 }
 
 
 def movement_grades(path: CameraPath) -> dict[str, float] | None:
-    """Grade STATIC and each of the fourteen DIRECTIONS from 0 to 1, or give None if the path cannot tell.
-
-    Grades grow with a movement's size, also below NAMED, so that clips can be ranked by them.
-    """
-    diagnosis = diagnose(path)
-    if not diagnosis.reliable:
+    """Give the probability of STATIC and of each of the fourteen DIRECTIONS, or None if the path cannot tell."""
+    if not diagnose(path).reliable:
         return None
-    grades = {}
-    for channel, curve in zip(CHANNELS, smooth(measure_motion(path).values).T, strict=True):
-        measurable = path.in_scene_depths or channel not in CHANNELS[TRAVEL]
-        for direction, signed in zip(DIRECTIONS[channel], (-curve, curve), strict=True):
-            furthest = float(np.max(signed - np.minimum.accumulate(signed)))
-            grades[direction] = NAMED * _saturated(measurable * furthest / plain_sizes(path)[CHANNELS.index(channel)])
-    for move in diagnosis.moves:
-        grade = NAMED + (1 - NAMED) * _saturated(move.strength)
-        grades[direction_of(move)] = max(grades[direction_of(move)], grade)
-    return grades | {STATIC: 1 - max(grades.values())}
-
-
-def direction_of(move: Move) -> str:
-    return DIRECTIONS[move.channel][move.size > 0]
-
-
-def _saturated(strength: float) -> float:
-    return strength / (strength + 1)
+    probabilities = move_probabilities(path)
+    moves = [STATIC, *(move for pair in diagnosis.DIRECTIONS.values() for move in pair)]
+    return {_in_words(move): probabilities[move] for move in moves}

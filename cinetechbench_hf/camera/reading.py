@@ -82,9 +82,10 @@ def read_camera(path: CameraPath) -> Reading:
     moves.sort(key=lambda move: move.start_s)
     duration = round(float(times[-1]), 3)
     if diagnosis.reliable and not moves:
-        moves.append(TimedMove(STATIC, 0.0, duration, 0.0, "slow", probabilities[STATIC]))
+        moves.append(TimedMove(STATIC, 0.0, duration, 0.0, "slow", round(probabilities[STATIC], 3)))
     if diagnosis.reliable and findings and findings.shake >= PLAIN_SHAKE:
-        shake = TimedMove(SHAKE, 0.0, duration, findings.shake, _grade(findings.shake, _SHAKES), probabilities[SHAKE])
+        chance = round(chance_of_seeing(findings.shake / PLAIN_SHAKE), 3)
+        shake = TimedMove(SHAKE, 0.0, duration, findings.shake, _grade(findings.shake, _SHAKES), chance)
         moves = sorted([*moves, shake], key=lambda move: move.start_s)
     pan, tilt, roll, dolly, truck, crane, zoom = motion.values[-1].tolist()
     return Reading(
@@ -104,7 +105,8 @@ def read_camera(path: CameraPath) -> Reading:
 
 def move_probabilities(path: CameraPath) -> dict[str, float]:
     """Give the probability of STATIC, each direction and each arc: the estimator's, or else by the poses alone."""
-    return path.findings.probabilities if path.findings else probabilities_by_size(path, diagnose(path))
+    by_size = probabilities_by_size(path, diagnose(path))
+    return by_size | path.findings.probabilities if path.findings else by_size
 
 
 def probabilities_by_size(path: CameraPath, diagnosis: Diagnosis) -> dict[str, float]:

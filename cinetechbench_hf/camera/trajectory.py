@@ -12,12 +12,13 @@ from ..errors import InputError
 from ..feedback import each_message_once, log
 from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES
 from ..formats.poses import MONST3R_FILE, write_realestate10k, write_tum
-from ..geometry.path import CameraPath, Monst3rPath, Uncertainty
-from ..media.video import content_digest, displayed_size, name_of, on_disk, reading_notes
+from ..geometry.path import CameraPath, Findings, Monst3rPath, Uncertainty
+from ..media.video import content_digest, displayed_size, name_of, on_disk, probe, reading_notes
 from ..notices import code_of, with_code
 from ..records import StrPath
 from .estimators import Estimator, PoseFunction, open_estimator
 from .movements import diagnose
+from .reading import Reading, read_camera
 
 _ARRAYS = ("poses", "times", "focal", "written")
 _PATHS = Store("paths")
@@ -39,6 +40,7 @@ class Trajectory:
     movements: tuple[str, ...]  # single taxonomy labels, strongest first
     label: str  # one taxonomy label, combined if need be; empty if the path cannot tell
     summary: str  # in words, with sizes
+    reading: Reading  # timed moves, confidence, shake, net sizes and a caption
 
     def save(self, file: StrPath, format: str = "tum") -> None:
         """Write the path as "tum" rows, or as the "realestate10k" rows that pose-driven generators read."""
@@ -57,6 +59,7 @@ class Trajectory:
             "movements": list(self.movements),
             "label": self.label,
             "summary": self.summary,
+            **self.reading.to_dict(),
             "cuts": list(path.cuts),
             "tracked": path.tracked,
             "uncertainty": asdict(path.uncertainty) if path.uncertainty else None,
@@ -94,12 +97,15 @@ def recover_trajectory(
         path = cached_path(file, chosen)
         path = replace(path, notes=(*path.notes, *reading_notes(file)), video_digest=content_digest(file)[:16])
         frame_size = displayed_size(file)
+        timed = path
+        if path.times is None:  # MonST3R numbers its poses, which span the clip
+            timed = replace(path, times=np.arange(len(path)) * probe(file).duration / len(path))
         for note in path.notes:
             log.warning("%s: %s", file if isinstance(video, str | os.PathLike) else name_of(video) or "clip", note)
     if path.cuts:
         log.warning("Its shots get one label here. `cinetechbench shots` and find_shots give each its own.")
     diagnosis = diagnose(path)
-    return Trajectory(path, frame_size, diagnosis.movements, diagnosis.label, diagnosis.summary)
+    return Trajectory(path, frame_size, diagnosis.movements, diagnosis.label, diagnosis.summary, read_camera(timed))
 
 
 # The cache of paths, by the video's content and the estimator's version.
@@ -126,12 +132,15 @@ def find_path(digest: str, estimator: Estimator) -> CameraPath | None:
     notes = tuple(with_code(code, note) for code, note in stored["notes"])
     kind = Monst3rPath if "written" in stored else CameraPath
     uncertainty = Uncertainty(**stored["uncertainty"]) if stored.get("uncertainty") else None
-    return kind(**{**stored, **arrays, "cuts": tuple(stored["cuts"]), "notes": notes, "uncertainty": uncertainty})
+    findings = Findings(**stored["findings"]) if stored.get("findings") else None
+    restored = {"cuts": tuple(stored["cuts"]), "notes": notes, "uncertainty": uncertainty, "findings": findings}
+    return kind(**stored | arrays | restored)
 
 
 def keep_path(digest: str, path: CameraPath, estimator: Estimator) -> None:
     stored = vars(path) | {"notes": [(code_of(note), note) for note in path.notes]}
     stored["uncertainty"] = path.uncertainty and vars(path.uncertainty)
+    stored["findings"] = path.findings and vars(path.findings)
     _PATHS.keep(_key(digest, estimator), json.dumps(stored, default=lambda array: array.tolist()).encode())
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 LEAST_TRACKED = 0.5
 SURE_MOVEMENTS = 0.6
+SURE = 0.8  # the confidence below which a path has a warning
 LEAST_SCALE = 0.02  # that a path's travel is divided by, so that jitter stays small
 
 
@@ -30,7 +31,7 @@ class Findings:
     """What an estimator saw in the picture that poses cannot hold."""
 
     confidence: float  # the chance that the path's label is right
-    probabilities: dict[str, float]  # of each move, by its name in the vocabulary
+    probabilities: dict[str, float]  # of each direction, each arc and static, by their names in the vocabulary
     shake: float  # the picture's jitter about its smooth motion, as a share of its width
     # The scenery's net motion in the picture, before it is split into turn, travel and zoom.
     right: float  # shares of the picture's width

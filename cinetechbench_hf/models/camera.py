@@ -18,7 +18,7 @@ from .camera_words import ARC, BOOM_DOWN, BOOM_UP, DOLLY_ZOOM, FOCUS, ROLL, dire
 from .messages import ChatModel, Reply, Request, failure, reply_of
 from .tuning import Tuning
 
-RULES_VERSION = 1  # raise it with any change to how a path becomes a reply
+RULES_VERSION = 2  # raise it with any change to how a path becomes a reply
 CANNOT_TELL = "Cannot tell."
 
 Steps = Sequence[tuple[str, str]]

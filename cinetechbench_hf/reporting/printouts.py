@@ -83,6 +83,9 @@ def trajectory_in_words(trajectory: "Trajectory") -> str:
         lines["Focal"] = " to ".join(dict.fromkeys(f"{focal:.0f}" for focal in path.focal[[0, -1]])) + " px"
         if path.assumed_lens:
             lines["Focal"] += " (assumed: the shot does not show its lens)"
+    if path.findings:
+        lines["Caption"] = trajectory.reading.caption
+        lines["Confidence"] = f"{path.findings.confidence:.0%}"
     if spread := path.uncertainty:
         lines["Noise"] = f"RotErr {math.degrees(spread.rot_err):.1f}°, TransErr {spread.trans_err:.2f}"
     lines["Estimator"] = path.source

@@ -17,9 +17,9 @@ from cinetechbench_hf.geometry.resampling import progress_of, resampled
 from cinetechbench_hf.geometry.transforms import join
 from cinetechbench_hf.media.video import read_frames
 from cinetechbench_hf.scoring.trajectories import trajectory_errors
+from tests.benchmarks.trajectory_clips import films, is_named, is_set_aside, labelled, posed, source_of
+from tests.benchmarks.trajectory_scenes import encode, scene
 from tests.camera.footage import MIRRORED, OPPOSITES, swapped, write_copy
-from tests.measurements.trajectory_clips import films, is_named, is_set_aside, labelled, posed, source_of
-from tests.measurements.trajectory_scenes import encode, scene
 
 MIXED = 3000  # the seeds below this make clips of every kind, and the others those that the mix has too few of
 SCARCE = ("walk", "live", "dolly zoom", "live", "walk")

@@ -1,4 +1,4 @@
-"""Fit the built-in estimator's weights again: python -m tests.measurements.trajectory_fit FOLDER [STAGE ...]
+"""Fit the built-in estimator's weights again: python -m tests.benchmarks.trajectory_fit FOLDER [STAGE ...]
 
 "scenery" fits the model that gives each track its vote, and "rivals" the one that weighs the rival fits, with the
 calibration of the confidence. The rivals are fitted with those votes, so the second stage must follow the first.
@@ -19,13 +19,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from cinetechbench_hf.camera.estimators.builtin import network
 from cinetechbench_hf.camera.estimators.builtin.bundle import evaluate, place_points
-from cinetechbench_hf.camera.estimators.builtin.confidence import SURE, confidence_features
+from cinetechbench_hf.camera.estimators.builtin.confidence import confidence_features
 from cinetechbench_hf.camera.estimators.builtin.rivals import RIVALS
 from cinetechbench_hf.camera.estimators.builtin.scene import Model, Scene
 from cinetechbench_hf.camera.estimators.builtin.scenery import track_features
 from cinetechbench_hf.camera.estimators.builtin.solution import keyframes, shares_in_path, usual_lens
 from cinetechbench_hf.camera.estimators.builtin.tracks import Tracks
-from tests.measurements.trajectory_examples import (
+from cinetechbench_hf.geometry.path import SURE
+from tests.benchmarks.trajectory_examples import (
     kept,
     longest_run,
     made_clip,

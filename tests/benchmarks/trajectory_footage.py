@@ -20,15 +20,15 @@ from cinetechbench_hf.camera.estimators.builtin import estimate_path
 from cinetechbench_hf.camera.movements import compare_movements, diagnose
 from cinetechbench_hf.camera.reading import read_camera
 from cinetechbench_hf.formats.poses import read_poses
+from cinetechbench_hf.geometry.path import SURE
 from cinetechbench_hf.reporting.compare import DEVIATIONS
 from cinetechbench_hf.scoring.trajectories import LEAST_SCALE, error_noise, trajectory_errors
+from tests.benchmarks.trajectory_clips import DATA, films, fixed_shots, is_named, is_set_aside, labelled, posed
 from tests.camera.footage import MIRRORED, OPPOSITES, TURNS, WARPS, gray_frames, is_right, swapped, warp, write_copy
 from tests.camera.staged import film
-from tests.measurements.trajectory_clips import DATA, films, fixed_shots, is_named, is_set_aside, labelled, posed
 
 FIRST_SEED = 9000
 COPIES = ("crf30", "16fps", "vp8")
-SURE = 0.8
 DOLLY_ZOOMS = ([{"Dolly In Shot"}, {"Zoom Out Shot"}], [{"Dolly Out Shot"}, {"Zoom In Shot"}])
 
 

@@ -14,8 +14,8 @@ from scipy.spatial.transform import Rotation
 
 from cinetechbench_hf.geometry.path import CameraPath
 from cinetechbench_hf.media.video import read_frames
+from tests.benchmarks.trajectory_clips import DATA, films, fixed_shots, is_set_aside, labelled
 from tests.camera.staged import EXAMPLES, PHOTOGRAPHS, build_set, damaged, draw_card, texture
-from tests.measurements.trajectory_clips import DATA, films, fixed_shots, is_set_aside, labelled
 
 SIZES = ((256, 256), (320, 320), (384, 384), (400, 224), (480, 270), (480, 270), (512, 320), (640, 272), (640, 360))
 TILT, PAN, ROLL, TRUCK, CRANE, DOLLY, ZOOM = range(7)

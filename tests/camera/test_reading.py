@@ -1,5 +1,6 @@
 """Timed moves, shake and captions: on planned paths, and through the estimator on clips with known moves."""
 
+import json
 from dataclasses import replace
 
 import cv2
@@ -7,10 +8,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from cinetechbench_hf import InputError, recover_trajectory
 from cinetechbench_hf.camera.estimators.builtin import estimate_path
 from cinetechbench_hf.camera.movements import diagnose
 from cinetechbench_hf.camera.reading import read_camera
-from cinetechbench_hf.errors import InputError
+from cinetechbench_hf.formats.poses import read_poses
 from cinetechbench_hf.geometry.path import CameraPath
 from cinetechbench_hf.geometry.transforms import join
 from tests.camera.footage import shaken, warp
@@ -125,3 +127,24 @@ def test_blurred_padding_is_no_parallax(real_data):
 
 def test_rolling_credits_are_no_camera_move(real_data):
     assert diagnose(estimate_path(real_data / "failing" / "footage" / "credits.mp4")).moves == ()
+
+
+def test_the_reading_outlasts_the_cache_and_a_saved_file(tmp_path):
+    clip = film(tmp_path / "clip.mp4", shaken(stage("Dolly In Shot", 2, frames=20, size=(400, 224))[0]))
+    first, cached = recover_trajectory(clip), recover_trajectory(clip)
+    first.save(tmp_path / "clip.tum")
+    assert first.path.findings == cached.path.findings == read_poses(tmp_path / "clip.tum").findings
+    printed = json.loads(json.dumps(cached.to_dict()))
+    assert [sorted(move) for move in printed["moves"]] == 2 * [
+        ["end_s", "move", "probability", "size", "speed", "start_s"]
+    ]
+    assert printed["caption"].startswith("The camera dollies in")
+    assert printed["dolly"] > 0.1
+    assert {"confidence", "shake", "pan_deg", "tilt_deg", "roll_deg", "truck", "crane", "zoom"} < printed.keys()
+
+
+@pytest.mark.parametrize("words", ["confidence 0.9", "confidence 7 shake 0 right 0 up 0 clockwise 0 scale 1", "shake"])
+def test_damaged_findings_in_a_saved_file_are_refused(tmp_path, words):
+    (tmp_path / "a.tum").write_text(f"# cinetechbench findings: {words}\n0 0 0 0 0 0 0 1\n1 1 0 0 0 0 0 1\n")
+    with pytest.raises(InputError, match="findings"):
+        read_poses(tmp_path / "a.tum")

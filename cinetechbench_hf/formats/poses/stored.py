@@ -10,7 +10,7 @@ import numpy as np
 
 from ... import limits, migrations
 from ...errors import InputError, shorten
-from ...geometry.path import CameraPath, Uncertainty
+from ...geometry.path import CameraPath, Findings, Uncertainty
 from ...geometry.resampling import progress_of, resampled
 from ...geometry.rotations import quaternions_of
 from ...geometry.transforms import inverted
@@ -21,7 +21,10 @@ from .convert import NOMINAL_FPS, Rows, from_quaternions, usable_focal
 
 MOST_SAMPLES = 32
 
-_COMMENT = re.compile(r"#\s*cinetechbench\s+(source|video|unit|tracked|cuts|focal|side|uncertainty|note|codes):(.*)")
+_COMMENT = re.compile(
+    r"#\s*cinetechbench\s+(source|video|unit|tracked|cuts|focal|side|uncertainty|findings|note|codes):(.*)"
+)
+_MEASURED = [each.name for each in fields(Findings) if each.name != "probabilities"]
 _SCENE_DEPTH = "median scene depth"
 
 
@@ -81,6 +84,7 @@ def _comments(path: CameraPath) -> list[str]:
         ("focal", "" if path.focal is None else " ".join(f"{focal:.9g}" for focal in path.focal)),
         ("side", str(path.frame_side or "")),
         ("uncertainty", " ".join(f"{name} {value!r}" for name, value in vars(spread).items()) if spread else ""),
+        ("findings", _findings_in_words(path.findings) if path.findings else ""),
         *(("note", note) for note in path.notes),
         ("codes", " ".join(code_of(note) or "path_note" for note in path.notes) if is_coded else ""),
     ]
@@ -116,6 +120,8 @@ def _with_comment(path: CameraPath, key: str, value: str) -> CameraPath:
         numbers = [float(word) for word in words[1::2]]
         if 2 * len(numbers) == len(words) and all(0 <= number < 1e6 for number in numbers):
             return replace(path, uncertainty=Uncertainty(*numbers))
+    if key == "findings":
+        return replace(path, findings=_read_findings(words))
     if key == "side" and 0 < int(value) <= limits.MAX_PIXELS:
         return replace(path, frame_side=int(value))
     if key == "tracked" and 0 <= float(value) <= 1:
@@ -142,6 +148,20 @@ def write_realestate10k(file: StrPath, path: CameraPath, width: int, height: int
         numbers = np.round([focal / width, focal / height, 0.5, 0.5, 0, 0, *pose[:3].ravel()], 9) + 0.0  # no "-0"
         lines.append(" ".join([str(round(time * 1e6)), *(f"{number:.9f}" for number in numbers)]))
     write_text(Path(file), "\n".join([*lines, ""]))
+
+
+def _findings_in_words(findings: Findings) -> str:
+    numbers = {name: getattr(findings, name) for name in _MEASURED} | findings.probabilities
+    return " ".join(f"{name} {value!r}" for name, value in numbers.items())
+
+
+def _read_findings(words: list[str]) -> Findings:
+    numbers = dict(zip(words[::2], map(float, words[1::2]), strict=True))
+    measured = {name: numbers.pop(name, np.nan) for name in _MEASURED}
+    chances = [measured["confidence"], *numbers.values()]
+    if not (np.isfinite(list(measured.values())).all() and all(0 <= chance <= 1 for chance in chances)):
+        raise ValueError(words)
+    return Findings(probabilities=numbers, **measured)
 
 
 def write_tum(file: StrPath, path: CameraPath) -> None:

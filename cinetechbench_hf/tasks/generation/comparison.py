@@ -10,7 +10,7 @@ from ...camera.movements import FIXED, Diagnosis, diagnose
 from ...camera.verdicts import MovementVerdict, compare_movements, size_share, without_orbit
 from ...formats.poses import ARBITRARY_UNITS
 from ...formats.poses.stored import to_json
-from ...geometry.path import CameraPath
+from ...geometry.path import SURE, CameraPath
 from ...media.clips import SIDES, Clip
 from ...media.video import VideoError, displayed_size, reading_notes
 from ...notices import Notice, code_of
@@ -118,6 +118,8 @@ def against_target(path: CameraPath, asked: Asked) -> dict[str, Any]:
 
 def _is_unsure(path: CameraPath) -> bool:
     """Tell whether another estimate of the clip could well be given other movements."""
+    if path.findings and path.findings.confidence < SURE:
+        return True
     return bool(path.uncertainty and not path.uncertainty.is_sure_of_movements)
 
 

@@ -83,5 +83,5 @@ def test_a_gap_within_the_estimators_noise_is_undecided_however_steady(score, tm
 def test_a_trajectory_names_its_estimator_and_its_uncertainty(capsys):
     main(["trajectory", str(CLIP), "--json"])
     out = capsys.readouterr().out
-    assert json.loads(out)["estimator"] == "builtin-2"
+    assert json.loads(out)["estimator"] == "builtin-3"
     assert json.loads(out)["uncertainty"]["same_movements"] == 1

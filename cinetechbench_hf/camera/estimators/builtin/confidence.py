@@ -5,20 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....geometry.path import LEAST_SCALE, CameraPath, Findings, Uncertainty
+from ....geometry.path import LEAST_SCALE, SURE, CameraPath, Findings, Uncertainty
+from ....geometry.rotations import to_vectors
 from ....notices import Notice
-from ...diagnosis import SHAKE, Diagnosis
+from ...diagnosis import Diagnosis
 from ...movements import LEAST_STRENGTH, diagnose
-from ...reading import PLAIN_SHAKE, chance_of_seeing, probabilities_by_size
+from ...reading import probabilities_by_size
 from .arrays import Array
 from .network import calibrated_confidence
 from .solution import Course, Solution
 
-SURE = 0.8  # the confidence below which a path has a warning
 MAIN_SHARE = 0.5  # of the strongest move's strength, from which a move is one of the main ones
 LEAST_CHANCE = 0.01  # no chance is taken to be nearer than this to 0 or 1
 UNSURE_TURN = np.radians(0.8)  # a mean error
 UNSURE_TRAVEL = 0.1  # a mean error, as a share of the path's reach
+PLAIN_ROLL, STEEP = np.radians(8), np.radians(24)  # a roll that a viewer sees, and a pitch that few pans have
 FAINT_ZOOM = 0.01  # a mean log; so slight a zoom is fitted in one copy of a clip and not in the next
 ROUGH_UNIT = 0.05  # the share by which the unit of depth differs between copies of a clip
 
@@ -32,10 +33,11 @@ def with_findings(path: CameraPath, solution: Solution, width: int) -> CameraPat
     ]
     diagnosis, diagnoses = diagnose(path), [diagnose(other) for other in others]
     confidence = calibrated_confidence(confidence_features(diagnosis, diagnoses, chances, solution.failure))
+    if _may_roll(path, diagnosis):
+        confidence /= 2
     by_size = [probabilities_by_size(other, each) for other, each in zip(others, diagnoses, strict=True)]
     probabilities = {name: float(chances @ [each[name] for each in by_size]) for name in by_size[0]}
     shake, (right, down, turn, log_scale) = solution.jitter / width, solution.motion.tolist()
-    probabilities[SHAKE] = chance_of_seeing(shake / PLAIN_SHAKE)
     findings = Findings(
         confidence=round(confidence, 3) if diagnosis.reliable else 0.0,
         probabilities={name: round(chance, 6) for name, chance in probabilities.items()},
@@ -66,6 +68,13 @@ def confidence_features(diagnosis: Diagnosis, others: Sequence[Diagnosis], chanc
     odds = [np.log((chance + LEAST_CHANCE) / (1 - chance + LEAST_CHANCE)) for chance in (agreement, 1 - failure)]
     strongest = max((move.strength for move in diagnosis.moves), default=np.inf)
     return np.array([*odds, LEAST_STRENGTH / strongest])
+
+
+def _may_roll(path: CameraPath, diagnosis: Diagnosis) -> bool:
+    """A pan by a camera that looks steeply up or down is the same turn as a level pan with a roll. No track can tell."""
+    channels = {move.channel for move in diagnosis.moves}
+    _, pan, roll = np.ptp(to_vectors(path.poses[:, :3, :3]), axis=0)
+    return "pan" in channels and "roll" not in channels and bool(roll > max(PLAIN_ROLL, np.tan(STEEP) * pan))
 
 
 def _names(diagnosis: Diagnosis) -> set[str]:
