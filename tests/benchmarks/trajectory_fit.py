@@ -218,8 +218,8 @@ def fit_rivals(folder, clips):
     save({"confidence.weight": model.coef_.T, "confidence.bias": model.intercept_})
     sure = model.predict_proba(features)[:, 1] >= SURE
     for name, rows in (("Made", is_made), ("Real", ~is_made)):
-        figures = f"{right[rows].mean():.1%} right; {sure[rows].mean():.1%} sure, of which {right[rows & sure].mean():.1%} right"
-        print(f"{name} clips, out of fold: of {rows.sum()}, {figures}")
+        print(f"{name} clips, out of fold: {right[rows].mean():.1%} of {rows.sum()} right;", end=" ")
+        print(f"{sure[rows].mean():.1%} sure, of which {right[rows & sure].mean():.1%} right")
 
 
 STAGES = {"scenery": fit_scenery, "rivals": fit_rivals}

@@ -71,7 +71,7 @@ def confidence_features(diagnosis: Diagnosis, others: Sequence[Diagnosis], chanc
 
 
 def _may_roll(path: CameraPath, diagnosis: Diagnosis) -> bool:
-    """A pan by a camera that looks steeply up or down is the same turn as a level pan with a roll. No track can tell."""
+    """A pan by a camera that looks steeply up or down is the same turn as a level pan with a roll."""
     channels = {move.channel for move in diagnosis.moves}
     _, pan, roll = np.ptp(to_vectors(path.poses[:, :3, :3]), axis=0)
     return "pan" in channels and "roll" not in channels and bool(roll > max(PLAIN_ROLL, np.tan(STEEP) * pan))

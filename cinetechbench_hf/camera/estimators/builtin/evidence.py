@@ -56,7 +56,7 @@ def _fitting(fit: Fit, pivoting: Fit, tracks: Tracks) -> Array:
 
 
 def _errors_at_neighbours_depths(fit: Fit, tracks: Tracks) -> Array:
-    """Tell parallax from tracking error: real depth is shared by neighbouring points, and a track's drift is its own."""
+    """Tell parallax from tracking error: real depth is shared by neighbours, and a track's drift is its own."""
     scene, (middles, near) = fit.scene, tracks.neighbourhood
     places, axes, here = scene.places(tracks), scene.rotations[middles, :, 2], scene.centres[middles]
     depths = np.einsum("nki,ni->nk", places[near] - scene.inverse_depths[near, None] * here[:, None], axes)

@@ -44,7 +44,7 @@ STIRRING = 0.85  # the quantile of its neighbours' errors that a track is judged
 
 
 def fit_rivals(tracks: Tracks, lens: Lens, motion: Array, jitter: Array) -> list[Fit]:
-    """Give a fit for each of RIVALS. `motion` is the picture's at each keyframe, and `jitter` the shaky part of that."""
+    """Give a fit for each of RIVALS. `motion` is the picture's at each keyframe, and `jitter` its shaky part."""
     few, starts = tracks.thinned(TRIAL_POINTS), _Starts(lens, motion, jitter)
 
     def fit(scene: Scene, effort: Effort = TRIAL, movement: float = 0, lens_sparsity: float = 0) -> Fit:
@@ -155,7 +155,7 @@ class _Starts:
         )
 
     def paired(self, tracks: Tracks) -> Scene:
-        """Each step is solved alone, from its essential matrix. This finds a camera that turns far more than it goes."""
+        """Each step is solved alone, from its essential matrix. This finds a camera that mostly turns."""
         guess = self.travelling(tracks)
         turns, shifts = guess.turns(), guess.shifts()
         for step in range(tracks.cameras - 1):

@@ -142,7 +142,7 @@ def _errors_of_fit(terms: Array, flows: Array, weights: Array) -> Array:
 
 
 def picture_motion(views: Sequence[View], tracks: Tracks) -> Array:
-    """Give the scenery's shift (right and down, in pixels), clockwise turn and log scale, from the first view to each."""
+    """Give the scenery's shift (right and down, in pixels), clockwise turn and log scale, since the first view."""
     steps, before = np.zeros((len(views), 4)), views[0]
     for index, view in enumerate(views[1:], 1):
         if view.skipped:

@@ -29,7 +29,7 @@ TRAVEL_CHANCES = (0.3, 0.7)  # between these chances of travel, a path goes from
 RUNNER_UP = 0.5  # of the likeliest rival's chance, from which another has a share in the path
 WORST_NOISE = 3.0  # pixels; beyond this no camera explains a track
 EXPLAINED = 0.3  # the share of a keyframe's votes that the camera must explain
-LEAST_SCENERY = 2.0  # tracks in a keyframe, each counted by its chance of lying on the scenery
+LEAST_SCENERY = 0.1  # of the sightings, each counted by its chance of lying on the scenery
 DRAWS = 50  # evenly spaced draws from the rivals' chances, which stand for all the readings of a clip
 
 
@@ -81,7 +81,7 @@ class Contest:
     @property
     def is_blank(self) -> bool:
         """Whether too little scenery shows for any reading, as behind rolling credits."""
-        return bool(self.scenery_chances @ self.tracks.lengths < LEAST_SCENERY * (len(self.keys) - 1))
+        return bool(self.scenery_chances @ self.tracks.lengths <= LEAST_SCENERY * len(self.tracks.track))
 
     def fit(self) -> None:
         views, keys, tracks, side = self.views, self.keys, self.tracks, max(self.views[0].size)
