@@ -23,9 +23,8 @@ from cinetechbench_hf.sample.clips import render_clip
 from cinetechbench_hf.scoring.trajectories import trajectory_errors
 from cinetechbench_hf.taxonomy import movement_steps
 from tests.benchmarks.measure import measure
+from tests.benchmarks.trajectory_clips import DATA, is_set_aside, posed
 from tests.camera.staged import COMBINED, EXAMPLES, MOVES, damaged, film, photograph, stage, texture
-
-POSED = Path(__file__).resolve().parents[3] / "shared" / "data" / "posed_clips"
 
 
 def errors(path, truth):
@@ -89,15 +88,16 @@ def colmap_errors(video, truth):
     return errors(CameraPath(square), CameraPath(truth.poses[frames]))
 
 
-def posed(with_colmap):
+def real(folder, with_colmap):
     rows = {}
-    for video in sorted(POSED.glob("*.mp4")):
-        truth = read_poses(video.with_suffix(".txt"))
-        rows[video.stem] = errors(estimate_path(video), truth) + (colmap_errors(video, truth) if with_colmap else ())
+    for video, poses in posed().items():
+        if video.parent == DATA / folder:
+            truth, name = read_poses(poses), video.stem + " (set aside)" * is_set_aside(video)
+            rows[name] = errors(estimate_path(video), truth) + (colmap_errors(video, truth) if with_colmap else ())
     rows["median"] = np.median(list(rows.values()), axis=0)
-    print(f"\n{'real clip':18}{'RotErr':>9}{'TransErr':>10}" + f"{'pycolmap':>19}" * with_colmap)
+    print(f"\n{folder:22}{'RotErr':>9}{'TransErr':>10}" + f"{'pycolmap':>19}" * with_colmap)
     for name, row in rows.items():
-        print(f"{name:18}" + "".join(f"{angle:8.2f}°{distance:10.4f}" for angle, distance in np.reshape(row, (-1, 2))))
+        print(f"{name:22}" + "".join(f"{angle:8.2f}°{distance:10.4f}" for angle, distance in np.reshape(row, (-1, 2))))
     print("Target: a median under 1° and 0.1")
     return rows["median"][0] < 1 and rows["median"][1] < 0.1
 
@@ -109,8 +109,8 @@ def main():
     parser.add_argument("--pycolmap", action="store_true", help="run pycolmap on the real clips too")
     arguments = parser.parse_args()
     held = rendered(arguments.seeds, arguments.first) if arguments.seeds else True
-    if POSED.is_dir():
-        held &= posed(arguments.pycolmap)
+    if DATA.is_dir():
+        held &= real("posed_clips", arguments.pycolmap) & real("more/posed", arguments.pycolmap)
     print("Targets hold" if held else "Targets MISSED")
     return not held
 
