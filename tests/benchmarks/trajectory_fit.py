@@ -142,7 +142,7 @@ def examples_in(folder, clips):
     return [example for example in made + real if example]
 
 
-def rival_model(examples, members=6, width=32, steps=900, real_share=0.25, steadiness=1.0, noise=0.1, decay=0.3):
+def rival_model(examples, members=6, width=32, steps=1200, real_share=0.25, steadiness=3.0, noise=0.1, decay=0.3):
     """Fit the networks. Give their weights, and a function from features to the rivals' chances and that of failure.
 
     The loss is that of not picking a worthy rival, and of giving two copies of one real clip different chances.
