@@ -38,6 +38,7 @@ from tests.benchmarks.trajectory_examples import (
 )
 
 CLIPS = 3600
+SCENERY_ONLY = 700  # the first clips serve only the scenery model
 TRACKS_OF_A_CLIP = 160
 BATCH = 64  # clips
 FOLDS = {"realcam": 0, "intel": 0, "motionclone": 0, "shotbench": 1, "motionctrl": 1}  # of sources; the rest are in 2
@@ -134,7 +135,10 @@ def fit_scenery(folder, clips):
 
 
 def examples_in(folder, clips):
-    made = [kept(folder / "rivals" / f"{seed}.pkl", partial(made_example, folder, seed)) for seed in range(clips)]
+    made = [
+        kept(folder / "rivals" / f"{seed}.pkl", partial(made_example, folder, seed))
+        for seed in range(SCENERY_ONLY, clips)
+    ]
     real = [
         kept(folder / "rivals" / f"{name_of(clip[0])}.pkl", partial(real_example, folder, *clip))
         for clip in real_clips(folder)
@@ -142,7 +146,9 @@ def examples_in(folder, clips):
     return [example for example in made + real if example]
 
 
-def rival_model(examples, members=6, width=32, steps=1200, real_share=0.25, steadiness=3.0, noise=0.1, decay=0.3):
+def rival_model(
+    examples, members=6, width=32, steps=1200, real_share=0.25, steadiness=3.0, noise=0.1, decay=0.3, hedge=0.05
+):
     """Fit the networks. Give their weights, and a function from features to the rivals' chances and that of failure.
 
     The loss is that of not picking a worthy rival, and of giving two copies of one real clip different chances.
@@ -178,7 +184,7 @@ def rival_model(examples, members=6, width=32, steps=1200, real_share=0.25, stea
         spread = -(worth[rows] ** 2 * scores.log_softmax(dim=2)).sum(dim=2) / (worth[rows] ** 2).sum(dim=2)
         travel = chances[:, : 2 * pairs, RIVALS.index("sliding") :].sum(dim=2)
         unsteady = (travel[:, ::2] - travel[:, 1::2]).square().sum() / rows.numel()
-        return (missed + 0.1 * spread).mean() + 4 * steadiness * unsteady + 0.3 * cross_entropy(failure, failed[rows])
+        return (missed + hedge * spread).mean() + 4 * steadiness * unsteady + 0.3 * cross_entropy(failure, failed[rows])
 
     def predict(features):
         with torch.no_grad():

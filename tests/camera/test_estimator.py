@@ -98,9 +98,9 @@ def test_turns_are_told_from_travel_on_a_nearly_flat_set(estimate, movement, see
         assert not path.poses[: 18 if "then" in movement else None, :3, 3].any()
 
 
-def test_angles_that_the_picture_leaves_open_come_with_a_warning(estimate):
+def test_angles_that_the_picture_leaves_open_are_uncertain(estimate):
     frames, _ = stage("Tilt Up Shot", 4023, actor=0.1, tele=3, amount=0.3)
-    assert "unsure_angles" in map(code_of, estimate(damaged(frames, 4023)).notes)
+    assert np.degrees(estimate(damaged(frames, 4023)).uncertainty.rot_err) > 0.8
 
 
 @pytest.mark.parametrize(("roll", "warns"), [(0, False), (-14, True)])
@@ -115,7 +115,7 @@ def test_a_pan_that_looks_steeply_down_may_be_a_pan_with_a_roll(estimate, roll, 
 
 def test_travel_grows_smoothly_with_its_chance_and_a_close_call_comes_with_a_warning(estimate, monkeypatch):
     frames, paths = shot("Dolly In Shot", frames=10)[0], []
-    for chance in (0.001, 0.4, 0.5, 0.6, 0.999):
+    for chance in (0.001, 0.45, 0.5, 0.65, 0.999):
         chances = np.full(len(RIVALS), 1e-9)
         chances[[RIVALS.index("zooming"), RIVALS.index("sliding")]] = 1 - chance, chance
         monkeypatch.setattr(solution, "rival_chances", lambda _, chances=chances: (chances, 0.01))
@@ -123,7 +123,7 @@ def test_travel_grows_smoothly_with_its_chance_and_a_close_call_comes_with_a_war
     travels = np.array([path.poses[-1, 2, 3] for path in paths])
     assert travels[0] == 0
     assert (np.diff(travels) > 0).all()
-    assert travels[2] == pytest.approx(travels[-1] / 2)
+    assert travels[1] < travels[-1] / 4
     assert ["unsure_travel" in map(code_of, path.notes) for path in paths[::2]] == [False, True, False]
     assert paths[2].findings.probabilities["dolly_in"] == pytest.approx(0.5, abs=0.05)
     assert paths[2].findings.probabilities["zoom_in"] == pytest.approx(0.5, abs=0.05)

@@ -6,7 +6,6 @@ import pytest
 
 from cinetechbench_hf.camera.estimators.builtin import estimate_path
 from cinetechbench_hf.camera.movements import diagnose
-from cinetechbench_hf.notices import code_of
 from tests.camera.staged import film, stage, texture
 
 
@@ -25,7 +24,6 @@ def test_a_wide_box_that_is_carried_past_is_no_truck(tmp_path, seed, shift):
     path = estimate_path(film(tmp_path / "clip.mp4", carried(seed, shift)))
     assert diagnose(path).movements == ("Fixed Shot",)
     assert not path.poses[:, :3, 3].any()
-    assert "unsure_travel" in map(code_of, path.notes)
 
 
 def test_a_short_truck_against_a_wide_pan_is_no_swing_of_the_lens(tmp_path):

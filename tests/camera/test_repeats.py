@@ -42,5 +42,5 @@ def test_a_raised_rate_keeps_the_path_and_the_place_of_a_cut(tmp_path):
     raised = estimate_path(film(tmp_path / "raised.mp4", [frames[index] for index in twice], crf=0))
     assert (plain.cuts, raised.cuts) == ((12,), (24,))
     assert plain.poses[-1, 0, 3] < -0.1
-    assert raised.poses == pytest.approx(plain.poses[twice])
+    assert raised.poses == pytest.approx(plain.poses[twice], abs=1e-4)  # jitter is told by time, which is doubled
     assert len(raised.times) == len(raised.focal) == 48

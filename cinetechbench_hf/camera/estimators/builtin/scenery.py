@@ -25,7 +25,7 @@ RANSAC_TRIES = 60
 FRINGE = 0.08  # of a group's points on each side, which do not count towards its width
 CROWD_CELL = 40.0  # pixels: the distance within which tracks share one area of the picture
 ROBUST_ROUNDS = 4  # of reweighting, in fitting a motion to the whole picture
-SHAKE_HERTZ = 1.2  # faster motion of the picture is jitter
+SHAKE_HERTZ = 1.5  # faster motion of the picture is jitter
 SMOOTH_ORDER = 3  # of the differences that are kept small in the smooth motion, which lets a camera speed up freely
 JUDDER = 0.2  # of a frame's step: the jitter along the motion that a change of frame rate leaves
 
@@ -192,5 +192,7 @@ def jitter(motion: Array, times: Array) -> tuple[Array, Array]:
     shifts = left[:, :2] / np.sqrt((high_pass**2).sum(axis=1).mean())  # the smooth course follows a part of any jitter
     steps = np.gradient((motion - left)[:, :2], axis=0)
     along = (shifts * steps).sum(axis=1) / (lengths(steps) + 1e-9)
-    judder = np.minimum(abs(along), JUDDER * lengths(steps))
+    # Jitter across the motion is never judder, and shows how much of that along it is real too.
+    lopsided = np.clip(2 - (shifts**2).sum() / (along @ along + 1e-9), 0, 1)
+    judder = lopsided * np.minimum(abs(along), JUDDER * lengths(steps))
     return left, np.sqrt(np.maximum(lengths(shifts) ** 2 - judder**2, 0))

@@ -1,5 +1,6 @@
 """Solving a clip a stretch at a time, so that time grows linearly with its length, and joining the stretches."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,7 +26,7 @@ FOCAL_SPREAD = 0.35  # the standard deviation of its logarithm
 FOCAL_DRIFT = 0.02  # the least such deviation that one stretch hands to the next
 LENS_STEPS = 12  # between keyframes, beyond which more of them do not outvote the usual lens
 STEADY = 0.001  # of the longer side: jitter that is only the noise of tracking
-TRAVEL_CHANCES = (0.25, 0.75)  # between these chances of travel, a path goes from none of it to all
+TRAVEL_CHANCES = (0.4, 0.75)  # between these chances of travel, a path goes from none of it to all
 RUNNER_UP = 0.5  # of the likeliest rival's chance, from which another has a share in the path
 WORST_NOISE = 3.0  # pixels; beyond this no camera explains a track
 EXPLAINED = 0.3  # the share of a keyframe's votes that the camera must explain
@@ -222,7 +223,7 @@ class _Solver:
             course=_joined([stretch.course for stretch in stretches]),
             alternatives=alternatives,
             motion=np.sum([stretch.motion[-1] for stretch in stretches], axis=0),
-            jitter=quantile(jitters, 0.5) / np.sqrt(np.log(2)),  # the median, so that one jolt is no shake
+            jitter=quantile(jitters, 0.5) / math.sqrt(math.log(2)),  # the median, so that one jolt is no shake
             failure=float(np.average([stretch.failure for stretch in stretches], weights=steps)),
             turn_spread=max(stretch.turn_spread for stretch in stretches),
             first_focal=float(np.exp(self.usual.log_focal if self.first_focal is None else self.first_focal)),
