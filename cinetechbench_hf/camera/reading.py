@@ -163,7 +163,7 @@ def _ramp(times: Floats, curve: Floats, middle: float) -> tuple[float, float]:
     """
     bounds = np.array([[times[0], middle], [middle, times[-1]]])
     for _ in range(2):
-        starts, ends = np.linspace(*bounds.T, _TRIED_TIMES).T
+        starts, ends = np.linspace(bounds[:, 0], bounds[:, 1], _TRIED_TIMES).T
         done = np.clip((times - starts[:, None, None]) / (ends[:, None] - starts[:, None, None] + 1e-9), 0, 1)
         eased = done**2 * (3 - 2 * done)
         shapes = np.array([done, (done + eased) / 2, eased, done**2, done * (2 - done)])

@@ -122,7 +122,7 @@ def _black_rows(rows: Array) -> int:
 def _blurred_rows(ends: Array) -> int:
     """A blurred copy of the picture has no fine detail, and ends in a straight edge equally far from both sides."""
     detailed = (abs(np.diff(ends, 2, axis=1)) > FLAT).mean(axis=2)
-    smooth_so_far = (np.cumsum(detailed, axis=1) < EMPTY_ROW / 2 * np.arange(1, detailed.shape[1] + 1)).all(axis=0)
+    smooth_so_far = np.cumsum(detailed, axis=1).max(axis=0) < EMPTY_ROW / 2 * np.arange(1, detailed.shape[1] + 1)
     jumps = (detailed[:, SEAM:] > detailed[:, :-SEAM] + EDGE_JUMP).all(axis=0)
     edges = np.flatnonzero((smooth_so_far[:-SEAM] & jumps)[MARGIN:])
     return int(edges[0]) + MARGIN + 2 * SEAM if len(edges) else 0
