@@ -24,6 +24,7 @@ class Listing:
 
     items: tuple[Item, ...] = ()
     odd_rows: tuple[OddRow, ...] = ()
+    is_model_labelled: bool = False  # some labels are the built-in estimator's
 
 
 def listing_of(rows: Sequence[tuple[str, Row]], read: Callable[[str, Row], Item]) -> Listing:

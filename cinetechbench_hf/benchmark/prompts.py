@@ -64,8 +64,12 @@ CLIP_OPTIONS = 4  # as in the benchmark
 
 def question_prompt(dimension: str, label: str, options: Sequence[str]) -> str:
     ask = _QUESTIONS.get(dimension) or _QUESTIONS[axis_of(dimension, label) or ""]
+    return with_lettered_options(ask, options)
+
+
+def with_lettered_options(question: str, options: Sequence[str]) -> str:
     lines = [f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False)]
-    return "\n".join([ask, *lines, "Answer with the letter of one option."])
+    return "\n".join([question, *lines, "Answer with the letter of one option."])
 
 
 def generation_prompt(movement: str) -> str:

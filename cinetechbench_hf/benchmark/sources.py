@@ -12,11 +12,20 @@ from ..errors import InputError, shorten
 from ..feedback import log
 from ..formats.files import MEDIA_SUFFIXES, VIDEO_SUFFIXES, file_digest, file_key, name_key, walk
 from ..locations import SAMPLE, cache_dir
+from ..notices import Notice
 from ..records import Item, StrPath
 from . import BENCHMARKS, DEFAULT, benchmark_named, fetching, stored_name
 from .built import MANIFEST, BuiltFolder, fingerprint
+from .cinetechbench.own_labels import ESTIMATOR
 from .odd_rows import Listing, OddRow, odd_row_warnings
 from .spec import Benchmark
+
+MODEL_LABELLED = "model-labelled"  # a kind of data
+MODEL_LABELS_WARNING = Notice(
+    "model_labelled",
+    "These clips are model-labelled: the built-in estimator named their movements, and some labels will be wrong. "
+    "A score on them measures agreement with it, and is no benchmark score.",
+)
 
 _ORIGINALS_FOLDERS = ("images", "clips", "original_clips")
 _UNCUT_FOLDERS = ("raw", "download_videos")  # upstream keeps whole source videos there, under their clips' names
@@ -99,13 +108,24 @@ class Source(ABC):
         return None
 
     def _kind(self, config: str) -> str:
+        if self._listing(config).is_model_labelled:
+            return MODEL_LABELLED
         known = self.benchmark.fingerprints.get(config)
         return "benchmark" if known and known == fingerprint(self.items(config)) else "custom"
 
     def kind_of(self, configs: Iterable[str]) -> str:
-        """Give "benchmark" or "sample" if all these configs are known to be that, whole, and otherwise "custom"."""
+        """Give "benchmark" if all these configs are that, whole. Else give "sample", MODEL_LABELLED or "custom"."""
         kinds = {self._kind(config) for config in configs}
-        return kinds.pop() if len(kinds) == 1 else "sample" if "sample" in kinds else "custom"
+        if marked := [kind for kind in ("sample", MODEL_LABELLED) if kind in kinds]:
+            return marked[0]
+        return kinds.pop() if len(kinds) == 1 else "custom"
+
+    def refuse_own_labels(self, model: object, configs: Iterable[str]) -> None:
+        if model == ESTIMATOR and self.kind_of(each for each in configs if each in self.configs) == MODEL_LABELLED:
+            raise InputError(
+                f"The labels of '{self.name}' are the {ESTIMATOR} model's own, so it cannot be scored on them.",
+                "Score another {model}, or give {data} with labels from elsewhere.",
+            )
 
     @property
     def kind(self) -> str:
@@ -186,7 +206,9 @@ class Built(Source):
 
     def _kind(self, config: str) -> str:
         items, recorded = self.items(config), self._built.manifest.configs[config]
-        return recorded.kind if recorded.fingerprint == fingerprint(items) else "custom"
+        return (
+            recorded.kind if recorded.kind == MODEL_LABELLED or recorded.fingerprint == fingerprint(items) else "custom"
+        )
 
     @property
     def from_upstream(self) -> bool:

@@ -1,16 +1,26 @@
 """The commands that work on datasets and footage: build, media, export, trajectory and shots."""
 
 import json
+import sys
 import time
 from argparse import Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..feedback import log
 from ..formats import outputs
+from ..formats.files import write_bytes
+from ..options import ModelOptions, RunOptions, declared, refuse
 from ..records import CONFIGS
 from .arguments import ESTIMATOR, Parser, add_estimator, add_json, add_options, add_workers, pick
 
+if TYPE_CHECKING:
+    from ..footage.extracts import Extractor
+    from ..run.shot_labels import ShotLabeller
+
+_ASKING = (*declared(ModelOptions), "image_size", "dry_run", "price")  # the options of `shots --model`
 _SAVING_SECONDS = 10  # between saves of a list of shots, so that a stop loses little
 
 
@@ -146,27 +156,47 @@ def _check_trajectory_outputs(video: Path, out: Path | None, rows: str, plot: Pa
 
 
 def add_shots(parser: Parser) -> None:
+    parser.epilog = "After an interruption or failures, the same command carries on."
     parser.add_argument("videos", metavar="VIDEO_OR_FOLDER", type=Path, nargs="+", help="footage of any length")
     parser.add_argument(
-        "--out", metavar="SHOTS.csv", type=Path, required=True, help="the list of shots, as .csv, .jsonl or .parquet"
+        "--out",
+        metavar="SHOTS.csv",
+        type=Path,
+        required=True,
+        help="the list of shots: a table (.csv, .jsonl, .parquet), a page (.html) or a timeline (.otio, .edl)",
+    )
+    parser.add_argument(
+        "--cut", metavar="DIR", type=Path, help="write each shot as a clip, in a folder for load_dataset and --data"
     )
     add_workers(parser)
+    asking = parser.add_argument_group("the model")
+    asking.add_argument(
+        "--model",
+        metavar="SPEC",
+        help="label the scale, angle, composition, colour, lighting and lens of each shot's middle frame with this "
+        "model: openai:NAME, hf:NAME, clip:NAME or py:FILE.py:NAME; its replies are kept in SHOTS.replies.jsonl",
+    )
+    add_options(asking, *_ASKING)
 
 
 def do_shots(arguments: Namespace) -> int:
-    from ..footage.shot_log import ShotRow, log_shots, named_videos
-    from ..reporting.shot_list import check_shots_file, write_shots
+    from ..footage.extracts import Extractor
+    from ..footage.shot_log import LoggedShot, log_shots
+    from ..reporting.shot_list import shot_list
     from ..workers.pools import Failure
 
-    out, names = arguments.out, named_videos(arguments.videos)
-    check_shots_file(out)
-    outputs.check_output(out, outputs.SHOTS, names)
-    finished: dict[Path, list[ShotRow]] = {}
+    out, suffix, names = arguments.out, arguments.out.suffix.lower(), _checked_footage(arguments)
+    extractor = Extractor(arguments.workers, arguments.ray)
+    labeller = _labeller(arguments, extractor)
+    finished: dict[Path, list[LoggedShot]] = {}
     failures: list[Failure] = []
 
-    def save() -> float:
-        if finished:
-            write_shots([row for video in names for row in finished.get(video, ())], out)
+    def in_order() -> list[LoggedShot]:
+        return [shot for video in names for shot in finished.get(video, ())]
+
+    def save_so_far() -> float:
+        if finished and not labeller and suffix != ".html":  # those rows still lack their labels or thumbnails
+            write_bytes(out, shot_list(in_order(), suffix, {}))
         return time.monotonic()
 
     saved = -float("inf")
@@ -178,12 +208,57 @@ def do_shots(arguments: Namespace) -> int:
                 continue
             finished[video] = outcome
             if time.monotonic() - saved > _SAVING_SECONDS:
-                saved = save()
+                saved = save_so_far()
     finally:
-        save()
-    if not finished:
+        save_so_far()
+    if not (shots := in_order()):
         log.info("No video could be read, so nothing was written.")
         return 2 if all(failure.is_bad_input for failure in failures) else 1
-    counts = sum(map(len, finished.values())), len(finished), len(names)
-    log.info("Wrote %s. Shots: %d. Videos read: %d of %d.", out, *counts)
-    return 1 if failures else 0
+    unanswered = 0
+    if labeller and arguments.dry_run:
+        from ..reporting.estimate import print_estimate
+
+        print_estimate(labeller.estimate(shots), reasks=False, has_reader=False, has_model_judge=False)
+        return int(bool(failures))
+    if labeller:
+        with redirect_stdout(sys.stderr):  # a user's function may print
+            shots, unanswered = labeller.label(shots)
+    if labeller or suffix == ".html":
+        write_bytes(out, shot_list(shots, suffix, extractor.strips(shots) if suffix == ".html" else {}))
+    log.info("Wrote %s. Shots: %d. Videos read: %d of %d.", out, len(shots), len(finished), len(names))
+    if arguments.cut:
+        from ..footage.dataset import write_dataset
+
+        write_dataset(shots, arguments.cut, extractor)
+    return int(bool(failures or extractor.failures or unanswered))
+
+
+def _checked_footage(arguments: Namespace) -> dict[Path, str]:
+    """Name the videos, and refuse before any work what could not be written."""
+    from ..footage.shot_log import named_videos
+    from ..footage.timecodes import readable_clocks
+    from ..reporting.shot_list import check_format
+
+    out, cut = arguments.out, arguments.cut
+    names = named_videos(arguments.videos)
+    if cut:
+        from ..footage.dataset import CLIPS, check_folder
+
+        check_folder(cut, out)
+        # The folder may lie within the footage, and its clips must not be cut again.
+        names = {video: name for video, name in names.items() if video.parent.resolve() != (cut / CLIPS).resolve()}
+        if not names:
+            raise InputError(f"The footage is the clips of {cut} itself.", "Give {cut} another folder.")
+    check_format(out.suffix.lower(), readable_clocks(names))
+    outputs.check_output(out, outputs.SHOTS, names)
+    return names
+
+
+def _labeller(arguments: Namespace, extractor: "Extractor") -> "ShotLabeller | None":
+    options = RunOptions.from_keywords(pick(arguments, *_ASKING))
+    if arguments.model is None:
+        refuse(options.changed(RunOptions), "shots without a model")
+        return None
+    from ..run.shot_labels import ShotLabeller
+
+    return ShotLabeller(arguments.model, arguments.out.with_suffix(".replies.jsonl"), options, extractor)

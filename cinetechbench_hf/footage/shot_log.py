@@ -5,6 +5,7 @@ Each span of a video is cached as it is finished, so that a stopped run carries 
 
 import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -12,7 +13,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 
 import cv2
 import msgspec
@@ -31,8 +32,29 @@ from ..media.video.types import DAMAGED
 from ..workers.measuring import Measurer, check_workers
 from ..workers.pools import Failure, distribute
 from .spans import Shot, Span, shots_in, split
+from .timecodes import Clock
 
 _STORE = Store("shots")
+_SURE = 0.8  # the confidence from which a label is relied on
+
+# The columns that a model fills, each with its dimension of the taxonomy.
+MODEL_COLUMNS = {
+    "scale": "Scale",
+    "angle": "Angle",
+    "composition": "Composition",
+    "colour": "Colors",
+    "lighting": "Lighting",
+    "lens": "Focal Lengths",
+}
+
+
+class MoveRow(TypedDict):
+    move: str
+    start_s: float  # from the shot's start
+    end_s: float
+    size: float
+    speed: str
+    probability: float
 
 
 class ShotRow(TypedDict):
@@ -46,6 +68,50 @@ class ShotRow(TypedDict):
     summary: str
     tracked: float
     warnings: list[str]  # the frames that they name count from the shot's start
+    duration_s: float
+    start_timecode: str
+    end_timecode: str  # not included, as an editor's out point is not
+    fps: float  # the rate of the timecodes
+    moves: list[MoveRow]
+    confidence: float | None
+    shake: float | None
+    pan_deg: float
+    tilt_deg: float
+    roll_deg: float
+    dolly: float
+    truck: float
+    crane: float
+    zoom: float | None
+    caption: str
+    # Only where a model was asked. A label is None if its reply named no option.
+    scale: NotRequired[str | None]
+    angle: NotRequired[str | None]
+    composition: NotRequired[str | None]
+    colour: NotRequired[str | None]
+    lighting: NotRequired[str | None]
+    lens: NotRequired[str | None]
+    model: NotRequired[str]
+
+
+def is_sure(row: Mapping[str, Any]) -> bool:
+    return bool(row["label"]) and (row["confidence"] or 0) >= _SURE
+
+
+@dataclass(frozen=True)
+class LoggedShot:
+    """A row, with the video that it comes from."""
+
+    row: ShotRow
+    video: Path
+    digest: str
+    clock: Clock
+
+    @property
+    def name(self) -> str:
+        """A file name for its frames, without an extension. Other frames never get the same one."""
+        # `load_dataset` would take a word such as "test" for the name of a split, but only in lower case.
+        words = "_".join(re.findall(r"[^\W_]+", self.video.stem.title()))[:40] or "Shot"
+        return f"{words}_{self.digest[:10]}_{self.row['start_frame']:06}-{self.row['end_frame']:06}"
 
 
 def find_shots(video: object, *, workers: int | None = None, ray: str | None = None) -> list[ShotRow]:
@@ -56,30 +122,63 @@ def find_shots(video: object, *, workers: int | None = None, ray: str | None = N
     """
     with on_disk(video) as path:
         names = named_videos([path]) if isinstance(video, str | os.PathLike) else {path: name_of(video) or "clip"}
-        outcomes = dict(log_shots(names, workers, ray))
-    rows = []
+        return [shot.row for shot in all_shots(names, workers, ray)]
+
+
+def all_shots(names: Mapping[Path, str], workers: int | None, ray: str | None) -> list[LoggedShot]:
+    """Give the shots of these videos in order, or raise the first video's failure."""
+    outcomes, shots = dict(log_shots(names, workers, ray)), []
     for outcome in (outcomes[each] for each in names):
         if isinstance(outcome, Failure):
             raise outcome.error()
-        rows += outcome
-    return rows
+        shots += outcome
+    return shots
 
 
 def log_shots(
     names: Mapping[Path, str], workers: int | None, ray: str | None
-) -> Iterator[tuple[Path, list[ShotRow] | Failure]]:
+) -> Iterator[tuple[Path, list[LoggedShot] | Failure]]:
+    """Yield each video's outcome as soon as it is final."""
     check_workers(workers, ray)
-    for video, shots in _shots_of(list(names), workers, ray):
-        if isinstance(shots, Failure):
-            yield video, shots
+    waiting: list[tuple[_Footage, Span]] = []
+    for video in progress("Reading", len(names), "video", iterable=names):
+        try:
+            footage = _planned(video, names[video])
+        except VideoError as error:
+            yield video, Failure.of(error, video)
             continue
-        rows = []
-        for number, shot in enumerate(shots):
-            rows.append({"file_name": names[video], "shot": number, **asdict(shot)})
-            for warning in shot.warnings:
-                if warning.startswith(DAMAGED):
-                    log.warning("%s, shot %d, from frame %d: %s", names[video], number, shot.start_frame, warning)
-        yield video, cast(list[ShotRow], rows)
+        waiting += (unfinished := [(footage, span) for span, shots in footage.spans.items() if shots is None])
+        if not unfinished:
+            yield video, footage.joined()
+    if not waiting:
+        return
+    with (
+        Measurer(workers, ray) as measurer,
+        progress("Shots", len(waiting), "part") as bar,
+        closing(distribute([span for _, span in waiting], measurer.pool_for(_FindShots(), len(waiting)))) as finished,
+    ):
+        for position, outcome in finished:
+            footage, span = waiting[position]
+            footage.spans[span] = outcome
+            footage.keep(span, outcome)
+            bar.update()
+            if None not in footage.spans.values():
+                yield footage.video, footage.joined()
+
+
+def _row(name: str, number: int, shot: Shot, clock: Clock) -> ShotRow:
+    fields = asdict(shot)
+    reading = fields.pop("camera")
+    timing = {
+        "duration_s": round(shot.end_s - shot.start_s, 3),
+        "start_timecode": clock.timecode(shot.start_s),
+        "end_timecode": clock.timecode(shot.end_s),
+        "fps": clock.fps,
+    }
+    for warning in shot.warnings:
+        if warning.startswith(DAMAGED):
+            log.warning("%s, shot %d, from frame %d: %s", name, number, shot.start_frame, warning)
+    return cast(ShotRow, {"file_name": name, "shot": number, **fields, **timing, **reading})
 
 
 def named_videos(given: Sequence[Path]) -> dict[Path, str]:
@@ -127,15 +226,17 @@ def _is_footage(file: Path) -> bool:
 
 @dataclass(frozen=True)
 class _FindShots:
-    def run(self, videos: Sequence[Path | Span]) -> list[list[Shot] | Failure]:
+    def run(self, videos: Sequence[Span]) -> list[list[Shot] | Failure]:
         cv2.setNumThreads(1)
-        return [shots_in(each if isinstance(each, Span) else Span(each)) for each in videos]
+        return [shots_in(span) for span in videos]
 
 
 @dataclass
 class _Footage:
     video: Path
+    name: str
     digest: str
+    clock: Clock
     spans: dict[Span, list[Shot] | Failure | None]  # None until it is finished
 
     def key(self, span: Span) -> str:
@@ -149,7 +250,7 @@ class _Footage:
         if not isinstance(outcome, Failure):
             _STORE.keep(self.key(span), msgspec.json.encode(outcome))
 
-    def joined(self) -> list[Shot] | Failure:
+    def joined(self) -> list[LoggedShot] | Failure:
         shots: list[Shot] = []
         for outcome in self.spans.values():
             if isinstance(outcome, Failure):
@@ -158,43 +259,13 @@ class _Footage:
         if any(later.start_frame != shot.end_frame + 1 for shot, later in pairwise(shots)):
             return Failure(f"{self.video} decodes to other frames than it lists. Convert it to H.264.", True)
         self.keep(Span(self.video), shots)
-        return shots
+        rows = (_row(self.name, number, shot, self.clock) for number, shot in enumerate(shots))
+        return [LoggedShot(row, self.video.absolute(), self.digest, self.clock) for row in rows]
 
 
-def _shots_of(
-    videos: Sequence[Path], workers: int | None, ray: str | None
-) -> Iterator[tuple[Path, list[Shot] | Failure]]:
-    """Yield each video's outcome as soon as it is final."""
-    waiting: list[tuple[_Footage, Span]] = []
-    for video in progress("Reading", len(videos), "video", iterable=videos):
-        try:
-            footage = _planned(video, whole=ray is not None)  # a Ray node is sent the whole file
-        except VideoError as error:
-            yield video, Failure.of(error, video)
-            continue
-        waiting += (unfinished := [(footage, span) for span, shots in footage.spans.items() if shots is None])
-        if not unfinished:
-            yield video, footage.joined()
-    if not waiting:
-        return
-    jobs = [span.video if ray else span for _, span in waiting]
-    with (
-        Measurer(workers, ray) as measurer,
-        progress("Shots", len(jobs), "part") as bar,
-        closing(distribute(jobs, measurer.pool_for(_FindShots(), len(jobs)))) as finished,
-    ):
-        for position, outcome in finished:
-            footage, span = waiting[position]
-            footage.spans[span] = outcome
-            footage.keep(span, outcome)
-            bar.update()
-            if None not in footage.spans.values():
-                yield footage.video, footage.joined()
-
-
-def _planned(video: Path, *, whole: bool) -> _Footage:
-    footage = _Footage(video, content_digest(video), {})
-    spans = [Span(video)] if whole or footage.find(Span(video)) else split(video, CONTEXT)
+def _planned(video: Path, name: str) -> _Footage:
+    footage = _Footage(video, name, content_digest(video), Clock.of(video), {})
+    spans = [Span(video)] if footage.find(Span(video)) else split(video, CONTEXT)
     footage.spans = {span: footage.find(span) for span in spans}
     return footage
 

@@ -2,17 +2,20 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Generator, Iterator
+from collections.abc import Container, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+
+import msgspec
 
 from ..camera.cuts import mark_shots
 from ..camera.estimators.builtin.run import WORKING_SIDE, run
 from ..camera.movements import diagnose
+from ..camera.reading import read_camera
 from ..media.video import Frame, VideoError, fitting, folder
 from ..media.video.file import Decoded, Decoder, index_packets, open_decoder, shown_stamps
 from ..media.video.types import ASSUMED_FPS, damage_notes
@@ -48,6 +51,9 @@ class Span:
     def __str__(self) -> str:
         return str(self.video)
 
+    def holds(self, frame: int) -> bool:
+        return self.start <= frame and (self.stop is None or frame < self.stop)
+
 
 def split(video: Path, lead: int) -> list[Span]:
     """Split a video evenly, without decoding it. The spans depend on nothing else, so finished ones can be kept."""
@@ -64,11 +70,13 @@ def split(video: Path, lead: int) -> list[Span]:
     return [Span(video, start, stop, min(lead, start), index) for start, stop in zip(starts, stops, strict=True)]
 
 
-def read_from(span: Span, max_side: int) -> Generator[Frame, None, None]:
-    """Stream gray frames from a span's lead to the video's end, numbered and timed as in the whole video."""
+def read_from(
+    span: Span, max_side: int | None, *, gray: bool = True, only: Container[int] | None = None
+) -> Generator[Frame, None, None]:
+    """Stream frames from a span's lead to the video's end, numbered and timed as in the whole video."""
     resize = fitting(max_side)
     if span.video.is_dir():
-        yield from folder.read_frames(span.video, resize, True)
+        yield from (each for each in folder.read_frames(span.video, resize, gray) if only is None or each.index in only)
         return
     index, wanted = span.index or FrameIndex.of(span.video), span.start - span.lead
     earlier_keys = reversed([key for key in index.keys if 0 < key <= wanted])
@@ -78,7 +86,8 @@ def read_from(span: Span, max_side: int) -> Generator[Frame, None, None]:
             decoder.seek(index.stamps[first])
         frames = _as_listed(decoder, index.stamps, first) if index.stamps else decoder.frames()
         for number, each in islice(enumerate(frames, first), wanted - first, None):
-            yield Frame(number, each.time, decoder.pixels(each.frame, resize, True), each.is_damaged)
+            if only is None or number in only:
+                yield Frame(number, each.time, decoder.pixels(each.frame, resize, gray), each.is_damaged)
 
 
 def _is_intact(video: Path, key_stamp: int) -> bool:
@@ -125,6 +134,7 @@ class Shot:
     summary: str
     tracked: float
     warnings: list[str]
+    camera: dict[str, Any]  # the fields of `Reading`
 
 
 def shots_in(span: Span) -> list[Shot]:
@@ -170,6 +180,7 @@ def shots_in(span: Span) -> list[Shot]:
                     found.summary,
                     round(path.tracked, 3),
                     [str(note) for note in (*damage_notes(damaged), *path.notes)],
+                    msgspec.to_builtins(read_camera(path).to_dict(), enc_hook=float),  # some are NumPy's floats
                 )
             )
     return shots

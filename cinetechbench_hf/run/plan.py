@@ -149,7 +149,8 @@ def plan_run(
     elif source.benchmark.ranks_by_yes and (options.circular or options.repeats > 1):
         raise InputError("", "{circular} and {repeats} are for multiple-choice questions. Leave them out.")
     source.benchmark.check_protocol(options.protocol)
-    config = _supported_config(candidate, task, config)
+    config = supported_config(candidate, task, config)
+    source.refuse_own_labels(candidate.chat.settings["model"], [config] if config else TASK_CONFIGS[task])
     items, chosen = select(source, task, config, None), select(source, task, config, options.limit)
     if needs_every_item(task, options.protocol) and len(chosen) < len(items):
         raise InputError(
@@ -183,7 +184,7 @@ def _in_saved_order(trial: Trial, other: RunRow | None) -> Trial:
     return replace(trial, item=rotated(saved, trial.rotation)) if saved else trial
 
 
-def _supported_config(candidate: Candidate, task: str, config: str | None) -> str | None:
+def supported_config(candidate: Candidate, task: str, config: str | None) -> str | None:
     """A model that takes only stills, or only clips, is asked about those alone."""
     provider = candidate.provider
     if config is not None and config not in TASK_CONFIGS[task]:

@@ -11,7 +11,7 @@ from ..benchmark.built import fingerprint
 from ..benchmark.odd_rows import OddRow
 from ..benchmark.options import as_shown
 from ..benchmark.prompts import former_questions
-from ..benchmark.sources import Source, open_source
+from ..benchmark.sources import MODEL_LABELLED, MODEL_LABELS_WARNING, Source, open_source
 from ..benchmark.spec import Benchmark
 from ..errors import InputError, shorten, some
 from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
@@ -28,6 +28,7 @@ SAMPLE_WARNING = Notice(
     "sample_data",
     "These scores are on the rendered sample, not on CineTechBench. Do not report them as the benchmark's.",
 )
+_DATA_WARNINGS = {"sample": SAMPLE_WARNING, MODEL_LABELLED: MODEL_LABELS_WARNING}
 _NEAREST_SHOWN = 5
 # Standard deviations of a sign test. Replies that fit neither order of the options reach the first once in a thousand
 # times, and the second once in twenty.
@@ -167,7 +168,9 @@ def match(
     # A headline is over all the questions, so those of a config without any reply are missing too.
     touched = [each for each in configs if benchmark.headline or any(each == key[0] for key in replies)]
     data_kind = source.kind_of(touched)
-    warnings: list[str] = [SAMPLE_WARNING] if data_kind == "sample" else []
+    warnings: list[str] = [_DATA_WARNINGS[data_kind]] if data_kind in _DATA_WARNINGS else []
+    for model in {str(each.settings.get("model", each.model)) for each in replies.values()}:
+        source.refuse_own_labels(model, touched)
     if unknown:
         named = index.describe_unknown(unknown)
         message = f"{len(unknown)} ids are not in {' or '.join(configs)} and were not scored: {named}."

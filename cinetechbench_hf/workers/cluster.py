@@ -1,4 +1,7 @@
-"""Running a step as Ray tasks. Videos travel through Ray and outcomes come back, so the nodes need no shared disk."""
+"""Running a step as Ray tasks. Videos travel through Ray and outcomes come back, so the nodes need no shared disk.
+
+A clip is sent whole. For a part of a long video, the node asks the driver for the blocks of the file that it reads.
+"""
 
 import logging
 import os
@@ -7,14 +10,16 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Generic
+from typing import Generic, NamedTuple
 from urllib.parse import urlsplit
 
 from ..errors import CineTechBenchError, InputError, WorkError, require_extra, shorten
 from ..feedback import log
 from ..version import __version__
-from .pools import ONE_THREAD, RETRIES_AFTER_LOSS, Failure, Step, T, WorkerLostError, perform
+from .lending import Lender, LentFile
+from .pools import ONE_THREAD, RETRIES_AFTER_LOSS, Failure, Step, T, Video, WorkerLostError, perform
 
 Content = bytes | dict[str, bytes]  # a video file, or a folder's frames by name
 
@@ -71,6 +76,16 @@ def connected(address: str) -> Iterator[None]:
         ray.shutdown()
 
 
+class Packed(NamedTuple):
+    name: str
+    content: Content | LentFile
+    part: Video | None  # without its path
+
+    def unpacked(self, place: Path) -> Video:
+        file = self.content if isinstance(self.content, LentFile) else _unpack(place, self.name, self.content)
+        return file if self.part is None else replace(self.part, video=file)
+
+
 class RayTasks(Generic[T]):
     """One task at a time for each core, or for each share of a GPU. Ray runs a task again if its worker dies."""
 
@@ -86,12 +101,13 @@ class RayTasks(Generic[T]):
         self._step, self._is_closed = step, False
         # Without max_calls=0, Ray ends a GPU worker after each task, and the next has to load the model again.
         self._task = ray.remote(num_cpus=1, num_gpus=self.gpus, max_retries=RETRIES_AFTER_LOSS, max_calls=0)(_on_node)
+        self._lender = Lender()
 
-    def run(self, videos: Sequence[Path]) -> list[T | Failure]:
+    def run(self, videos: Sequence[Video]) -> list[T | Failure]:
         import ray
 
         try:
-            packed = [(str(video), _pack(video)) for video in videos]
+            packed = list(map(self._pack, videos))
         except OSError as error:
             if len(videos) > 1:
                 return [self.run([video])[0] for video in videos]
@@ -113,6 +129,13 @@ class RayTasks(Generic[T]):
 
     def close(self) -> None:
         self._is_closed = True
+        self._lender.close()
+
+    def _pack(self, video: Video) -> Packed:
+        if isinstance(video, Path):
+            return Packed(str(video), _content(video), None)
+        content = _content(video.video) if video.video.is_dir() else self._lender.lend(video.video)
+        return Packed(str(video), content, replace(video, video=None))
 
 
 def _cause(error: Exception) -> str:
@@ -120,9 +143,7 @@ def _cause(error: Exception) -> str:
     return shorten(str(error).strip().rpartition("\n")[2].strip(), 200)
 
 
-def _on_node(
-    step: Step[T], videos: Sequence[tuple[str, Content]], version: str
-) -> list[T | Failure] | CineTechBenchError:
+def _on_node(step: Step[T], videos: Sequence[Packed], version: str) -> list[T | Failure] | CineTechBenchError:
     from threadpoolctl import threadpool_limits
 
     if version != __version__:
@@ -131,19 +152,19 @@ def _on_node(
     threadpool_limits(1)
     with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
         try:
-            copies = [_unpack(Path(scratch, str(number)), *video) for number, video in enumerate(videos)]
+            copies = [video.unpacked(Path(scratch, str(number))) for number, video in enumerate(videos)]
             outcomes = perform(step, copies)
         except OSError as error:
             return WorkerLostError(f"A Ray node cannot hold a copy of the video: {error.strerror}.")
         except CineTechBenchError as error:
             return error
     return [
-        outcome.renamed(copy, name) if isinstance(outcome, Failure) else outcome
-        for outcome, copy, (name, _) in zip(outcomes, copies, videos, strict=True)
+        outcome.renamed(copy, video.name) if isinstance(outcome, Failure) else outcome
+        for outcome, copy, video in zip(outcomes, copies, videos, strict=True)
     ]
 
 
-def _pack(video: Path) -> Content:
+def _content(video: Path) -> Content:
     from ..media.video.folder import frame_files  # which loads Pillow
 
     return {file.name: file.read_bytes() for file in frame_files(video)} if video.is_dir() else video.read_bytes()

@@ -17,7 +17,7 @@ from ..feedback import log
 from ..models.clip_choice import ModelUnavailableError
 
 T = TypeVar("T")
-Video = Any  # a path; or, on this machine, a part of a video that prints as its path
+Video = Any  # a path, or a part of a video: a dataclass that has the path as `video`, and prints as it
 
 RETRIES_AFTER_LOSS = 2  # the clip is seldom to blame for a lost worker
 ONE_THREAD = dict.fromkeys(

@@ -9,7 +9,12 @@ import psutil
 import pytest
 
 from cinetechbench_hf import InputError, find_shots, score_generation
+from cinetechbench_hf.camera.cuts import CONTEXT
+from cinetechbench_hf.cli.main import main
+from cinetechbench_hf.footage.spans import split
 from cinetechbench_hf.locations import SAMPLE
+from cinetechbench_hf.media.video import write_video
+from tests.camera.test_cuts import drifting
 from tests.models.clip_weights import save_resnet_clip
 from tests.workers.loopback_cluster import client_server, loopback_cluster
 
@@ -90,6 +95,49 @@ def test_a_cluster_is_joined_from_outside(tmp_path, empty_cache):
     assert [json.loads((tmp_path / "shots.jsonl").read_text("utf-8"))] == find_shots(original)
     assert done.returncode == 0, done.stderr.decode()
     assert json.loads(done.stdout) == json.loads(score_generation(made, original, clip=False).to_json())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Ray runs clusters only on Linux")
+def test_nodes_read_a_long_file_in_parts_and_give_the_local_shots_and_clips(tmp_path, empty_cache):
+    video = tmp_path / "long.mp4"
+    write_video(video, [frame for seed in range(8) for frame in drifting(seed)], 24)
+    with video.open("ab") as file:  # a box that no decoder needs, and that must therefore not be read
+        file.write((2**28).to_bytes(4) + b"free")
+        file.truncate(file.tell() - 8 + 2**28)
+    script = """
+import sys
+from cinetechbench_hf.cli.main import main
+from cinetechbench_hf.workers import lending
+read, blocks = lending._block_of, []
+lending._block_of = lambda file, block: blocks.append(block) or read(file, block)
+status = main(sys.argv[1:])
+print(len(blocks))
+sys.exit(status)
+"""
+    assert len(split(video, CONTEXT)) == 2
+    with loopback_cluster() as cluster:
+        command = [
+            sys.executable,
+            "-c",
+            script,
+            "shots",
+            video,
+            "--out",
+            tmp_path / "a.jsonl",
+            "--ray",
+            cluster.address,
+        ]
+        env = cluster.env | {"CINETECHBENCH_CACHE": str(tmp_path / "driver")}
+        done = subprocess.run([*command, "--cut", tmp_path / "ray"], env=env, capture_output=True, timeout=400)
+    assert done.returncode == 0, done.stderr.decode()
+    assert 4 <= int(done.stdout) <= 16  # of 256 blocks, for two parts that are each searched and cut
+    assert main(["shots", str(video), "--out", str(tmp_path / "b.jsonl"), "--cut", str(tmp_path / "local")]) == 0
+    assert (tmp_path / "a.jsonl").read_text("utf-8") == (tmp_path / "b.jsonl").read_text("utf-8")
+    on_ray, local = (
+        {clip.name: clip.read_bytes() for clip in tmp_path.glob(f"{at}/clips/*")} for at in ("ray", "local")
+    )
+    assert on_ray == local and len(local) == 8
 
 
 def test_an_address_without_a_cluster_is_refused_at_once():

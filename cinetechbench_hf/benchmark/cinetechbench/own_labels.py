@@ -14,6 +14,7 @@ from ..odd_rows import Listing, OddRow
 from ..prompts import distractors, questions
 
 LABELS_FILES = ("labels.csv", "labels.xlsx")
+LABELLED_BY, ESTIMATOR = "labelled_by", "camera"  # a column, and its value in the rows that `shots` labelled
 _FILE = ("file_name", "file", "image", "image_name", "video", "video_name", "path")
 _DIMENSION = ("dimension", "category")
 _LABEL = ("label", "annotation")
@@ -27,6 +28,7 @@ class _Labelled:
     name: str
     origin: str
     labels: dict[str, list[str]] = field(default_factory=dict)
+    is_model_labelled: bool = False
 
     @property
     def is_clip(self) -> bool:
@@ -47,11 +49,13 @@ class OwnLabels:
     def listing(self, config: str) -> Listing:
         spec = CONFIG_SPECS[config]
         files = [file for file in self._files if file.is_clip == spec.is_clip]
+        is_model_labelled = any(file.is_model_labelled for file in files)
         if spec.truth == "answer":
-            return Listing(questions(config, {file.name: file.labels for file in files}))
+            return Listing(questions(config, {file.name: file.labels for file in files}), (), is_model_labelled)
         return Listing(
             tuple(_item_without_question(file, config) for file in files),
             tuple(row for file in files for row in _unused_labels(file)),
+            is_model_labelled,
         )
 
 
@@ -105,6 +109,7 @@ def _add(file: _Labelled, name: str, row: Row) -> None:
             f"{row.origin}: '{shorten(name)}' cannot have a label of {dimension}. Clips take {MOVEMENT}, and stills "
             "the other dimensions."
         )
+    file.is_model_labelled |= row.text(LABELLED_BY).strip().casefold() == ESTIMATOR
     labels = file.labels.setdefault(dimension, [])
     if label not in labels:
         labels.append(label)

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, count, pairwise
 from pathlib import Path
 from typing import Any, Protocol, TypeGuard
 
@@ -37,6 +37,8 @@ __all__ = [
     "sample_frames",
     "write_video",
 ]
+
+_TICKS = 120_000  # in a second: a frame lasts a whole number of them at every usual rate
 
 
 def is_dataset_cell(clip: object) -> TypeGuard[Mapping[str, Any]]:
@@ -130,9 +132,18 @@ def sample_frames(
 
 
 def write_video(
-    path: StrPath, frames: Iterable[Pixels], fps: float | Fraction, *, crf: int = 18, preset: str = "veryfast"
+    path: StrPath,
+    frames: Iterable[Pixels],
+    fps: float | Fraction,
+    *,
+    crf: int = 18,
+    preset: str = "veryfast",
+    times: Iterable[float] | None = None,
 ) -> None:
-    """Write RGB or gray frames as H.264. The same frames give the same bytes, however many cores there are."""
+    """Write RGB or gray frames as H.264. The same frames give the same bytes, however many cores there are.
+
+    For a variable rate, `times` gives the second at which each frame begins, and then that at which the last one ends.
+    """
     import av
 
     images = iter(frames)
@@ -153,14 +164,37 @@ def write_video(
                 codec.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"  # 4:2:0 needs even sizes
                 codec.thread_count = 1
                 codec.colorspace = 6  # BT.601, which the conversion from RGB uses
-                for image in chain([first], images):
+                if times is not None:
+                    stream.time_base = codec.time_base = Fraction(1, _TICKS)
+                stamps = pairwise(count() if times is None else _ticks(times, rate))
+                # The encoder does not pass these on, and a file's length rests on the last one.
+                lengths: dict[int | None, int] = {}
+
+                def mux(frame: av.VideoFrame | None) -> None:
+                    for packet in stream.encode(frame):
+                        packet.duration = lengths.pop(packet.pts)
+                        container.mux(packet)
+
+                for image, (start, end) in zip(chain([first], images), stamps, strict=False):
                     layout = "gray" if image.ndim == 2 else "rgb24"
-                    container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)))
-                container.mux(stream.encode(None))
+                    frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
+                    frame.pts, lengths[start] = start, end - start
+                    mux(frame)
+                mux(None)
         except (av.FFmpegError, ValueError) as error:
             if isinstance(error, InputError):
                 raise
             raise InputError(f"Cannot write {path} as H.264: {error}. Nothing there was changed.") from error
+
+
+def _ticks(times: Iterable[float], rate: Fraction) -> Iterator[int]:
+    """Count from the first time. Those that were only rounded to milliseconds go back on the rate's own steps."""
+    origin, tick = None, -1
+    for time in times:
+        origin = time if origin is None else origin
+        steady = round((time - origin) * rate) / rate
+        tick = max(tick + 1, round(_TICKS * (steady if abs(steady - (time - origin)) < 0.002 else time - origin)))
+        yield tick
 
 
 def content_digest(path: StrPath) -> str:

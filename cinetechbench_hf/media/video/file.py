@@ -185,7 +185,7 @@ class Decoder:
 
     def _starts_damaged(self) -> bool:
         """FFmpeg's parser drops the flag of a stream's first packet, so read that packet unparsed."""
-        with av.open(str(self.path.absolute()), options=_OPTIONS | {"fflags": "+noparse"}, **_ANY_TITLE) as container:
+        with _open_container(self.path, _OPTIONS | {"fflags": "+noparse"}) as container:
             packets = (each for each in container.demux() if each.stream.id == self.stream.id)
             return any(each.is_corrupt for each in islice(packets, 1))
 
@@ -234,8 +234,7 @@ def open_decoder(path: Path, threads: int = 1, *, any_length: bool = False) -> I
         with path.open("rb") as file:
             if is_truncated(file, size):
                 raise VideoError(f"{path} is truncated: the file ends early. Export or download it again.")
-        # An absolute path keeps "Mad Max: Fury Road.mp4" from being taken for a URL.
-        container = av.open(str(path.absolute()), options=_OPTIONS, **_ANY_TITLE)
+        container = _open_container(path, _OPTIONS)
     except av.FFmpegError:
         raise VideoError(f"{path} is not a video{why_not_a_video(path)}") from None
     except OSError as error:
@@ -245,6 +244,14 @@ def open_decoder(path: Path, threads: int = 1, *, any_length: bool = False) -> I
             yield Decoder(path, container, threads, any_length)
     except av.FFmpegError as error:
         raise _damaged(path, f"({error.strerror})") from None
+
+
+def _open_container(path: Path, options: dict[str, str]) -> InputContainer:
+    """On a Ray node, `path` may be a `LentFile`, which has no place on the disk."""
+    # An absolute path keeps "Mad Max: Fury Road.mp4" from being taken for a URL.
+    file = str(path.absolute()) if isinstance(path, Path) else path.open("rb")
+    container: InputContainer = av.open(file, "r", options=options, **_ANY_TITLE)
+    return container
 
 
 def _damaged(path: Path, where: str) -> VideoError:
