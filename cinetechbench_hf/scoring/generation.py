@@ -24,6 +24,7 @@ GROUP_ORDER = (
     *AXES[MOVEMENT],
     *(name for kind, both in (*DIRECTIONS.items(), ("arc", ARCS)) for name in (*both, kind)),
     TRACKING,
+    SHAKE,
     COMBINED,
 )
 
@@ -95,7 +96,7 @@ def move_asked(row: ClipRow) -> str | None:
     """Give the one move that a clip's prompt asks for, or COMBINED. Results of earlier releases hold no moves."""
     if not (asked := {each["move"] for each in row.get("moves_asked", ())}):
         return None
-    first, *others = asked - {STATIC, SHAKE} or [STATIC]
+    first, *others = asked - {STATIC, SHAKE} or asked - {SHAKE} or asked
     return COMBINED if others else first
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ...camera.prompts import UnreadablePromptError, asked_moves
+from ...camera.reading import PLAIN_SHAKE
 from ...errors import InputError, WorkError, shorten, some
 from ...formats.poses import signed_format
 from ...geometry.path import CameraPath
@@ -159,13 +160,36 @@ def _judged(path: CameraPath, asked: Asked) -> dict[str, Any]:
     fields = against_target(path, asked)
     fields[LOOSE_MATCH_RATE] = fields[MATCH_RATE] or float(asked.target.is_loosely_met(path))
     fields["frozen"][LOOSE_MATCH_RATE] = fields["frozen"][MATCH_RATE]
-    return fields
+    return _with_shake(fields, path, asked.target) if asked.target.shakes else fields
+
+
+def _with_shake(fields: dict[str, Any], path: CameraPath, target: Target) -> dict[str, Any]:
+    """A target that asks for shake is met only by a clip that shakes. If that is all it asks, any move may come too."""
+    verdict, loose = (
+        ("matched", 1.0) if target.only_shakes else (fields["movement"]["verdict"], fields[LOOSE_MATCH_RATE])
+    )
+    if path.findings is None or path.poorly_tracked:
+        verdict, loose = "untracked" if verdict == "matched" else verdict, 0.0
+    elif path.findings.shake < PLAIN_SHAKE:
+        unmet = "absent" if target.only_shakes else "other"
+        verdict, loose = unmet if verdict == "matched" else verdict, 0.0
+    return fields | {
+        MATCH_RATE: float(verdict == "matched"),
+        LOOSE_MATCH_RATE: loose,
+        "movement": fields["movement"] | {"verdict": verdict},
+        "frozen": dict.fromkeys(fields["frozen"], 0.0),
+    }
 
 
 def _digest(items: Sequence[Prompted], readings: Mapping[Prompt, _Reading]) -> str:
     """The targets count by what they ask for, not by their wording."""
     asked = sorted(
-        (item.key, [[(move.name, move.start) for move in way.moves] for way in target.readings])
+        (
+            item.key,
+            [[(move.name, move.start) for move in way.moves] for way in target.readings],
+            target.shakes,
+            target.only_shakes,
+        )
         for item in items
         if (target := readings[item.prompt].target)
     )

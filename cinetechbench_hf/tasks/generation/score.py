@@ -227,7 +227,10 @@ def camera_reward(frames: Any, target: Any) -> float:
     from .targets import read_target
 
     if isinstance(target, str) and not target.lower().endswith(POSE_SUFFIXES):
-        return clip_reward(frames, read_target(target).readings)
+        asked = read_target(target)
+        if asked.only_shakes:
+            raise InputError(f"The target, '{shorten(target)}', asks only for shake, which earns no reward.")
+        return clip_reward(frames, asked.readings)
     wanted, sized = target_of_poses(target)
     return clip_reward(frames, [wanted], sized)
 

@@ -45,8 +45,6 @@ class Target:
         """Raises UnreadablePromptError, with the reason, if no clip could be held against these moves."""
         if not moves:
             raise UnreadablePromptError("It names no camera movement.")
-        if all(move.move == SHAKE for move in moves):
-            raise UnreadablePromptError("It asks only for shake, which verdicts do not judge.")
         if len(moves) > _MOST_MOVES:
             raise UnreadablePromptError(
                 f"It names {len(moves)} movements, and a clip is held to {_MOST_MOVES} at most."
@@ -60,6 +58,15 @@ class Target:
     @property
     def label(self) -> str:
         return self.readings[0].label
+
+    @property
+    def shakes(self) -> bool:
+        """Shake is in no reading, since poses alone do not show it."""
+        return any(move.move == SHAKE for move in self.moves)
+
+    @property
+    def only_shakes(self) -> bool:
+        return all(move.move == SHAKE for move in self.moves)
 
     def verdict(self, made: Diagnosis) -> MovementVerdict:
         """Judge a clip as against an original, by the reading that suits it best. It is reversed only if by all."""

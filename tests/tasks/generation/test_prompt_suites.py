@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cinetechbench_hf import InputError, Result, score_generation
+from cinetechbench_hf import InputError, Result, camera_reward, score_generation
 from cinetechbench_hf.formats.poses.stored import write_tum
+from cinetechbench_hf.geometry.path import Findings
 from cinetechbench_hf.reporting.views import view_of
 from tests.models.chat_server import ChatServer
 from tests.tasks.generation.test_verdict_table import TIMES, path
@@ -75,6 +76,31 @@ def test_strict_and_loose_matches(prompt, clip, strict, loose):
     assert result.metrics == {"match_rate": strict, "loose_match_rate": loose}
 
 
+@pytest.mark.parametrize(
+    ("prompt", "clip", "shake", "verdict"),
+    [
+        ("hand-held camera", LEFT, 0.01, "matched"),
+        ("hand-held camera", STILL, 0.0, "absent"),
+        ("hand-held camera", STILL, None, "untracked"),
+        ("a shaky camera pans left", LEFT, 0.01, "matched"),
+        ("a shaky camera pans left", LEFT, 0.0, "other"),
+        ("a shaky camera pans left", RIGHT, 0.01, "reversed"),
+        ("the camera pans left", LEFT, 0.01, "matched"),
+    ],
+)
+def test_shake_counts_where_it_is_asked_for(prompt, clip, shake, verdict):
+    findings = None if shake is None else Findings(1.0, {}, shake, 0.0, 0.0, 0.0, 1.0)
+    result = score_generation({"a": replace(clip, findings=findings)}, targets={"a": prompt})
+    assert result.items[0]["movement"]["verdict"] == verdict
+    assert set(result.metrics.values()) == {verdict == "matched"}
+    assert set(result.baselines["frozen camera"].values()) == {0}
+
+
+def test_shake_alone_is_no_target_for_the_reward():
+    with pytest.raises(InputError, match="only for shake"):
+        camera_reward(np.zeros((4, 64, 64, 3), np.uint8), "hand-held camera")
+
+
 def test_prompts_with_no_move_are_counted_and_named_and_the_rest_scored(tmp_path):
     score_generation({"a": LEFT, "b": LEFT}, targets=UNREAD).save(tmp_path / "r.json")
     result = Result.load(tmp_path / "r.json")
@@ -126,7 +152,7 @@ def test_a_reader_needs_targets_and_its_options_need_a_reader():
 
 
 def test_tables_and_groups_go_by_each_move():
-    targets = {"a": "pan left", "b": "pan right", "c": "orbit left", "d": "handheld, pan left", "e": "dolly zoom in"}
+    targets = {"a": "pan left", "b": "pan right", "c": "orbit left", "d": "tripod, pan left", "e": "dolly zoom in"}
     result = score_generation({name: orbit(30) if name == "c" else LEFT for name in targets}, targets=targets)
     assert result.group_sizes == {"pan_left": 2, "pan_right": 1, "arc_cw": 1, "combined": 1}
     assert [scores["loose_match_rate"] for scores in result.groups.values()] == [1, 0, 1, 0]
