@@ -1,8 +1,11 @@
-"""One-click examples. They are always scored on the sample, whatever the app's data, and are marked so."""
+"""What the app hands out: the questions to answer, and examples, which always use the sample and are marked so."""
 
+import io
 import json
 import random
 import re
+import zipfile
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +13,11 @@ from ..benchmark.sources import Source
 from ..locations import SAMPLE
 from ..media.video import probe, read_frames, write_video
 from ..records import TASK_CONFIGS, Item
+from ..reporting.table import Table, to_csv
+from ..reporting.views import VIEWS
 from ..results import Result
 from . import uploads
-from .footage import Footage, footage_of
-from .scorer import TEXT_TASKS, Scored, Scorer
+from .scorer import TEXT_TASKS, Footage, Scored, Scorer, footage_of
 
 GENERATORS = ("faithful", "reversed", "frozen")
 TYPED = (
@@ -43,9 +47,12 @@ def predictions(sample: Source, task: str, model: str = next(iter(_SKILLS))) -> 
     return replies
 
 
-def predictions_file(sample: Source, task: str) -> bytes:
-    rows = ({"id": name, "prediction": text} for name, text in predictions(sample, task).items())
-    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+def replies_file(scorer: Scorer, task: str) -> str:
+    return json_lines({"id": name, "prediction": text} for name, text in predictions(scorer.sample, task).items())
+
+
+def json_lines(rows: Iterable[object]) -> str:
+    return "".join(json.dumps(row) + "\n" for row in rows)
 
 
 def text(scorer: Scorer, task: str, protocol: str = "standard", model: str = next(iter(_SKILLS))) -> Scored:
@@ -68,7 +75,8 @@ def camera(scorer: Scorer, generator: str, protocol: str = "standard") -> Scored
 def reel() -> Footage:
     """Cut three of the sample's clips together."""
     clips = [SAMPLE / "clips" / name for name in _REEL]
-    with uploads.inbox() as box, uploads.video_turn(video := box.folder / "sample reel.mp4"):
+    with uploads.inbox() as box:
+        video = box.folder / "sample reel.mp4"
         write_video(video, (frame.pixels for clip in clips for frame in read_frames(clip)), probe(clips[0]).fps)
         return footage_of(video)
 
@@ -91,3 +99,28 @@ def _description(item: Item, other: Item, chance: random.Random, skill: float) -
     own, foreign = (re.split(r"(?<=\.)\s+", each.description or "") for each in (item, other))
     mixed = [line if chance.random() < skill - 0.15 else "".join(foreign[n : n + 1]) for n, line in enumerate(own)]
     return " ".join(filter(None, mixed))
+
+
+def question_files(source: Source) -> list[tuple[str, str, str | bytes]]:
+    """Give each file's label, name and content. Where the licence forbids copies, they hold nothing but ids."""
+    files: list[tuple[str, str, str | bytes]] = []
+    everything: list[Item] = []
+    for task in TEXT_TASKS:
+        items = [item for config in TASK_CONFIGS[task] if config in source.configs for item in source.items(config)]
+        everything += items
+        if items:
+            title, table = VIEWS[task].title, Table(["id", "prediction"], [(item.id, "") for item in items])
+            files.append((f"{title} to fill in (CSV)", f"{title.lower()}.csv", to_csv(table)))
+    if not source.from_upstream:
+        rows = (
+            {"id": i.id, "config": i.config, "file_name": i.media_name, "prompt": i.prompt, "prediction": ""}
+            for i in everything
+        )
+        files.insert(0, ("The questions (JSON Lines)", "questions.jsonl", json_lines(rows)))
+    if source.kind_of({item.config for item in everything}) == "sample":  # the only media that are ours to share
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            for name, file in {item.media_name: source.media(item) for item in everything}.items():
+                if file:
+                    archive.writestr(name, file.read_bytes())
+        files.append(("The stills and clips (zip)", "sample-media.zip", content.getvalue()))
+    return files

@@ -1,30 +1,44 @@
 """The app's data and models, which its owner chooses, and scoring uploads with them."""
 
-from collections.abc import Callable, Mapping
+import io
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ..benchmark import BENCHMARKS
 from ..benchmark.sources import Data, Source, open_source
+from ..camera.estimators import open_estimator
 from ..errors import CineTechBenchError, InputError
 from ..feedback import log
+from ..footage.shot_log import ShotRow, find_shots
+from ..media.video import content_digest, probe, read_frames
 from ..models.clip import load_clip
 from ..models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choose_clip
 from ..records import TASK_CONFIGS
+from ..reporting.html import data_url
+from ..reporting.path_plot import PathChart, path_chart
 from ..reporting.scorecard import read_results
 from ..results import Result
 from ..tasks.answers import score_qa
 from ..tasks.descriptions import score_description
 from ..tasks.generation.score import score_generation
 from ..tasks.generation.targets import read_target
-from . import previews, uploads
+from ..workers.measuring import Measurer
+from ..workers.pools import Failure, check_cancelled
+from . import uploads
 
-_MOST_MB = {"qa": uploads.MAX_FILE_MB, "description": uploads.MAX_DESCRIPTIONS_MB}
+TEXT_LIMITS_MB = {"qa": uploads.MAX_FILE_MB, "description": uploads.MAX_DESCRIPTIONS_MB}
 TEXT_TASKS: dict[str, Callable[..., Result]] = {"qa": score_qa, "description": score_description}
 _DEFAULT_CLIP_WEIGHTS = "timm/vit_base_patch32_clip_224.openai"  # where open_clip keeps the default model
 _NO_CLIP = "This app was started without a CLIP model."
+_VIDEO_SIDE, _TICK = 640, Fraction(1, 1000)  # of a video for the page: pixels and seconds
 
 
 @dataclass(frozen=True)
@@ -33,12 +47,29 @@ class Scored:
     origin: str = ""  # what was scored, in words
     source: Source | None = None  # where its items' pictures are
     videos: Mapping[str, str] = field(default_factory=dict)  # each role's playable data URL
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Footage:
+    """One video by itself."""
+
+    shots: Sequence[ShotRow]
+    chart: PathChart
+    video: str  # a playable data URL
 
 
 class Scorer:
     def __init__(
-        self, data: Data = None, *, clip_model: str | None = None, images: Path | None = None, clips: Path | None = None
+        self,
+        data: Data = None,
+        *,
+        clip_model: str | None = None,
+        images: Path | None = None,
+        clips: Path | None = None,
+        board: str | None = None,
     ) -> None:
+        self.board = board
         self.sample = open_source("sample")
         self.source = open_source(data, images=images, clips=clips)
         self.sizes: dict[str, int] = {}
@@ -64,62 +95,35 @@ class Scorer:
 
     def text(self, task: str, upload: str | None, protocol: str = "standard", data_name: str | None = None) -> Scored:
         source = self.sources[data_name or self.data_name]
-        with uploads.inbox(self.hidden) as box:
-            file = box.take(upload, _MOST_MB[task])
-            return Scored(box.retold(TEXT_TASKS[task](file, source, protocol=protocol)), file.name, source)
-
-    def camera(
-        self,
-        generated: str | None,
-        original: str | None,
-        protocol: str = "standard",
-        pose_format: str | None = None,
-        reference_pose_format: str | None = None,
-        *,
-        with_videos: bool = True,
-    ) -> Scored:
-        with uploads.inbox(self.hidden) as box:
-            files = box.take_pair(generated, original)
-            return self.pair(files, box, protocol, pose_format, reference_pose_format, with_videos=with_videos)
+        with uploads.inbox(self.hidden) as box, uploads.turn(uploads.TEXT_TURNS):
+            file = box.take(upload, TEXT_LIMITS_MB[task])
+            return Scored(box.without_paths(TEXT_TASKS[task](file, source, protocol=protocol)), file.name, source)
 
     def pair(
         self,
         files: Mapping[str, Path],
         box: uploads.Inbox,
-        protocol: str,
-        pose_format: str | None = None,
-        reference_pose_format: str | None = None,
+        protocol: str = "standard",
+        pose_format: str = "",
+        original_format: str = "",
         *,
         with_videos: bool = True,
     ) -> Scored:
         """Score the "generated" file against the "original" one."""
 
-        def scoring() -> Result:
-            result = score_generation(
-                files["generated"],
-                files["original"],
-                protocol=protocol,
-                pose_format=pose_format,
-                reference_pose_format=reference_pose_format,
-                clip=self.clip_model is not None,
-                clip_model=self.clip_model,
-                workers=uploads.WORKERS,
-            )
+        def scoring(**options: Any) -> Result:
+            clip: dict[str, Any] = {"clip": self.clip_model is not None, "clip_model": self.clip_model}
+            result = score_generation(files["generated"], files["original"], protocol=protocol, **clip, **options)
             return result if self.clip_model else replace(result, omitted=result.omitted | {"clip_is": _NO_CLIP})
 
-        return scored_clips(files, box, scoring, pose_format, reference_pose_format, with_videos=with_videos)
+        return scored_clips(files, box, scoring, pose_format, original_format, with_videos=with_videos)
 
-    def aimed(self, upload: str | None, words: str, pose_format: str | None = None) -> Scored:
-        """Score a clip against a movement in words."""
+    def against_words(self, file: Path, box: uploads.Inbox, words: str, pose_format: str = "") -> Scored:
         read_target(uploads.typed(words, "movement"), "The movement")
-        with uploads.inbox() as box:
-            file = box.take(upload, uploads.MAX_VIDEO_MB)
-            scoring = partial(
-                score_generation, file, targets={file.name: words}, pose_format=pose_format, workers=uploads.WORKERS
-            )
-            return scored_clips({"generated": file}, box, scoring, pose_format)
+        scoring = partial(score_generation, file, targets={file.name: words})
+        return scored_clips({"generated": file}, box, scoring, pose_format)
 
-    def results(self, upload: str) -> list[Result]:
+    def results(self, upload: str | None) -> list[Result]:
         """Read a result, or the parts of a scorecard."""
         with uploads.inbox(self.hidden) as box:
             return read_results(box.take(upload, uploads.MAX_FILE_MB))
@@ -128,19 +132,61 @@ class Scorer:
 def scored_clips(
     files: Mapping[str, Path],
     box: uploads.Inbox,
-    scoring: Callable[[], Result],
-    pose_format: str | None = None,
-    reference_pose_format: str | None = None,
+    scoring: Callable[..., Result],
+    pose_format: str = "",
+    original_format: str = "",
     *,
     with_videos: bool = True,
 ) -> Scored:
-    """Check each role's file against the limits, and score them in their turn."""
-    formats = {"generated": pose_format, "original": reference_pose_format or pose_format}
+    """Check each role's file against the limits, and score them. Videos wait for their turn; pose files need none."""
+    formats = {"generated": pose_format or None, "original": original_format or pose_format or None}
     videos = uploads.checked_videos(files, box.folder, formats)
-    with uploads.video_turn(*videos.values()):
-        result = box.retold(scoring())
-        playable = {role: previews.playable(video) for role, video in videos.items() if with_videos}
-    return Scored(result, " against ".join(file.name for file in files.values()), videos=playable)
+    with uploads.turn(uploads.VIDEO_TURNS) if videos else nullcontext():
+        result = scoring(
+            pose_format=pose_format or None, reference_pose_format=original_format or None, workers=uploads.WORKERS
+        )
+        playable = {role: _playable(video) for role, video in videos.items() if with_videos}
+    return Scored(box.without_paths(result), " against ".join(file.name for file in files.values()), videos=playable)
+
+
+def shots_in(upload: str | None) -> list[ShotRow]:
+    with uploads.inbox() as box:
+        video = box.take_video(upload)
+        with uploads.turn(uploads.VIDEO_TURNS):
+            return find_shots(video, workers=uploads.WORKERS)
+
+
+def footage_of(video: Path) -> Footage:
+    with uploads.turn(uploads.VIDEO_TURNS):
+        shots = find_shots(video, workers=uploads.WORKERS)
+        with Measurer(uploads.WORKERS, None) as measurer:  # in other processes, so that other visitors are served
+            (path,) = measurer.paths({content_digest(video): video}, open_estimator()).values()
+        if isinstance(path, Failure):
+            raise path.error()
+        cuts = {*path.cuts, *(shot["start_frame"] for shot in shots[1:])}
+        return Footage(shots, path_chart({"reference": replace(path, cuts=tuple(sorted(cuts)))}), _playable(video))
+
+
+def _playable(video: Path) -> str:
+    """Give a clip as a data URL of small VP8, which Firefox decodes by itself; H.264 needs the system's decoder."""
+    import av
+
+    with av.open(content := io.BytesIO(), "w", "webm") as container:
+        options = {"deadline": "realtime", "cpu-used": "8", "crf": "16", "b": "700k", "g": "48"}
+        stream = container.add_stream("libvpx", Fraction(probe(video).fps).limit_denominator(1001), options=options)
+        assert isinstance(stream, av.VideoStream)
+        stream.codec_context.time_base, stamp = _TICK, -1
+        for frame in read_frames(video, max_side=_VIDEO_SIDE):
+            check_cancelled()
+            if stamp < 0:
+                stream.height, stream.width = (max(2, side // 2 * 2) for side in frame.pixels.shape[:2])
+            picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame.pixels), "rgb24")
+            # Each frame keeps its own time, so that a timeline fits a video of any frame rate.
+            stamp = max(stamp + 1, round(frame.time / _TICK))
+            picture.pts, picture.time_base = stamp, _TICK
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode(None))
+    return data_url(content.getvalue(), "video/webm")
 
 
 def _loaded_clip(name: str | None) -> str | None:

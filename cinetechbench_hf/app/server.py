@@ -26,6 +26,7 @@ from ..reporting.html import sorting_script, style_sheet
 from . import tabs, uploads, views
 from .scorer import Scorer
 from .visits import MAX_VISITS
+from .wiring import LANE_THREADS
 
 MAX_QUEUE = 64
 # Gradio's routes that hand out files or fetch addresses. The app needs none, so no upload can be read back.
@@ -33,9 +34,9 @@ _UNUSED_ROUTES = re.compile(r"/gradio_api/(?:file[=/]|proxy=|deep_link|process_r
 
 
 def serve_space() -> None:
-    """Serve as a Space, set up by its variables. It starts even if the benchmark cannot be reached, and says so."""
-    data, clip_model = (os.environ.get(f"CINETECHBENCH_{name}") or None for name in ("DATA", "CLIP_MODEL"))
-    scorer = Scorer(data, clip_model=clip_model)
+    """Serve as a Space, set up by its variables. It starts even if its data cannot be reached, and says so."""
+    data, clip_model, board = (os.getenv(f"CINETECHBENCH_{name}") or None for name in ("DATA", "CLIP_MODEL", "BOARD"))
+    scorer = Scorer(data, clip_model=clip_model, board=board)
     serve(partial(tabs.page, scorer), title=scorer.source.benchmark.title)
 
 
@@ -54,6 +55,7 @@ def serve(
                     quiet=True,
                     share=False,
                     max_file_size=uploads.MAX_VIDEO_MB * 2**20,
+                    max_threads=sum(LANE_THREADS.values()) + 8,
                     state_session_capacity=MAX_VISITS,
                     enable_monitoring=False,
                     run_history=False,
@@ -79,8 +81,8 @@ def serve(
 
 
 def _head() -> str:
-    """The style goes here too, since Gradio drops container queries from its `css`."""
-    style, script = ((views.TEMPLATES / name).read_text("utf-8") for name in ("app.css", "timeline.js"))
+    """Give the style and the scripts. The style goes here, since Gradio drops container queries from its `css`."""
+    style, script = ((views.TEMPLATES / name).read_text("utf-8") for name in ("app.css", "app.js"))
     return f"<style>{style_sheet()}{style}</style><script>{sorting_script()}{script}</script>"
 
 
@@ -106,7 +108,7 @@ def _only_uploads(app: ASGIApp, folder: Path) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") != "POST" or scope["path"].endswith("/gradio_api/upload"):
             return await app(scope, receive, send)
-        body = b""  # what we cannot read, Gradio must not read either
+        body = b""  # a body that cannot be checked is not passed on
         with suppress(ValueError, RecursionError, ClientDisconnect):
             body = json.dumps(json.loads(await Request(scope, receive).body(), object_hook=checked)).encode()
         unread: list[Message] = [{"type": "http.request", "body": body}]

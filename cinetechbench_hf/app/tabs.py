@@ -1,75 +1,36 @@
-"""The app's tabs and API endpoints: widgets and wiring, and no arithmetic."""
+"""The app's tabs and API endpoints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import gradio as gr
 
-from ..errors import CineTechBenchError
+from ..records import TASK_CONFIGS
 from ..reporting.views import VIEWS
-from . import examples, footage, uploads, views
-from .remedies import in_a_browser
-from .scorer import TEXT_TASKS, Scored, Scorer
-from .visits import TOKEN_SCRIPT, Visit, Visits
+from . import examples, uploads, views
+from .scorer import TEXT_LIMITS_MB, TEXT_TASKS, Scored, Scorer, footage_of, shots_in
+from .visits import Outcome, Visit
 from .wiring import (
-    UPLOAD_HEIGHT,
     Page,
-    benchmark_choice,
-    blank_on,
-    clip_file,
+    Pane,
+    clip_box,
     endpoint,
+    file_box,
+    hidden,
+    in_browser,
     markup,
+    nonce,
     on,
-    on_load,
     or_problem,
     output,
-    pose_format_choice,
+    pose_format_choices,
+    private,
     protocol_choice,
-    reference_pose_format_choice,
 )
 
-
-def page(scorer: Scorer) -> None:
-    token = gr.Textbox(visible=False)
-    shared = Page(scorer, Visits(), token, on_load(TOKEN_SCRIPT, token))
-    markup(views.header(scorer))
-    with gr.Tabs() as tabs:
-        with gr.Tab("Start", id="start"):
-            start_tab(shared, tabs)
-        with gr.Tab(VIEWS["qa"].title, id="qa"):
-            text_tab(shared, "qa")
-        with gr.Tab(VIEWS["description"].title, id="description"):
-            text_tab(shared, "description", typed_box)
-        with gr.Tab("Camera", id="generation"):
-            camera_tab(shared)
-        with gr.Tab("Compare", id="compare") as tab:
-            compare_tab(shared, tab)
-    markup(views.footer())
-    _endpoints(scorer)
-
-
-def _endpoints(scorer: Scorer) -> None:
-    """They have their own hidden inputs, so that the tabs can change and they do not."""
-
-    def of_text(task: str) -> Callable[[str | None], dict[str, Any]]:
-        return lambda file: scorer.text(task, file).result.to_dict()
-
-    def of_pair(generated: str | None, original: str | None) -> dict[str, Any]:
-        return scorer.camera(generated, original, with_videos=False).result.to_dict()
-
-    def of_video(video: str | None) -> dict[str, Any]:
-        return {"shots": footage.shots_in(video)}
-
-    with gr.Column(visible=False):
-        for task in TEXT_TASKS:
-            endpoint(f"score_{task}", of_text(task), [gr.File(label="file")], "text")
-        endpoint("score_generation", of_pair, [gr.File(label="generated"), gr.File(label="original")], "camera")
-        endpoint("shots", of_video, [gr.File(label="video")], "camera", "Returns a row for each shot.")
-
-
-_WAYS_IN = {
+_SHORTCUTS = {
     "qa": ("Score answers", "Can a model name the technique in a still or a clip, among several options?"),
     "description": ("Score descriptions", "Does it name the right techniques when it describes a shot freely?"),
     "generation": ("Look at a video", "How does the camera move in your video, and is that the movement you wanted?"),
@@ -77,210 +38,196 @@ _WAYS_IN = {
 }
 
 
-def start_tab(page: Page, tabs: gr.Tabs) -> None:
-    scorer = page.scorer
-    markup(views.introduction(scorer))
+def page(scorer: Scorer) -> None:
+    shared = Page()
+    markup("header", scorer)
+    with gr.Tabs() as tabs:
+        if scorer.board:
+            with gr.Tab("Leaderboard", id="board"):
+                table = markup("working", elem_id="board")
+                on(None, lambda: or_problem(views.leaderboard, scorer), None, table, "text")
+        with gr.Tab("Start", id="start"):
+            _start_tab(shared, scorer, tabs)
+        for task in TEXT_TASKS:
+            with gr.Tab(VIEWS[task].title, id=task) as tab:
+                _text_tab(shared, scorer, tab, task)
+        with gr.Tab("Camera", id="generation") as tab:
+            _camera_tab(shared, scorer, tab)
+        with gr.Tab("Compare", id="compare") as tab:
+            _compare_tab(shared, scorer, tab)
+    markup("footer", uploads)
+    _endpoints(scorer)
+
+
+def _endpoints(scorer: Scorer) -> None:
+    """They have their own hidden inputs, so that a change to the tabs does not change the API."""
+
+    def of_text(task: str) -> Callable[[str | None], dict[str, Any]]:
+        return lambda file: scorer.text(task, file).result.to_dict()
+
+    def of_pair(generated: str | None, original: str | None) -> dict[str, Any]:
+        with uploads.inbox() as box:
+            return scorer.pair(box.take_pair(generated, original), box, with_videos=False).result.to_dict()
+
+    with gr.Column(visible=False):
+        for task in TEXT_TASKS:
+            endpoint(f"score_{task}", of_text(task), [gr.File(label="file")], "text")
+        endpoint("score_generation", of_pair, [gr.File(label="generated"), gr.File(label="original")], "camera")
+        video = gr.File(label="video")
+        endpoint("shots", lambda video: {"shots": shots_in(video)}, [video], "camera", "Returns a row for each shot.")
+
+
+def _benchmark_choice(scorer: Scorer, task: str) -> gr.Radio:
+    names = [name for name, source in scorer.sources.items() if {*source.configs} & {*TASK_CONFIGS[task]}]
+    choices = list(dict.fromkeys([scorer.data_name, *names]))
+    return gr.Radio(choices, value=choices[0], label="Benchmark", scale=3, min_width=280, visible=len(choices) > 1)
+
+
+def _start_tab(page: Page, scorer: Scorer, tabs: gr.Tabs) -> None:
+    markup("introduction", scorer)
     example = gr.Button("Show me a result", variant="primary", elem_id="start-example")
-    answers, camera = output("start-answers", None), output("start-camera", None)
-    on(example.click, lambda: views.taster(examples.text(scorer, "qa")), None, answers, "text")
-    on(
-        example.click,
-        lambda: or_problem(lambda: views.taster(examples.camera(scorer, "reversed"))),
-        None,
-        camera,
-        "camera",
-    )
+    Pane(page, [], lambda: views.preview(examples.text(scorer, "qa")), [output("start-answers")], button=example)
+    Pane(page, [], lambda: views.preview(examples.camera(scorer, "reversed")), [output("start-camera")], button=example)
 
     with gr.Row(equal_height=True):
-        for tab, (label, question) in _WAYS_IN.items():
-            with gr.Column(min_width=150, elem_classes="way-in"):
-                on(gr.Button(label, size="md").click, lambda tab=tab: gr.Tabs(selected=tab), None, tabs, "light")
-                markup(views.note(question))
+        for tab, (label, question) in _SHORTCUTS.items():
+            with gr.Column(min_width=150, elem_classes="shortcut"):
+                on(gr.Button(label, size="md").click, partial(gr.Tabs, selected=tab), None, tabs)
+                markup("note", question)
 
-    markup(views.steps())
+    markup("steps")
     with gr.Row(elem_classes="controls"):
-        benchmark = benchmark_choice(scorer, "qa")
-        get = gr.Button("Get the questions", size="md")
-    files = output("questions", None)
-
-    def offer(name: str) -> str:
-        return or_problem(lambda: views.questions(scorer.sources[name], scorer))
-
-    on([get.click, benchmark.input], offer, benchmark, files, "text")
+        benchmark, get = _benchmark_choice(scorer, "qa"), gr.Button("Get the questions", size="md")
+    Pane(page, [benchmark], partial(views.questions, scorer), [output("questions")], button=get)
 
 
-def text_tab(page: Page, task: str, more: Callable[[], None] = lambda: None) -> None:
-    scorer = page.scorer
-    markup(views.file_help(scorer, task))
+def _text_tab(page: Page, scorer: Scorer, tab: gr.Tab, task: str) -> None:
+    markup("file_help", views.download("example file", f"sample-{task}.jsonl", examples.replies_file(scorer, task)))
     with gr.Row():
-        label = f"A model's {VIEWS[task].title.lower()}"
-        file = gr.File(label=label, height=UPLOAD_HEIGHT, min_width=280, elem_id=f"{task}-file")
+        file = file_box(task, f"A model's {VIEWS[task].title.lower()}", TEXT_LIMITS_MB[task])
         with gr.Column(min_width=280):
-            benchmark, protocol = benchmark_choice(scorer, task), protocol_choice()
+            benchmark, protocol = _benchmark_choice(scorer, task), protocol_choice()
     example = gr.Button("Try an example", size="md")
-    more()
-    shown, number = gr.State(), gr.State(0)
+    if task == "description":
+        with gr.Accordion("Or judge one typed description", open=False):
+            typed = gr.Textbox(examples.TYPED, label="Description", lines=3, max_lines=12)
+            judge = gr.Button("Judge", size="md")
+            Pane(page, [typed], views.judged, [output("typed-result")], button=judge)
     summary = output(f"{task}-result")
-    with gr.Column(visible=False) as browser:
+    with gr.Column(elem_classes="item-browser"):  # the style sheet hides it while it has no items
         with gr.Row():
             verdict = gr.Radio(list(views.FILTERS), value="All", label="Verdict", scale=2, min_width=280)
-            dimension = gr.Dropdown([views.ANY_DIMENSION], label="Dimension", filterable=False)
-        items = output(f"{task}-items")
+            dimension = gr.Dropdown(["All"], label="Dimension", filterable=False)
+        items, number = output(f"{task}-items"), gr.Number(0, precision=0, visible=False)
         with gr.Row():
             back, forward = (gr.Button(word, size="md", min_width=100) for word in ("Previous", "Next"))
-    outputs = [summary, items, browser, shown, number, verdict, dimension]
 
-    def showing(scored: Scored | None, message: str = "") -> list[Any]:
-        choices = gr.Dropdown([views.ANY_DIMENSION, *views.dimensions(scored)], value=views.ANY_DIMENSION)
-        pages = [views.summary(scored), views.items(scored)[0]] if scored else [message and views.problem(message), ""]
-        return [*pages, gr.Column(visible=bool(scored)), scored, 0, "All", choices]
+    def work(chosen: Any, data_name: str, protocol: str) -> Outcome:
+        upload = uploads.path_of(chosen, TEXT_LIMITS_MB[task])
+        return scorer.text(task, upload, protocol, data_name) if upload else ""
 
-    def score(token: str, scoring: Callable[[], Scored] | None) -> list[Any]:
-        visit = page.visits.of(token)
-        visit.latest.pop(task, None)
-        if scoring is None:
-            return showing(None)
-        try:
-            scored = scoring()
-            visit.latest[task] = scored = replace(scored, result=visit.keep([scored.result]).results[0])
-            return showing(scored)
-        except CineTechBenchError as error:
-            return showing(None, in_a_browser(error))
+    def draw(scored: Scored, verdict: str, dimension: str, number: int) -> list[str]:
+        return [views.summary(scored), views.items(scored, verdict, dimension, number)]
 
-    def from_file(token: str, upload: str | None, benchmark: str, protocol: str) -> list[Any]:
-        return score(token, partial(scorer.text, task, upload, protocol, benchmark) if upload else None)
+    def dimension_choices(token: str, revision: str) -> gr.Dropdown:
+        outcome = next((job.outcome for job in page.visits.of(token).jobs if job.revision == revision), None)
+        return gr.Dropdown(["All", *views.dimensions(outcome)]) if isinstance(outcome, Scored) else gr.skip()
 
-    def from_example(token: str, protocol: str) -> list[Any]:
-        return [*score(token, partial(examples.text, scorer, task, protocol)), None]
-
-    def restore(token: str) -> Any:
-        scored = page.visits.of(token).latest.get(task)
-        return showing(scored) if scored else gr.skip()
-
-    def turn(step: int, scored: Scored | None, at: int, verdict: str, dimension: str) -> tuple[str, int]:
-        return views.items(scored, verdict, dimension, at + step if step else 0) if scored else ("", 0)
-
-    changes = [file.upload, file.clear, benchmark.input, protocol.input]
-    on(changes, from_file, [page.token, file, benchmark, protocol], outputs, "text")
-    on(example.click, from_example, [page.token, protocol], [*outputs, file], "text")
-    on(page.loaded, restore, page.token, outputs, "light")
-    for triggers, step in (([verdict.input, dimension.input], 0), (back.click, -1), (forward.click, 1)):
-        on(triggers, partial(turn, step), [shown, number, verdict, dimension], [items, number], "light")
+    shown = {example: lambda _file, _data_name, protocol: examples.text(scorer, task, protocol)}
+    inputs, options = [file, benchmark, protocol], [verdict, dimension, number]
+    pane = Pane(page, inputs, work, [summary, items], draw, examples=shown, options=options, tab=tab)
+    on(summary.change, dimension_choices, [page.token, pane.revision], dimension)
+    in_browser(pane.revision.change, "() => ['All', 'All', 0]", None, options)
+    in_browser([verdict.input, dimension.input], "() => 0", None, number)
+    position = f"document.querySelector('#{task}-items .position').dataset"
+    in_browser(back.click, f"() => Number({position}.previous)", None, number)
+    in_browser(forward.click, f"() => Number({position}.next)", None, number)
 
 
-def typed_box() -> None:
-    with gr.Accordion("Or judge one typed description", open=False):
-        typed = gr.Textbox(examples.TYPED, label="Description", lines=3, max_lines=12)
-        judge = gr.Button("Judge", size="md")
-        verdicts = output("typed-result", None)
-    blank_on([typed.change], verdicts)
-    on(judge.click, lambda text: or_problem(lambda: views.judged(text)), typed, verdicts, "text")
-
-
-def camera_tab(page: Page) -> None:
-    scorer = page.scorer
-    markup(views.camera_help())
+def _camera_tab(page: Page, scorer: Scorer, tab: gr.Tab) -> None:
+    markup("camera_help")
     with gr.Row():
-        video = clip_file("generated", "Your video")
-        original = clip_file("original", "Its original (optional)")
+        files = [clip_box("generated", "Your video"), clip_box("original", "Its original (optional)")]
     with gr.Row(elem_classes="controls"):
-        target = gr.Textbox(
-            label="Or the movement that you wanted, in words",
-            placeholder="the camera slowly dollies in",
-            scale=4,
-            min_width=280,
-        )
+        label = "Or the movement that you wanted, in words"
+        target = gr.Textbox(label=label, placeholder="the camera slowly dollies in", scale=4, min_width=280)
         check = gr.Button("Check the movement", size="md", min_width=170)
     with gr.Accordion("Protocol and pose format", open=False), gr.Row():
-        protocol, forms = protocol_choice(), [pose_format_choice(), reference_pose_format_choice()]
-    with gr.Row():
-        alone = gr.Button("Example: shots", size="md", min_width=140)
-        pairs = {name: gr.Button(f"Example: {name}", size="md", min_width=140) for name in examples.GENERATORS}
-    summary = output("generation-result")
+        settings = [protocol_choice(), *pose_format_choices()]
 
-    def kept(token: str, scored: Scored) -> str:
-        return views.summary(replace(scored, result=page.visits.of(token).keep([scored.result]).results[0]))
-
-    def from_files(token: str, video: str | None, original: str | None, words: str, protocol: str, *chosen: str) -> str:
-        formats = [each or None for each in chosen]
+    def work(first: Any, second: Any, words: str, protocol: str, pose_format: str, original_format: str) -> Outcome:
+        video, original = (uploads.path_of(each, uploads.MAX_VIDEO_MB) for each in (first, second))
         if not video:
-            return views.note("Now upload your own video, to hold against this.") if original or words else ""
-        if original:
-            unused = views.note("The original is used in place of your words.") if words.strip() else ""
-            return or_problem(lambda: unused + kept(token, scorer.camera(video, original, protocol, *formats)))
-        if words.strip():
-            return or_problem(lambda: kept(token, scorer.aimed(video, words, formats[0])))
-        return or_problem(lambda: views.timeline(footage.look_at(video)))
+            return views.render("note", "Now upload your own video, to hold against this.") if original or words else ""
+        with uploads.inbox() as box:
+            if original:
+                scored = scorer.pair(box.take_pair(video, original), box, protocol, pose_format, original_format)
+                return replace(scored, note="The original is used in place of your words.") if words.strip() else scored
+            if words.strip():
+                return scorer.against_words(box.take(video, uploads.MAX_VIDEO_MB), box, words, pose_format)
+            return views.timeline(footage_of(box.take_video(video)))
 
-    def from_pair(generator: str, token: str, protocol: str) -> list[str | None]:
-        return [or_problem(lambda: kept(token, examples.camera(scorer, generator, protocol))), None, None]
+    def pair(generator: str, _first: Any, _second: Any, _words: str, protocol: str, *_formats: str) -> Outcome:
+        return examples.camera(scorer, generator, protocol)
 
-    def from_reel() -> list[str | None]:
-        return [or_problem(lambda: views.timeline(examples.reel())), None, None]
-
-    changes = [
-        video.upload,
-        video.clear,
-        original.upload,
-        original.clear,
-        protocol.input,
-        *(each.input for each in forms),
-    ]
-    inputs, outputs = [page.token, video, original, target, protocol, *forms], [summary, video, original]
-    blank_on([*changes, target.change], summary)
-    on([*changes, target.submit, check.click], from_files, inputs, summary, "camera")
-    on(alone.click, from_reel, None, outputs, "camera")
-    for generator, button in pairs.items():
-        on(button.click, partial(from_pair, generator), [page.token, protocol], outputs, "camera")
-
-
-def compare_tab(page: Page, tab: gr.Tab) -> None:
-    markup(views.compare_help())
+    works: dict[str, Callable[..., Outcome]] = {"shots": lambda *_: views.timeline(examples.reel())}
+    works |= {generator: partial(pair, generator) for generator in examples.GENERATORS}
     with gr.Row():
-        files = gr.File(
-            label="Results or scorecards",
-            file_count="multiple",
-            height=UPLOAD_HEIGHT,
-            min_width=280,
-            elem_id="compare-file",
-        )
+        shown = {gr.Button(f"Example: {name}", size="md", min_width=140): call for name, call in works.items()}
+    Pane(page, [*files, target, *settings], work, [output("generation-result")], button=check, examples=shown, tab=tab)
+
+
+def _compare_tab(page: Page, scorer: Scorer, tab: gr.Tab) -> None:
+    """Its buttons change the store and draw nothing. One listener draws the store, after each change."""
+    markup("compare_help", uploads)
+    with gr.Row():
+        files = file_box("compare", "Results or scorecards", uploads.MAX_FILE_MB, many=True)
         with gr.Column(min_width=280):
-            example = gr.Button("Try an example", size="md")
-            clear = gr.Button("Start again", size="md")
+            example, clear = gr.Button("Try an example", size="md"), gr.Button("Start again", size="md")
     with gr.Row(visible=False, elem_classes="controls") as editor:
-        chosen = gr.Dropdown([], label="Result", filterable=False, scale=3, min_width=260)
+        chosen = gr.Dropdown([], value=None, label="Result", filterable=False, scale=3, min_width=260)
         name = gr.Textbox(label="New name", scale=2, min_width=160)
         rename, remove = (gr.Button(word, size="md", min_width=90) for word in ("Rename", "Remove"))
-    table = output("compare-result")
+    with gr.Column(elem_id="compare-result"):
+        problems, table = output("compare-problems"), output("compare-table")
+    changed, confirmed, drawn_keys = hidden(), hidden(), gr.State([])
 
-    def after(change: Callable[..., object], token: str, key: str | None, *entered: Any) -> list[Any]:
-        """Make a change, show all that is kept, and empty the boxes that the change read."""
-        visit, message = page.visits.of(token), ""
-        try:
-            change(visit, key, *entered)
-        except CineTechBenchError as error:
-            message = views.problem(in_a_browser(error))
-        kept = visit.kept
-        choices = gr.Dropdown([(each.label, each.key) for each in kept], value=kept[-1].key if kept else None)
-        listing = message + or_problem(lambda: views.comparison(kept))
-        return [listing, gr.Row(visible=bool(kept)), choices, *[None] * len(entered)]
+    def add_file(visit: Visit, file: Any) -> None:
+        uploads.check_room(len(visit.kept) + 1)
+        visit.keep(scorer.results(uploads.path_of([file], uploads.MAX_FILE_MB)))
 
-    def add_files(visit: Visit, _: object, uploaded: Sequence[str] | None) -> None:
-        uploads.check_room(len(visit.kept) + len(uploaded or ()))
-        for results in [page.scorer.results(file) for file in uploaded or ()]:
+    def add_examples(visit: Visit) -> None:
+        for results in examples.rivals(scorer):
             visit.keep(results)
 
-    def add_examples(visit: Visit, _: object) -> None:
-        for results in examples.rivals(page.scorer):
-            visit.keep(results)
+    def change(action: Callable[..., None], token: str, *values: Any) -> tuple[Outcome, str]:
+        return or_problem(lambda: action(page.visits.of(token), *values) or ""), nonce()
 
-    changes: list[tuple[Any, Callable[..., object], list[Any]]] = [
-        (tab.select, lambda *_: None, []),
-        (files.upload, add_files, [files]),
+    def add_files(token: str, given: Any) -> tuple[str, str]:
+        return "".join(str(change(add_file, token, file)[0]) for file in given or ()), nonce()
+
+    def draw(token: str, key: str | None) -> tuple[Any, ...]:
+        kept = page.visits.of(token).kept
+        keys, choices = [each.key for each in kept], [(each.label, each.key) for each in kept]
+        listed = gr.Dropdown(choices) if key is None or key in keys else gr.Dropdown(choices, value=None)
+        return or_problem(views.comparison, kept), gr.Row(visible=bool(kept)), listed, keys
+
+    def await_jobs(token: str, keys: list[str]) -> Any:
+        """Draw again when work that was started in another tab is done."""
+        visit = page.visits.of(token)
+        for job in visit.jobs:
+            job.done.wait()
+        return gr.skip() if keys == [each.key for each in visit.kept] else nonce()
+
+    question = "Delete all your results, in every tab? This cannot be undone."
+    in_browser(clear.click, f"last => confirm('{question}') ? randomId() : last", confirmed, confirmed)
+    on(files.upload, add_files, [page.token, files], [problems, changed], "text", trigger_mode="multiple")
+    for triggers, action, inputs in (
         (example.click, add_examples, []),
-        ([rename.click, name.submit], Visit.rename, [name]),
-        (remove.click, Visit.remove, []),
-        (clear.click, lambda visit, _: visit.forget(), []),
-    ]
-    for triggers, change, boxes in changes:
-        on(triggers, partial(after, change), [page.token, chosen, *boxes], [table, editor, chosen, *boxes], "text")
+        ([rename.click, name.submit], Visit.rename, [chosen, name]),
+        (remove.click, Visit.remove, [chosen]),
+        (confirmed.change, Visit.remove_all, []),
+    ):
+        on(triggers, partial(change, action), [page.token, *inputs], [problems, changed], "text", trigger_mode="once")
+    drawing = on([tab.select, changed.change], draw, [page.token, chosen], [table, editor, chosen, drawn_keys], "text")
+    drawing.then(await_jobs, [page.token, drawn_keys], changed, **private("camera"))

@@ -1,22 +1,24 @@
-"""What a visitor may upload, and keeping the server's paths out of what they are told."""
+"""What a visitor may upload, and what they are told: no path of the server, and no option of the command."""
 
 import os
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from ..errors import CineTechBenchError, InputError, shorten
+from ..errors import CineTechBenchError, InputError, WrongTaskError, shorten
 from ..formats.poses import read_poses
 from ..locations import SAMPLE
 from ..media.clips import to_clip
 from ..media.video import probe
-from ..notices import code_of, with_code
+from ..notices import Notice, code_of, with_code
+from ..reporting.views import VIEWS
 from ..results import Result
-from .remedies import in_a_browser
+from ..workers.pools import check_cancelled
 
 MAX_VIDEO_MB = 100
 MAX_FILE_MB = 25  # replies, poses and results
@@ -31,8 +33,32 @@ KEPT_HOURS = 24  # for results
 WORKERS = 2  # processes for one request's videos
 NO_UPLOAD = ".not-an-upload"  # the name that the server puts in the place of a path or an address
 
-_VIDEO_TURNS = threading.Semaphore(2)  # so that one long video holds up no other, and many do not swamp the machine
+# More than one, so that a long request holds up no other; few, so that many requests do not swamp the machine.
+VIDEO_TURNS, TEXT_TURNS = threading.Semaphore(2), threading.Semaphore(4)
 _SMALLER = "Upload a shorter or smaller one."
+_CONTROLS = {"pose_format": "Pose format", "reference_pose_format": "Original's pose format", "protocol": "Protocol"}
+# What a visitor can do in place of an option that the app does not offer.
+_ALTERNATIVES = {
+    "column": "Name the column of the model's replies 'prediction', and upload the file again.",
+    "config": "Check them against the file to fill in, which the Start tab offers for each benchmark.",
+    "out": "Upload a “Result (JSON)” from another tab, or a scorecard. Files of replies go in their own tabs.",
+    "data": "Check which benchmark is chosen, or try again later. The examples, Camera and Compare need none.",
+}
+# A warning is stored as text, so it is replaced by its code.
+_FOR_WARNINGS = {
+    "many_unread": "Many replies are unread; the most that they could give stands under the score. Ask the model for "
+    "the letter alone, or write each choice into the file.",
+    "monst3r_stopped_early": "A path ends where MonST3R stops by default, so it may cover only the start of its clip. "
+    "Upload the video itself, or poses of all its frames.",
+    "other_answers": "In some rows, the file's own `answer` is not the right answer here. The replies may be to "
+    "another version of the questions; if so, this score is wrong.",
+    "poses_of_another_video": "Some poses were saved from another video than the one beside them, and were scored in "
+    "its place.",
+    "read_as_told": "The poses were read as world to camera, as “Pose format” says, though such files are usually not.",
+    "unreadable": "Some descriptions are not in English, or hold only reasoning, so the offline judge cannot read "
+    "them. Translate them, and upload the file again.",
+    "unused_option": "A setting such as “Pose format” was not applied, since these files leave nothing for it to do.",
+}
 
 
 class Inbox:
@@ -42,7 +68,7 @@ class Inbox:
         self.folder = folder
         self._hidden = {f"{folder}{os.sep}": "", f"{SAMPLE}{os.sep}": "sample/", **hidden}
 
-    def take(self, upload: str | None, most_mb: int, role: str = "") -> Path:
+    def take(self, upload: str | None, limit_mb: int, role: str = "") -> Path:
         if not upload:
             raise InputError(f"Upload {f'the {role} clip' if role else 'a file'} first.")
         name = Path(upload).name
@@ -52,7 +78,7 @@ class Inbox:
             size = Path(upload).stat().st_size
             if not size:
                 raise InputError(f"{shorten(name)} is empty.")
-            _check_size(name, size, most_mb)
+            _check_size(name, size, limit_mb)
             (self.folder / role).mkdir(exist_ok=True)
             return shutil.copyfile(upload, self.folder / role / name)
         except OSError:
@@ -71,16 +97,15 @@ class Inbox:
         _check_video(file)
         return file
 
-    def retold(self, result: Result) -> Result:
-        """Give a result whose messages name no folder of the server."""
+    def without_paths(self, result: Result) -> Result:
         return replace(
             result,
-            warnings=[with_code(code_of(warning), self.told(warning)) for warning in result.warnings],
-            omitted={metric: self.told(reason) for metric, reason in result.omitted.items()},
-            items=[item | {"error": self.told(item["error"])} if "error" in item else item for item in result.items],
+            warnings=[with_code(code_of(warning), self.hide_paths(warning)) for warning in result.warnings],
+            omitted={metric: self.hide_paths(reason) for metric, reason in result.omitted.items()},
+            items=[row | {"error": self.hide_paths(row["error"])} if "error" in row else row for row in result.items],
         )
 
-    def told(self, message: str) -> str:
+    def hide_paths(self, message: str) -> str:
         for secret, shown in self._hidden.items():
             message = message.replace(secret, shown)
         return message
@@ -94,7 +119,18 @@ def inbox(hidden: Mapping[str, str] | None = None) -> Iterator[Inbox]:
         try:
             yield box
         except CineTechBenchError as error:
-            raise InputError(box.told(in_a_browser(error))) from None
+            raise InputError(box.hide_paths(for_visitor(error))) from None
+
+
+def path_of(chosen: Any, limit_mb: int) -> str | None:
+    """Give the path of the file in a `file_box`. Of a file over the limit, the browser sends only the name and size."""
+    if not chosen:
+        return None
+    name, size, path = (chosen[0].get(key) for key in ("name", "size", "path"))
+    _check_size(name, size, limit_mb)
+    if not isinstance(path, str):  # the server has checked that any such string is the path of an upload
+        raise InputError(f"{shorten(name)} did not arrive. Upload it again.")
+    return path
 
 
 def typed(text: str | None, what: str) -> str:
@@ -110,14 +146,20 @@ def check_room(results: int) -> None:
         raise InputError(f"This app compares at most {MAX_RESULTS} results or scorecards. Remove some, or add fewer.")
 
 
-def video_turn(*videos: Path) -> AbstractContextManager[object]:
-    """Wait for a turn at the slow work. Pose files need none."""
-    return _VIDEO_TURNS if videos else nullcontext()
+@contextmanager
+def turn(turns: threading.Semaphore) -> Iterator[None]:
+    """Wait for a turn at slow work, unless the job is cancelled meanwhile."""
+    while not turns.acquire(timeout=0.2):
+        check_cancelled()
+    try:
+        yield
+    finally:
+        turns.release()
 
 
-def _check_size(name: str, size: int, most_mb: int) -> None:
-    if size > most_mb * 2**20:
-        raise InputError(f"{shorten(name)} is larger than this app's limit of {most_mb} MB. {_SMALLER}")
+def _check_size(name: str, size: int, limit_mb: int) -> None:
+    if size > limit_mb * 2**20:
+        raise InputError(f"{shorten(name)} is larger than this app's limit of {limit_mb} MB. {_SMALLER}")
 
 
 def checked_videos(files: Mapping[str, Path], scratch: Path, pose_formats: Mapping[str, str | None]) -> dict[str, Path]:
@@ -141,3 +183,26 @@ def _check_video(path: Path) -> None:
         )
     if video.width * video.height > MAX_PIXELS:
         raise InputError(f"{path} is {video.width}×{video.height}, and this app takes at most 4K. {_SMALLER}")
+
+
+def for_visitor(error: CineTechBenchError) -> str:
+    """Word an error's remedy for the app's controls."""
+    if isinstance(error, WrongTaskError):
+        return f"{error.finding} Score this file in the {VIEWS[error.task].title} tab."
+    if all(option in _CONTROLS for option in error.options):
+        return error.message(_as_control)
+    alternative = next((text for option, text in _ALTERNATIVES.items() if option in error.options), "")
+    return f"{error.finding} {alternative}".rstrip()
+
+
+def _as_control(option: str, value: str | None) -> str:
+    return f"“{_CONTROLS[option]}” {value or ''}".rstrip()
+
+
+def reworded(result: Result) -> Result:
+    """For showing only: the result that is downloaded stays the command's own."""
+    warnings = (
+        Notice(code, _FOR_WARNINGS[code]) if (code := code_of(each) or "") in _FOR_WARNINGS else each
+        for each in result.warnings
+    )
+    return replace(result, warnings=list(dict.fromkeys(warnings)))

@@ -1,137 +1,108 @@
-"""The HTML that the app shows, made from the report's own templates."""
+"""The HTML that the app shows, made from the report's templates.
 
-import json
+Pictures, videos and downloads are data URLs inside the page, so that the server keeps and serves no file.
+Reports are made without frames, which would be read from the server's disk.
+"""
+
 import math
 import re
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..benchmark import BENCHMARKS
-from ..benchmark.sources import Source
+from PIL import Image
+
 from ..errors import InputError, inert
 from ..hub.cards import card_metadata
 from ..judges.lexicon import find_labels
+from ..media.pictures import encode, still_picture
+from ..media.video import sample_frames
 from ..metric_specs import chief_metric
 from ..records import CONFIG_SPECS, TASK_CONFIGS
 from ..reporting import figures
+from ..reporting.board import open_board
 from ..reporting.html import data_url, environment, report_page
 from ..reporting.paper import PaperTable, authors_tables, paper_tables
-from ..reporting.ranking import Ranking, rankings
+from ..reporting.paper import summary as across_benchmarks
+from ..reporting.ranking import rankings
 from ..reporting.report import report_text
 from ..reporting.views import ABSENT, BAD, GOOD, ItemView, marked_spans, view_of
 from ..results import Result
 from ..taxonomy import DIMENSIONS
-from . import examples, previews, uploads
-from .footage import Footage
-from .questions import files_of
-from .remedies import reworded
-from .scorer import Scored, Scorer
+from . import examples, uploads
+from .scorer import Footage, Scored, Scorer
+from .uploads import reworded
 from .visits import Kept, digest
 
 Download = tuple[str, str, str]  # a label, a file's name and a data URL
 
 TEMPLATES = Path(__file__).with_name("templates")
 FILTERS = {"All": None, "Wrong": BAD, "Not answered": ABSENT, "Correct": GOOD}
-ANY_DIMENSION = "All"
-PAGE_SIZE = 8
+_PAGE_ITEMS = 8
+_PICTURE_SIDE = 440
+_BOARD_SECONDS = 300  # how long a board is shown before it is read again
 _DRAWING = threading.Lock()  # Matplotlib's style and fonts are shared by all figures
-# Gradio's HTML component has template languages of its own, for which a visitor's text must hold nothing.
-_INERT = {ord(char): f"&#{ord(char)};" for char in "${}`"}
+# These characters are special in the template languages of Gradio's HTML component.
+_ESCAPED = {ord(char): f"&#{ord(char)};" for char in "${}`"}
 
 
-def _render(macro: str, *arguments: Any) -> str:
+def render(macro: str, *arguments: Any) -> str:
     html = str(getattr(environment(TEMPLATES).get_template("views.html").module, macro)(*arguments))
-    return f'<div class="ctb">{inert(html).translate(_INERT)}</div>'
+    return f'<div class="ctb">{inert(html).translate(_ESCAPED)}</div>'
 
 
-def _download(label: str, name: str, text: str | bytes) -> Download:
+def download(label: str, name: str, text: str | bytes) -> Download:
     content = text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
     return label, name, data_url(content, "application/octet-stream")
 
 
-def header(scorer: Scorer) -> str:
-    kind = scorer.source.kind_of(scorer.sizes) if scorer.sizes else None
-    return _render("header", scorer.source.benchmark.title, kind, scorer.data_name, scorer.sizes, list(scorer.problems))
-
-
-def introduction(scorer: Scorer) -> str:
-    own = scorer.source.benchmark
-    return _render("introduction", own, [each for each in BENCHMARKS if each is not own and each.credit])
-
-
-def steps() -> str:
-    return _render("steps")
-
-
-def camera_help() -> str:
-    return _render("camera_help")
-
-
-def compare_help() -> str:
-    return _render("compare_help", uploads)
-
-
-def questions(source: Source, scorer: Scorer) -> str:
+def questions(scorer: Scorer, data_name: str) -> str:
+    source = scorer.sources[data_name]
     with uploads.inbox(scorer.hidden):
-        if source.from_upstream:
-            return _render("withheld", source.benchmark)
-        return _render("offered", [_download(*file) for file in files_of(source)])
+        return render("questions", source, [download(*file) for file in examples.question_files(source)])
 
 
-def footer() -> str:
-    return _render("footer", uploads)
+def leaderboard(scorer: Scorer) -> str:
+    with uploads.inbox(scorer.hidden) as box:
+        return box.hide_paths(_leaderboard(scorer, time.monotonic() // _BOARD_SECONDS))
 
 
-def file_help(scorer: Scorer, task: str) -> str:
-    example = _download("example file", f"sample-{task}.jsonl", examples.predictions_file(scorer.sample, task))
-    return _render("file_help", example)
-
-
-def note(words: str) -> str:
-    return _render("note", words)
-
-
-def problem(message: str) -> str:
-    return _render("problem", message)
+@lru_cache(maxsize=1)
+def _leaderboard(scorer: Scorer, period: float) -> str:
+    return render("leaderboard", open_board(str(scorer.board), scorer.source))
 
 
 def _is_of_videos(result: Result) -> bool:
     return CONFIG_SPECS[TASK_CONFIGS[result.task][0]].truth == "video"
 
 
-def _report(ranked: Sequence[Ranking]) -> str:
-    return report_page(ranked, frames=False)  # no file of the server's goes to a visitor
-
-
 def summary(scored: Scored) -> str:
     result, shown = scored.result, reworded(scored.result)
     stem = "-".join([*re.findall(r"\w+", result.model[:60]), result.task, digest([result.to_json()])])
     downloads = [
-        _download("Result (JSON)", f"{stem}.json", result.to_json() + "\n"),
-        _download("Report (HTML)", f"{stem}.html", _report(rankings([shown]))),
-        _download("Model-card metadata", f"{stem}.yaml", card_metadata([result]).strip("-\n") + "\n"),
+        download("Result (JSON)", f"{stem}.json", result.to_json() + "\n"),
+        download("Report (HTML)", f"{stem}.html", report_page(rankings([shown]), frames=False)),
+        download("Model-card metadata", f"{stem}.yaml", card_metadata([result]).strip("-\n") + "\n"),
     ]
-    return _clips(scored, downloads) if _is_of_videos(result) else _render("summary", shown, scored.origin, downloads)
+    return _clips(scored, downloads) if _is_of_videos(result) else render("summary", shown, scored.origin, downloads)
 
 
-def taster(scored: Scored) -> str:
+def preview(scored: Scored) -> str:
     """Show a result briefly, for the first screen."""
     if _is_of_videos(scored.result):
-        return _render("camera_taster") + _clips(scored, [])
-    return _render("taster", scored.result, _pictured(scored, view_of(scored.result).items()[:2]))
+        return render("camera_preview") + _clips(scored, [])
+    shown = [(view, _picture_of(scored, view)) for view in view_of(scored.result).items()[:2]]
+    return render("preview", scored.result, shown)
 
 
 def timeline(footage: Footage) -> str:
-    rows = "".join(json.dumps(shot) + "\n" for shot in footage.shots)
-    return _render("timeline", footage, [_download("Shots (JSON Lines)", f"shots-{digest([rows])}.jsonl", rows)])
-
-
-def widget_header(name: str, words: str) -> str:
-    return _render("widget_header", name, words)
+    rows = examples.json_lines(footage.shots)
+    return render("timeline", footage, [download("Shots (JSON Lines)", f"shots-{digest([rows])}.jsonl", rows)])
 
 
 def one_item(scored: Scored) -> str:
@@ -139,34 +110,54 @@ def one_item(scored: Scored) -> str:
         return _clips(scored, [])
     # One item has no interval or baseline worth showing.
     result = replace(reworded(scored.result), intervals={}, baselines={})
-    return _render("one_item", result, replace(view_of(result).items()[0], id=""))
+    return render("one_item", result, replace(view_of(result).items()[0], id=""))
 
 
 def _clips(scored: Scored, downloads: Sequence[Download]) -> str:
     view = view_of(scored.result).items()[0]
-    return _render("camera", reworded(scored.result), scored.origin, downloads, scored.videos, view)
+    return render("camera", reworded(scored.result), scored.origin, downloads, scored.videos, view, scored.note)
 
 
-def dimensions(scored: Scored | None) -> list[str]:
-    views = view_of(scored.result).items() if scored else []
+def dimensions(scored: Scored) -> list[str]:
+    views = view_of(scored.result).items()
     return list(dict.fromkeys(finding.dimension for view in views for finding in view.findings))
 
 
-def items(scored: Scored, shown: str = "All", dimension: str = ANY_DIMENSION, page: int = 0) -> tuple[str, int]:
-    """Give one page of the items that pass the filters, and the page's number once it is within range."""
+def items(scored: Scored, verdict: str, dimension: str, page: int) -> str:
+    """Give one page of the items that pass the filters."""
     views = [
         view
         for view in view_of(scored.result).items()
-        if any(FILTERS[shown] in (None, f.tone) and dimension in (ANY_DIMENSION, f.dimension) for f in view.findings)
+        if any(FILTERS[verdict] in (None, f.tone) and dimension in ("All", f.dimension) for f in view.findings)
     ]
-    page = max(0, min(page, math.ceil(len(views) / PAGE_SIZE) - 1))
-    start = page * PAGE_SIZE
-    return _render("items", _pictured(scored, views[start : start + PAGE_SIZE]), start, len(views)), page
+    last = max(0, math.ceil(len(views) / _PAGE_ITEMS) - 1)
+    page = max(0, min(page, last))
+    start = page * _PAGE_ITEMS
+    shown = [(view, _picture_of(scored, view)) for view in views[start : start + _PAGE_ITEMS]]
+    return render("items", shown, start, len(views), max(page - 1, 0), min(page + 1, last))
 
 
-def _pictured(scored: Scored, views: Sequence[ItemView]) -> list[tuple[ItemView, str | None]]:
-    source = scored.source
-    return [(view, previews.item_picture(source, view.config, view.id) if source else None) for view in views]
+def _picture_of(scored: Scored, view: ItemView) -> str | None:
+    """Give an item's still, or three frames of its clip. The data may have no media, or damaged media."""
+    if source := scored.source:
+        item = next((each for each in source.items(view.config) if each.id == view.id), None)
+        with suppress(InputError):
+            if item and (file := source.media(item)):
+                return _picture(file, item.is_clip)
+    return None
+
+
+@lru_cache(maxsize=512)
+def _picture(file: Path, is_clip: bool) -> str:
+    if not is_clip:
+        return encode(still_picture(file, _PICTURE_SIDE).image(), "JPEG").data_url()
+    first, middle, last = (Image.fromarray(frame.pixels) for frame in sample_frames(file, 3, max_side=_PICTURE_SIDE))
+    width, height = max(first.width // 2, 1), max(first.height // 2, 1)
+    sheet = Image.new("RGB", (first.width, first.height + height + 4), "white")
+    sheet.paste(first)
+    for place, frame in enumerate((middle, last)):
+        sheet.paste(frame.resize((width, height)), (place * (width + 4), first.height + 4))
+    return encode(sheet, "JPEG").data_url()
 
 
 def judged(text: str | None) -> str:
@@ -177,25 +168,26 @@ def judged(text: str | None) -> str:
         for dimension, verdict in verdicts.items()
         for each in verdict.evidence
     ]
-    return _render("judged", marked_spans(text, evidence, most=uploads.MAX_TYPED_CHARS), verdicts)
+    return render("judged", marked_spans(text, evidence, most=uploads.MAX_TYPED_CHARS), verdicts)
 
 
 def comparison(kept: Sequence[Kept]) -> str:
     if not kept:
         return ""
     results = [reworded(result) for each in kept for result in each.results]
-    ranked, tabled = rankings(results), [*paper_tables(results), *authors_tables(results)]
+    ranked, overview = rankings(results), across_benchmarks(results)
+    tables = [*paper_tables(results), *authors_tables(results)]
     stem = f"comparison-{digest(each.key + each.name for each in kept)}"
     downloads = [
-        _download("Report (HTML)", f"{stem}.html", _report(ranked)),
-        _download("Markdown", f"{stem}.md", report_text(".md", ranked)),
-        _download("CSV", f"{stem}.csv", report_text(".csv", ranked)),
-        _download("LaTeX", f"{stem}.tex", report_text(".tex", ranked)),
-        _download("Paper's table (LaTeX)", f"{stem}-paper.tex", report_text(".tex", tables=tabled)),
+        download("Report (HTML)", f"{stem}.html", report_page(ranked, summary=overview, frames=False)),
+        download("Markdown", f"{stem}.md", report_text(".md", ranked, summary=overview)),
+        download("CSV", f"{stem}.csv", report_text(".csv", ranked)),
+        download("LaTeX", f"{stem}.tex", report_text(".tex", ranked, summary=overview)),
+        download("Paper's table (LaTeX)", f"{stem}-paper.tex", report_text(".tex", tables=tables)),
     ]
     scorecards = [(each, _headlines(each.results)) for each in kept if len(each.results) > 1]
-    radars = [(board.title, radar) for board in tabled if not board.by_metric and (radar := _radar(board))]
-    return _render("comparison", ranked, downloads, scorecards, radars, tabled)
+    radars = [(table.title, radar) for table in tables if not table.by_metric and (radar := _radar(table))]
+    return render("comparison", ranked, overview, downloads, scorecards, radars, tables)
 
 
 def _headlines(results: Sequence[Result]) -> list[tuple[str, Result, str]]:
@@ -208,8 +200,8 @@ def _headlines(results: Sequence[Result]) -> list[tuple[str, Result, str]]:
     ]
 
 
-def _radar(board: PaperTable) -> str | None:
+def _radar(table: PaperTable) -> str | None:
     with _DRAWING, uploads.inbox() as box, suppress(InputError):  # with too few dimensions, or too many models
-        figures.save_figure(board, box.folder / "radar.svg", "radar")
+        figures.save_figure(table, box.folder / "radar.svg", "radar")
         return data_url((box.folder / "radar.svg").read_bytes(), "image/svg+xml")
     return None

@@ -22,18 +22,8 @@ from ..taxonomy import DIMENSIONS, LABELS
 from . import examples, uploads, views
 from .scorer import Scored, scored_clips
 from .server import serve
-from .wiring import (
-    blank_on,
-    clip_file,
-    endpoint,
-    markup,
-    on,
-    or_problem,
-    output,
-    pose_format_choice,
-    protocol_choice,
-    reference_pose_format_choice,
-)
+from .visits import Outcome
+from .wiring import Page, Pane, clip_box, endpoint, markup, output, pose_format_choices, protocol_choice
 
 _ABOUT = {
     "cine_accuracy": "Reads the choice from a model's reply to a multiple-choice question, and marks it.",
@@ -47,34 +37,23 @@ def serve_widget(metric_name: str) -> None:
     """Serve one metric's page, with the API endpoint /compute."""
     metric_path(metric_name)  # refuses an unknown name
     pages = {"cine_accuracy": _answer_page, "cap_f1": _description_page, "cam_traj_error": _path_page}
-    body = pages.get(metric_name) or partial(_likeness_page, *_clip_model())
+    body = pages.get(metric_name) or partial(_clip_is_page, *_clip_model())
 
     def page() -> None:
-        markup(views.widget_header(metric_name, _ABOUT[metric_name]))
+        markup("widget_header", metric_name, _ABOUT[metric_name])
         body()
 
     serve(page, title=metric_name)
 
 
-def _controls(
-    scoring: Callable[..., Scored],
-    inputs: Sequence[Any],
-    example: Callable[..., Scored] | None = None,
-    page_only: Sequence[Any] = (),
-) -> None:
-    """Add the buttons, the result and the endpoint. `example` takes the inputs after the two files."""
-    lane = "camera" if example else "text"
+def _pane(work: Callable[..., Outcome], inputs: Sequence[Any], example: Callable[..., Scored] | None = None) -> None:
     with gr.Row():
-        calls = [(gr.Button("Compute", variant="primary", size="md"), scoring, [*inputs, *page_only])]
-        calls += [(gr.Button("Try an example", size="md"), example, [*inputs[2:]])] if example else []
-    result = output("result")
+        button = gr.Button("Compute", variant="primary", size="md")
+        shown = {gr.Button("Try an example", size="md"): example} if example else None
+    Pane(Page(), inputs, work, [output("result")], lambda one: [views.one_item(one)], button=button, examples=shown)
 
-    def shown(call: Callable[..., Scored], *values: Any) -> str:
-        return or_problem(lambda: views.one_item(call(*values)))
 
-    for button, call, given in calls:
-        on(button.click, partial(shown, call), given, result, lane)
-    blank_on([each.change for each in (*inputs, *page_only)], result)
+def _compute_endpoint(scoring: Callable[..., Scored], inputs: Sequence[Any], lane: str) -> None:
     endpoint("compute", wraps(scoring)(lambda *values: scoring(*values).result.to_dict()), inputs, lane)
 
 
@@ -94,7 +73,9 @@ def _answer_page() -> None:
         answer = gr.Textbox("C", label="The right letter")
         dimension = gr.Dropdown(DIMENSIONS, label="Dimension", filterable=False)
         protocol = protocol_choice()
-    _controls(scoring, [reply, options, answer, dimension, protocol])
+    inputs = [reply, options, answer, dimension, protocol]
+    _pane(scoring, inputs)
+    _compute_endpoint(scoring, inputs, "text")
 
 
 def _description_page() -> None:
@@ -112,43 +93,57 @@ def _description_page() -> None:
         labels = gr.Textbox(given, label="True labels, one a line", lines=5)
     with gr.Accordion("All the labels", open=False):
         for dimension, known in LABELS.items():
-            markup(views.note(f"{dimension}: {', '.join(known)}"))
-    _controls(scoring, [description, labels, protocol_choice()])
+            markup("note", f"{dimension}: {', '.join(known)}")
+    inputs = [description, labels, protocol_choice()]
+    _pane(scoring, inputs)
+    _compute_endpoint(scoring, inputs, "text")
 
 
-def _clip_files(kinds: str) -> list[gr.File]:
-    with gr.Row():
-        return [clip_file(role, f"{role.capitalize()} {kinds}") for role in ("generated", "original")]
-
-
-def _clips(files: Mapping[str, Path], box: uploads.Inbox, **options: Any) -> Scored:
-    def scoring() -> Result:
+def _score_clips(files: Mapping[str, Path], box: uploads.Inbox, *formats: str, **options: Any) -> Scored:
+    def scoring(**more: Any) -> Result:
         made, original = (
             [generation.check_clip(file, f"The {role} file", needs_video="clip_model" in options)]
             for role, file in files.items()
         )
-        return generation.score_rows(made, original, workers=uploads.WORKERS, **options)
+        return generation.score_rows(made, original, **options, **more)
 
-    return scored_clips(files, box, scoring, options.get("pose_format"), options.get("reference_pose_format"))
+    return scored_clips(files, box, scoring, *formats)
+
+
+def _clips_page(kinds: str, score: Callable[..., Scored], settings: Callable[[], list[Any]] = list) -> list[Any]:
+    """Lay out a page whose `score` takes two files, an inbox and the settings. Give the inputs for its endpoint."""
+
+    def work(generated: Any, original: Any, *values: str) -> Outcome:
+        paths = [uploads.path_of(each, uploads.MAX_VIDEO_MB) for each in (generated, original)]
+        if not all(paths):
+            return views.render("note", "Upload both files.")
+        with uploads.inbox() as box:
+            return score(box.take_pair(*paths), box, *values)
+
+    def example(_generated: Any, _original: Any, *values: str) -> Scored:
+        with uploads.inbox() as box:
+            return score(examples.clip_pair("reversed"), box, *values[:1])  # videos have no pose format
+
+    labels = {role: f"{role.capitalize()} {kinds}" for role in ("generated", "original")}
+    with gr.Row():
+        boxes = [clip_box(role, label) for role, label in labels.items()]
+    with gr.Row():
+        chosen = settings()
+    _pane(work, [*boxes, *chosen], example)
+    markup("footer", uploads)
+    return [*(gr.File(label=label, visible=False) for label in labels.values()), *chosen[:1]]
 
 
 def _path_page() -> None:
-    def scoring(
-        generated: str | None, original: str | None, protocol: str, form: str = "", original_form: str = ""
-    ) -> Scored:
-        formats = {"pose_format": form or None, "reference_pose_format": original_form or None}
-        with uploads.inbox() as box:
-            return _clips(box.take_pair(generated, original), box, protocol=protocol, **formats)
+    def score(files: Mapping[str, Path], box: uploads.Inbox, protocol: str, *formats: str) -> Scored:
+        return _score_clips(files, box, *formats, protocol=protocol)
 
-    def example(protocol: str) -> Scored:
+    def compute(generated: str | None, original: str | None, protocol: str) -> Scored:
         with uploads.inbox() as box:
-            return _clips(examples.clip_pair("reversed"), box, protocol=protocol)
+            return score(box.take_pair(generated, original), box, protocol)
 
-    files = _clip_files("video or poses")
-    with gr.Row():
-        protocol, pose_formats = protocol_choice(), [pose_format_choice(), reference_pose_format_choice()]
-    _controls(scoring, [*files, protocol], example, pose_formats)
-    markup(views.footer())
+    inputs = _clips_page("video or poses", score, lambda: [protocol_choice(), *pose_format_choices()])
+    _compute_endpoint(compute, inputs, "camera")
 
 
 def _clip_model() -> tuple[str, str | None]:
@@ -162,17 +157,16 @@ def _clip_model() -> tuple[str, str | None]:
     return name, None
 
 
-def _likeness_page(model: str, problem: str | None) -> None:
-    def measured(choose: Callable[[uploads.Inbox], Mapping[str, Path]]) -> Scored:
+def _clip_is_page(model: str, problem: str | None) -> None:
+    def score(files: Mapping[str, Path], box: uploads.Inbox) -> Scored:
         if problem:
             raise InputError(problem)
-        with uploads.inbox() as box:
-            return _clips(choose(box), box, trajectories=False, clip_model=model)
+        return _score_clips(files, box, trajectories=False, clip_model=model)
 
-    def scoring(generated: str | None, original: str | None) -> Scored:
-        return measured(lambda box: box.take_pair(generated, original))
+    def compute(generated: str | None, original: str | None) -> Scored:
+        with uploads.inbox() as box:
+            return score(box.take_pair(generated, original), box)
 
     if problem:
-        markup(views.problem(problem))
-    _controls(scoring, _clip_files("video"), lambda: measured(lambda _: examples.clip_pair("reversed")))
-    markup(views.footer())
+        markup("problem", problem)
+    _compute_endpoint(compute, _clips_page("video", score), "camera")

@@ -8,12 +8,16 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import psutil
 import pytest
 
+from cinetechbench_hf.locations import SAMPLE
+from cinetechbench_hf.media.video import read_frames, write_video
 from tests.proxies import closed_port
 
 CHROMIUM_FLAGS = [
@@ -22,7 +26,7 @@ CHROMIUM_FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
 ]
-PATIENCE = 180  # seconds
+PATIENCE = int(os.environ.get("PATIENCE", "180"))  # seconds
 
 
 @dataclass
@@ -30,6 +34,16 @@ class Running:
     url: str
     uploads: Path
     log: Path
+    pid: int = 0
+
+    def workers(self):
+        """Give the processes that are working on videos."""
+        found = []
+        for child in psutil.Process(self.pid).children():
+            with suppress(psutil.Error):
+                if "popen_loky" in " ".join(child.cmdline()):
+                    found.append(child)
+        return found
 
     def client(self):
         from gradio_client import Client
@@ -55,6 +69,7 @@ def serving(folder, *arguments, **variables):
         process = subprocess.Popen(
             [sys.executable, *map(str, arguments)], stdout=log, stderr=log, env=os.environ | variables
         )
+    app.pid = process.pid
     try:
         deadline = time.monotonic() + PATIENCE
         while f"The app is at {app.url}" not in app.log.read_text():
@@ -124,6 +139,12 @@ def go_to(page, tab):
     page.get_by_role("tab", name=tab).click()
 
 
+def choose(page, name):
+    """Choose a result in the Compare tab."""
+    page.get_by_label("Result", exact=True).click()
+    page.get_by_role("option", name=f"{name}:").first.click()
+
+
 def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("link", name=label).click()
@@ -132,6 +153,34 @@ def download(page, label):
 
 def downloaded(page, label):
     return download(page, label).path().read_text("utf-8")
+
+
+def slow_video(file):
+    """Write a video that no cache knows, and that takes many seconds to track."""
+    frames = [frame.pixels for frame in read_frames(SAMPLE / "clips" / "clip_07.mp4")]
+    noise = np.random.default_rng().integers(0, 256, frames[0].shape, np.uint8)
+    write_video(file, [*(frames + frames[::-1]) * 6, noise], 24)
+    return file
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + PATIENCE
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def watch_for(page, selector):
+    """From now on, note whether such an element is ever on the page, however briefly."""
+    page.evaluate(
+        """selector => new MutationObserver(() => { window.seen ||= !!document.querySelector(selector); })
+        .observe(document.body, {childList: true, subtree: true, attributes: true})""",
+        selector,
+    )
+
+
+def was_seen(page):
+    return page.evaluate("!!window.seen")
 
 
 def clipped(page):

@@ -20,7 +20,7 @@ from tests.reporting.made_up_results import pan
 
 gradio_client = pytest.importorskip("gradio_client")
 AppError, handle_file = gradio_client.exceptions.AppError, gradio_client.handle_file
-pytestmark = pytest.mark.xdist_group("app")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("app")]
 
 
 def test_there_is_one_endpoint_for_each_task(app):

@@ -19,7 +19,7 @@ from tests.made_up import write_replies
 from tests.reporting.made_up_results import HOSTILE
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.xdist_group("app")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("app")]
 PHONE = 390
 
 
@@ -54,6 +54,7 @@ def test_answers(app, browser, cli, tmp_path):
         shows(page, expected)
         expect(page.locator("#qa-result .matrix")).to_have_count(len(expected["confusions"]))
         expect(page.locator("#qa-items .reply").first).to_have_text(HOSTILE)
+        expect(page.locator("#qa-items .question").first).to_contain_text("?")
         assert page.locator("#qa-items .picture").first.evaluate(
             "picture => picture.decode().then(() => picture.width)"
         )
@@ -180,5 +181,7 @@ def test_the_marked_words_of_a_long_description_are_in_view(app, browser, tmp_pa
         upload(page, "description", write_replies(tmp_path / "long.jsonl", {still.id: text}))
         reply = page.locator("#description-items .reply").first
         expect(reply.locator("mark")).to_have_text(["close-up"])
+        assert "[…]" in (shortened := reply.inner_text().split())
+        assert set(shortened) <= {*text.split(), "[…]"}  # no word is cut
         reply.evaluate("reply => reply.scrollIntoView()")
         expect(reply.locator("mark")).to_be_in_viewport(ratio=1)

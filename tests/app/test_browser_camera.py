@@ -1,6 +1,7 @@
 """The Camera tab in real browsers: one video, a movement in words, and what is said of a pair."""
 
 import json
+import re
 
 import av
 import numpy as np
@@ -13,7 +14,7 @@ from tests.app.running import PATIENCE, downloaded, firefox, go_to, serving, tak
 from tests.models.test_clip_towers import SIGLIP
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.xdist_group("app")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("app")]
 PAN_LEFT = SAMPLE / "clips" / "clip_07.mp4"
 BOTH_PLAY = "[...document.querySelectorAll('video')].filter(v => v.currentTime > 0 && v.videoWidth > 0).length == 2"
 
@@ -45,7 +46,7 @@ def test_one_video_plays_on_a_timeline_of_its_shots(app, browser, tmp_path):
         expect(page.locator(".shot b")).to_have_text([first["summary"], second["summary"]])
         assert [json.loads(line) for line in downloaded(page, "Shots").splitlines()] == shots
         expect(page.locator(".footage .route svg")).to_be_visible()
-        expect(page.locator(".timeline figcaption").first).to_contain_text("Pan right: -")
+        expect(page.locator(".timeline figcaption").first).to_contain_text(re.compile(r"Pan left: \d"))
         page.wait_for_function("parseFloat(document.querySelector('.footage').style.getPropertyValue('--at')) > 10")
         page.locator("video").evaluate("video => video.pause()")
         for place in (0, 1):
@@ -63,6 +64,8 @@ def test_a_movement_in_words_stands_for_an_original(app, browser):
         box.fill("the camera pans to the left")
         upload(page, "generated", PAN_LEFT)
         expect(result.locator(".verdict")).to_have_text("matched")
+        expect(result).to_contain_text("Read as pan_left ('pans")
+        expect(result.locator("[data-metric=loose_match_rate]")).to_be_visible()
         for words, said in (("Pan Right Shot", "the opposite way"), ("a nice day", "names no camera movement")):
             box.fill(words)
             expect(result.locator(".verdict")).to_have_count(0)

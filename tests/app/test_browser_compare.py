@@ -6,17 +6,18 @@ from dataclasses import replace
 
 import pytest
 
-from cinetechbench_hf import score_qa
+from cinetechbench_hf import score_description, score_qa, submit
+from cinetechbench_hf.app import examples
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.reporting.report import write_report
 from cinetechbench_hf.reporting.scorecard import Scorecard
-from tests.app.running import clipped, download, downloaded, go_to, take_away, upload, visiting
+from tests.app.running import choose, clipped, download, downloaded, go_to, serving, take_away, upload, visiting
 from tests.made_up import write_replies
 from tests.reporting.made_up_results import HOSTILE, answers, clips, descriptions, saved
 from tests.reporting.test_clip_table import filmed_clips
 
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.xdist_group("app")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("app")]
 PHONE = 390
 
 
@@ -71,12 +72,12 @@ def test_two_files_of_one_name_are_told_apart_renamed_and_removed(app, browser, 
 
         go_to(page, "Compare")
         expect(models(page)).to_have_text(["predictions SAMPLE", "predictions (2) SAMPLE"])
+        choose(page, "predictions (2)")
         for name, said in (("predictions", "Another result is called"), ("always A", "always A SAMPLE")):
             page.get_by_label("New name").fill(name)
             page.get_by_role("button", name="Rename").click()
             expect(page.locator("#compare-result")).to_contain_text(said)
-        page.get_by_label("Result", exact=True).click()
-        page.get_by_role("option", name="predictions").click()
+        choose(page, "predictions")
         page.get_by_role("button", name="Remove").click()
         expect(models(page)).to_have_text(["always A SAMPLE"])
 
@@ -93,6 +94,37 @@ def test_results_are_compared_on_what_they_share(app, browser, tmp_path):
         shared = page.locator("#compare-result .ranking", has_text="subset")
         expect(shared.locator("tbody th")).to_contain_text(["subset", "both"])
         expect(shared).to_contain_text("within noise (p = 1.000)")
+
+
+def four_descriptions():
+    sample = open_source("sample")
+    names = [f"simulated {skill} model" for skill in ("strong", "good", "middling", "weak")]
+    return [score_description(examples.predictions(sample, "description", name), sample, name=name) for name in names]
+
+
+def test_four_descriptions_figures_stand_under_their_headings(app, browser, tmp_path):
+    results = four_descriptions()
+    with visiting(browser, app.url) as page:
+        go_to(page, "Compare")
+        upload(page, "compare", *saved(tmp_path, *results))
+        expect(models(page)).to_have_count(4)
+        edges = "cells => cells.map(cell => Math.round(cell.getBoundingClientRect().right))"
+        for table in page.locator("#compare-result .ranking").all():
+            headings = table.locator("thead th").evaluate_all(edges)
+            assert len(headings) > 6
+            assert table.locator("tbody tr:first-child > *").evaluate_all(edges) == headings
+        assert not clipped(page)
+
+
+def test_the_app_opens_on_its_board(browser, tmp_path):
+    results = four_descriptions()
+    submit([*results[:3], replace(results[3], model=HOSTILE[:60])], tmp_path / "board")
+    command = ["-m", "cinetechbench_hf", "app", "--data", "sample", "--board", tmp_path / "board"]
+    with serving(tmp_path, *command) as running, visiting(browser, running.url) as page:
+        expect(page.get_by_role("tab", selected=True)).to_have_text("Leaderboard")
+        table = page.locator("#board .ranking").first
+        expect(table.locator("tbody th")).to_have_count(4)
+        expect(table.locator("tbody tr", has_text=HOSTILE[:60])).to_contain_text(f"{results[3].metrics['f1']:.3f}")
 
 
 def test_scorecards_the_papers_table_the_radar_and_verdicts_fit_a_phone(app, browser, tmp_path):

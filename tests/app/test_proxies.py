@@ -6,6 +6,7 @@ from tests.app.running import PATIENCE, serving
 from tests.proxies import closed_port, set_proxies
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "route",
     [

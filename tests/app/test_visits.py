@@ -1,11 +1,15 @@
+import csv
+import html
+import json
 import re
+import threading
+from functools import partial
 
 import pytest
 
-from cinetechbench_hf import InputError, score_generation, score_qa
-from cinetechbench_hf.app import remedies, uploads, views, visits
-from cinetechbench_hf.app.scorer import Scorer
-from cinetechbench_hf.benchmark.sources import open_source
+from cinetechbench_hf import InputError, load, score_generation, score_qa
+from cinetechbench_hf.app import examples, uploads, views, visits
+from cinetechbench_hf.app.scorer import Scored, Scorer
 from cinetechbench_hf.locations import SAMPLE
 from tests.reporting.made_up_results import answers, descriptions
 
@@ -33,10 +37,41 @@ def test_warnings_that_name_a_flag_are_reworded():
     unread = score_qa({"still_01.jpg": "Who knows?"}, "sample")
     for result in (unread, score_generation(poses, poses, clip=False, pose_format="w2c")):
         assert re.search("--[a-z]", " ".join(result.warnings))
-        assert not re.search("--[a-z]", " ".join(remedies.reworded(result).warnings))
+        assert not re.search("--[a-z]", " ".join(uploads.reworded(result).warnings))
 
 
-def test_questions_under_a_licence_that_forbids_copies_give_way_to_a_command(real_data):
-    page = views.questions(open_source(real_data / "upstream"), Scorer("sample"))
-    assert "cinetechbench build" in page
-    assert "download" not in page
+@pytest.mark.slow
+def test_restricted_questions_give_way_to_ids_and_code_that_makes_the_file(real_data, tmp_path, monkeypatch):
+    data = real_data / "upstream"
+    scorer = Scorer(data)
+    page = html.unescape(views.questions(scorer, scorer.data_name))
+    assert re.findall('download="(.*?)"', page) == ["answers.csv", "descriptions.csv"]
+    for _, _, content in examples.question_files(scorer.source):
+        assert {row[1] for row in csv.reader(content.splitlines())} == {"prediction", ""}
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("cinetechbench_hf.load", partial(load, data=data))
+    exec(re.search("<pre>(.*)</pre>", page, re.DOTALL)[1])
+    rows = [json.loads(line) for line in (tmp_path / "image_qa.jsonl").read_text().splitlines()]
+    items = scorer.source.items("image_qa")
+    assert [(row["prompt"], row["prediction"]) for row in rows] == [(item.prompt, "") for item in items]
+    filled = [row | {"prediction": item.answer} for row, item in zip(rows, items, strict=True)]
+    assert score_qa(filled, data).metrics == {"accuracy": 100}
+
+
+def test_a_dropped_job_stores_nothing():
+    visit, started, go_on = visits.Visit(), threading.Event(), threading.Event()
+
+    def slow():
+        started.set()
+        go_on.wait(60)
+        return Scored(answers([False], "old"))
+
+    old = visit.start(visits.Job("qa", "old", []), slow)
+    assert started.wait(60)
+    visit.drop("old")
+    new = visit.start(visits.Job("qa", "new", []), lambda: Scored(answers([True], "new")))
+    assert new.done.wait(60)
+    go_on.set()
+    assert old.done.wait(60)
+    assert [each.name for each in visit.kept] == ["new"]

@@ -2,12 +2,12 @@ import pytest
 
 from cinetechbench_hf import score_generation
 from cinetechbench_hf.locations import SAMPLE, bundled
-from tests.app.running import serving, visiting
+from tests.app.running import serving, slow_video, upload, visiting, wait_until, was_seen, watch_for
 from tests.models.clip_weights import save_resnet_clip
 
 gradio_client = pytest.importorskip("gradio_client")
 expect = pytest.importorskip("playwright.sync_api").expect
-pytestmark = pytest.mark.xdist_group("app")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("app")]
 PAIR = [SAMPLE / "generated" / "frozen" / "clip_05.mp4", SAMPLE / "clips" / "clip_05.mp4"]
 
 
@@ -51,7 +51,20 @@ def test_cap_f1(tmp_path, browser):
 def test_cam_traj_error(tmp_path, browser):
     poses = [SAMPLE / "poses" / name for name in ("clip_05.tum", "clip_07.tum")]
     with widget(tmp_path, "cam_traj_error") as running:
-        clicking_shows(browser, running, "Try an example", "moves the opposite way")
+        with visiting(browser, running.url) as page:
+            watch_for(page, "#result .tile")  # a late result must not land on new inputs
+            for role in ("generated", "original"):
+                upload(page, role, slow_video(tmp_path / f"{role}.mp4"))
+            wait_until(running.workers)
+            (tmp_path / "broken.mp4").write_bytes(b"not a video" * 50)
+            upload(page, "generated", tmp_path / "broken.mp4")
+            expect(page.locator("#result .problem")).to_contain_text("broken.mp4 is not a video")
+            wait_until(lambda: not running.workers())
+            assert not was_seen(page)
+            page.get_by_role("button", name="Try an example").click()
+            expect(page.locator("#result")).to_contain_text("moves the opposite way")
+            page.get_by_role("radio", name="paper").check()
+            expect(page.locator("#result .signature")).to_contain_text("paper")
         assert compute(running, *map(gradio_client.handle_file, poses)) == score_generation(*poses, clip=False).metrics
 
 
