@@ -170,6 +170,7 @@ def do_submit(arguments: Namespace) -> int:
 
 def add_app(parser: Parser) -> None:
     add_options(parser, "data", "images", "clips")
+    parser.add_argument("--board", metavar="BOARD", help="open on this leaderboard: a folder or a Hub dataset")
     parser.add_argument(
         "--port",
         metavar="N",
@@ -194,7 +195,7 @@ def do_app(arguments: Namespace) -> int:
     from ..app.server import serve
     from ..app.tabs import page
 
-    scorer = Scorer(arguments.data, **pick(arguments, "clip_model", "images", "clips"))
+    scorer = Scorer(arguments.data, **pick(arguments, "clip_model", "images", "clips", "board"))
     problems = list(dict.fromkeys(scorer.problems.values()))
     if problems and (arguments.data is not None or not scorer.sizes):
         raise InputError(problems[0])
