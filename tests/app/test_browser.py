@@ -159,7 +159,7 @@ def test_a_result_never_stays_under_another_file_and_a_wrong_file_is_refused(app
         expect(result.locator(".origin")).to_contain_text("letters.jsonl, by the paper protocol")
         page.get_by_role("radio", name="standard").check()
         page.get_by_role("radio", name="ShotBench").check()  # which this app cannot fetch
-        expect(result.locator(".problem")).to_contain_text(re.compile("Cannot reach.*Try again later"))
+        expect(result.locator(".problem")).to_contain_text(re.compile("Cannot reach.*try again later"))
         page.get_by_role("radio", name="sample").check()
         expect(result.locator(".origin")).to_be_visible()
         take_away(page, "qa")

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from cinetechbench_hf import InputError, load, score_generation, score_qa
+from cinetechbench_hf import InputError, load, score_description, score_generation, score_qa
 from cinetechbench_hf.app import examples, uploads, views, visits
 from cinetechbench_hf.app.scorer import Scored, Scorer
 from cinetechbench_hf.locations import SAMPLE
@@ -45,18 +45,18 @@ def test_restricted_questions_give_way_to_ids_and_code_that_makes_the_file(real_
     data = real_data / "upstream"
     scorer = Scorer(data)
     page = html.unescape(views.questions(scorer, scorer.data_name))
-    assert re.findall('download="(.*?)"', page) == ["answers.csv", "descriptions.csv"]
+    assert re.findall('download="(.*?)"', page) == ["descriptions.csv"]
     for _, _, content in examples.question_files(scorer.source):
         assert {row[1] for row in csv.reader(content.splitlines())} == {"prediction", ""}
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("cinetechbench_hf.load", partial(load, data=data))
     exec(re.search("<pre>(.*)</pre>", page, re.DOTALL)[1])
-    rows = [json.loads(line) for line in (tmp_path / "image_qa.jsonl").read_text().splitlines()]
-    items = scorer.source.items("image_qa")
+    rows = [json.loads(line) for line in (tmp_path / "image_description.jsonl").read_text().splitlines()]
+    items = scorer.source.items("image_description")
     assert [(row["prompt"], row["prediction"]) for row in rows] == [(item.prompt, "") for item in items]
-    filled = [row | {"prediction": item.answer} for row, item in zip(rows, items, strict=True)]
-    assert score_qa(filled, data).metrics == {"accuracy": 100}
+    filled = [row | {"prediction": item.description} for row, item in zip(rows, items, strict=True)]
+    assert score_description(filled, data).counts["scored"] == len(items)
 
 
 def test_a_dropped_job_stores_nothing():
