@@ -121,7 +121,7 @@ class Pane:
         if button:
             self._revise([button.click, *(each.submit for each in texts)], {})
         for each in examples or {}:
-            self._revise(each.click, {self._example: each.value} | dict.fromkeys([*files, *texts], ""))
+            self._revise(each.click, {self._example: each.value} | dict.fromkeys(files, ()) | dict.fromkeys(texts, ""))
 
         drawn, again, previous = gr.JSON(visible=False), hidden(), gr.State("")
         triggers = [self.revision.change, again.change, *(each.change for each in options)]

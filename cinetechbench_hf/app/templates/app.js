@@ -21,9 +21,13 @@ function ifTyping(values) {
 
 function fileBox(element, props, trigger, upload, watch) {
   const input = element.querySelector("input");
+  let held = [];
   const show = () => {
-    const files = [...props.value].filter((file) => file.sending || !input.multiple);
-    element.querySelector(".chosen").textContent = files.map((f) => (f.sending ? `Sending ${f.name}…` : f.name)).join(" ");
+    // Just after a tab opens, Gradio may put back the initial value, which is not a list.
+    if (Array.isArray(props.value)) held = props.value;
+    else if (held.length) return choose(held);
+    const named = held.filter((file) => file.sending || !input.multiple);
+    element.querySelector(".chosen").textContent = named.map((f) => (f.sending ? `Sending ${f.name}…` : f.name)).join(" ");
   };
   const choose = (files) => { props.value = files; show(); trigger("input"); };
   const send = async (file) => {
@@ -36,7 +40,7 @@ function fileBox(element, props, trigger, upload, watch) {
     if (!files.length) return;
     choose(files.map(({ name }) => ({ name, sending })));
     const sent = await Promise.all(files.map(send));
-    if (!input.multiple && props.value[0]?.sending !== sending) return; // replaced or cleared meanwhile
+    if (!input.multiple && held[0]?.sending !== sending) return; // replaced or cleared meanwhile
     choose(sent);
     trigger("upload");
   });
