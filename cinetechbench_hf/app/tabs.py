@@ -153,7 +153,7 @@ def _camera_tab(page: Page, scorer: Scorer, tab: gr.Tab) -> None:
         target = gr.Textbox(label=label, placeholder="the camera slowly dollies in", scale=4, min_width=280)
         check = gr.Button("Check the movement", size="md", min_width=170)
     with gr.Accordion("Protocol and pose format", open=False), gr.Row():
-        settings = [protocol_choice(), *pose_format_choices()]
+        settings = [protocol_choice(of_paths=True), *pose_format_choices()]
 
     def work(first: Any, second: Any, words: str, protocol: str, pose_format: str, original_format: str) -> Outcome:
         video, original = (uploads.path_of(each, uploads.MAX_VIDEO_MB) for each in (first, second))

@@ -142,7 +142,7 @@ def _path_page() -> None:
         with uploads.inbox() as box:
             return score(box.take_pair(generated, original), box, protocol)
 
-    inputs = _clips_page("video or poses", score, lambda: [protocol_choice(), *pose_format_choices()])
+    inputs = _clips_page("video or poses", score, lambda: [protocol_choice(of_paths=True), *pose_format_choices()])
     _compute_endpoint(compute, inputs, "camera")
 
 

@@ -13,7 +13,7 @@ import gradio as gr
 from ..errors import CineTechBenchError, gist
 from ..feedback import log
 from ..formats.poses import POSE_FORMATS
-from ..records import PROTOCOLS
+from ..records import PATH_PROTOCOLS, PROTOCOLS
 from . import uploads, views
 from .scorer import Scored
 from .visits import Job, Outcome, Visits
@@ -188,9 +188,11 @@ def clip_box(role: str, label: str) -> gr.HTML:
     return file_box(role, label, uploads.MAX_VIDEO_MB)
 
 
-def protocol_choice() -> gr.Radio:
+def protocol_choice(*, of_paths: bool = False) -> gr.Radio:
     info = "The scoring rules. “standard” is this package's; “paper” repeats the authors' scripts, quirks included."
-    return gr.Radio(PROTOCOLS, value="standard", label="Protocol", info=info)
+    if of_paths:
+        info += " “cami2v” is for comparing with papers that score against commanded poses."
+    return gr.Radio(PATH_PROTOCOLS if of_paths else PROTOCOLS, value="standard", label="Protocol", info=info)
 
 
 def pose_format_choices() -> list[gr.Dropdown]:

@@ -99,7 +99,9 @@ def test_results_are_compared_on_what_they_share(app, browser, tmp_path):
 def four_descriptions():
     sample = open_source("sample")
     names = [f"simulated {skill} model" for skill in ("strong", "good", "middling", "weak")]
-    return [score_description(examples.predictions(sample, "description", name), sample, name=name) for name in names]
+    stills = {item.id for item in sample.items("image_description")}
+    texts = {name: examples.predictions(sample, "description", name) for name in names}
+    return [score_description({still: texts[name][still] for still in stills}, sample, name=name) for name in names]
 
 
 def test_four_descriptions_figures_stand_under_their_headings(app, browser, tmp_path):

@@ -95,8 +95,8 @@ def test_a_result_follows_the_protocol_after_an_example_and_after_a_reload(app, 
         go_to(page, "Camera")
         expect(page.locator("#generation-result .diagnosis")).to_contain_text("moves the opposite way")
         page.get_by_text("Protocol and pose format").click()
-        page.get_by_role("radio", name="paper").check()
-        expect(page.locator("#generation-result .origin")).to_contain_text("reversed version, by the paper")
+        page.get_by_role("radio", name="cami2v").check()
+        expect(page.locator("#generation-result .origin")).to_contain_text("reversed version, by the cami2v")
 
 
 def test_compare_changes_the_chosen_result_alone_and_every_tab_follows(app, browser, tmp_path):

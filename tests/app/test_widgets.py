@@ -63,8 +63,8 @@ def test_cam_traj_error(tmp_path, browser):
             assert not was_seen(page)
             page.get_by_role("button", name="Try an example").click()
             expect(page.locator("#result")).to_contain_text("moves the opposite way")
-            page.get_by_role("radio", name="paper").check()
-            expect(page.locator("#result .signature")).to_contain_text("paper")
+            page.get_by_role("radio", name="cami2v").check()
+            expect(page.locator("#result .signature")).to_contain_text("cami2v")
         assert compute(running, *map(gradio_client.handle_file, poses)) == score_generation(*poses, clip=False).metrics
 
 
