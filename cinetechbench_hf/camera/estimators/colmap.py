@@ -35,7 +35,9 @@ def _estimate(video: Path, _threads: int | None) -> CameraPath:
         return CameraPath(np.tile(np.eye(4), (len(frames), 1, 1)), times, tracked=0.0)
     numbers = sorted(poses)
     path = path_from_array(np.array([poses[number] for number in numbers]), str(video))
-    return replace(place_by_numbers(path, np.array(numbers, float), str(video), np.arange(len(frames))), times=times)
+    return replace(
+        place_by_numbers(path, np.array(numbers, float), str(video), np.arange(float(len(frames)))), times=times
+    )
 
 
 def _reconstruct(images: Path) -> dict[int, object]:
