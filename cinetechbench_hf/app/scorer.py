@@ -1,7 +1,7 @@
 """The app's data and models, which its owner chooses, and scoring uploads with them."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -17,7 +17,8 @@ from ..benchmark.sources import Data, Source, open_source
 from ..camera.estimators import open_estimator
 from ..errors import CineTechBenchError, InputError
 from ..feedback import log
-from ..footage.shot_log import ShotRow, find_shots
+from ..footage.extracts import Extractor
+from ..footage.shot_log import ShotRow, all_shots, find_shots
 from ..media.video import content_digest, probe, read_frames
 from ..models.clip import load_clip
 from ..models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choose_clip
@@ -25,6 +26,8 @@ from ..records import TASK_CONFIGS
 from ..reporting.html import data_url
 from ..reporting.path_plot import PathChart, path_chart
 from ..reporting.scorecard import read_results
+from ..reporting.shot_list import every_format
+from ..reporting.shot_page import ShotView
 from ..results import Result
 from ..tasks.answers import score_qa
 from ..tasks.descriptions import score_description
@@ -54,7 +57,8 @@ class Scored:
 class Footage:
     """One video by itself."""
 
-    shots: Sequence[ShotRow]
+    log: ShotView
+    files: Mapping[str, bytes]  # the log in each format, by suffix
     chart: PathChart
     video: str  # a playable data URL
 
@@ -158,13 +162,15 @@ def shots_in(upload: str | None) -> list[ShotRow]:
 
 def footage_of(video: Path) -> Footage:
     with uploads.turn(uploads.VIDEO_TURNS):
-        shots = find_shots(video, workers=uploads.WORKERS)
+        shots = all_shots({video: video.name}, uploads.WORKERS, None)
+        strips = Extractor(uploads.WORKERS).strips(shots)
         with Measurer(uploads.WORKERS, None) as measurer:  # in other processes, so that other visitors are served
             (path,) = measurer.paths({content_digest(video): video}, open_estimator()).values()
         if isinstance(path, Failure):
             raise path.error()
-        cuts = {*path.cuts, *(shot["start_frame"] for shot in shots[1:])}
-        return Footage(shots, path_chart({"reference": replace(path, cuts=tuple(sorted(cuts)))}), _playable(video))
+        cuts = {*path.cuts, *(shot.row["start_frame"] for shot in shots[1:])}
+        chart = path_chart({"reference": replace(path, cuts=tuple(sorted(cuts)))})
+        return Footage(ShotView(shots, strips), every_format(shots, strips), chart, _playable(video))
 
 
 def _playable(video: Path) -> str:

@@ -23,6 +23,7 @@ from ..errors import InputError
 from ..feedback import log
 from ..network import without_proxies
 from ..reporting.html import sorting_script, style_sheet
+from ..reporting.shot_page import shots_style
 from . import tabs, uploads, views
 from .scorer import Scorer
 from .visits import MAX_VISITS
@@ -83,7 +84,7 @@ def serve(
 def _head() -> str:
     """Give the style and the scripts. The style goes here, since Gradio drops container queries from its `css`."""
     style, script = ((views.TEMPLATES / name).read_text("utf-8") for name in ("app.css", "app.js"))
-    return f"<style>{style_sheet()}{style}</style><script>{sorting_script()}{script}</script>"
+    return f"<style>{style_sheet()}{shots_style()}{style}</style><script>{sorting_script()}{script}</script>"
 
 
 def _blocks(page: Callable[[], None], title: str) -> gr.Blocks:

@@ -200,11 +200,11 @@ def _compare_tab(page: Page, scorer: Scorer, tab: gr.Tab) -> None:
         for results in examples.rivals(scorer):
             visit.keep(results)
 
-    def change(action: Callable[..., None], token: str, *values: Any) -> tuple[Outcome, str]:
-        return or_problem(lambda: action(page.visits.of(token), *values) or ""), nonce()
+    def change(action: Callable[..., None], token: str, *values: Any) -> tuple[str, str]:
+        return or_problem(action, page.visits.of(token), *values) or "", nonce()
 
     def add_files(token: str, given: Any) -> tuple[str, str]:
-        return "".join(str(change(add_file, token, file)[0]) for file in given or ()), nonce()
+        return "".join(change(add_file, token, file)[0] for file in given or ()), nonce()
 
     def draw(token: str, key: str | None) -> tuple[Any, ...]:
         kept = page.visits.of(token).kept

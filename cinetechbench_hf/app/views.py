@@ -31,6 +31,7 @@ from ..reporting.paper import PaperTable, authors_tables, paper_tables
 from ..reporting.paper import summary as across_benchmarks
 from ..reporting.ranking import rankings
 from ..reporting.report import report_text
+from ..reporting.shot_list import FORMATS
 from ..reporting.views import ABSENT, BAD, GOOD, ItemView, marked_spans, view_of
 from ..results import Result
 from ..taxonomy import DIMENSIONS
@@ -101,8 +102,9 @@ def preview(scored: Scored) -> str:
 
 
 def timeline(footage: Footage) -> str:
-    rows = examples.json_lines(footage.shots)
-    return render("timeline", footage, [download("Shots (JSON Lines)", f"shots-{digest([rows])}.jsonl", rows)])
+    stem = f"shots-{digest([footage.files['.jsonl'].decode()])}"
+    downloads = [download(FORMATS[suffix], stem + suffix, content) for suffix, content in footage.files.items()]
+    return render("timeline", footage, downloads)
 
 
 def one_item(scored: Scored) -> str:

@@ -139,8 +139,7 @@ class Visit:
         """Give what a finished job made, with its result as the store now has it."""
         with self._lock:
             if isinstance(job.outcome, Scored):
-                kept = self._kept.get(job.key or "")
-                return kept and replace(job.outcome, result=kept.results[0])
+                return replace(job.outcome, result=self._chosen(job.key).results[0])
             return job.outcome
 
     def _run(self, job: Job, work: Callable[[], Outcome]) -> None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from functools import partial, wraps
-from typing import Any
+from typing import Any, TypeVar
 
 import gradio as gr
 
@@ -17,6 +17,8 @@ from ..records import PATH_PROTOCOLS, PROTOCOLS
 from . import uploads, views
 from .scorer import Scored
 from .visits import Job, Outcome, Visits
+
+T = TypeVar("T")
 
 # Each lane has its own threads, so that a long video holds up no table.
 LANE_THREADS = {"text": 4, "camera": 24, "draw": 24}
@@ -60,7 +62,7 @@ def endpoint(
     gr.Button(visible=False).click(answer, inputs, result, api_name=name, api_description=about, **_in_lane(lane))
 
 
-def or_problem(work: Callable[..., Outcome], *arguments: Any) -> Outcome:
+def or_problem(work: Callable[..., T], *arguments: Any) -> T | str:
     try:
         return work(*arguments)
     except CineTechBenchError as error:

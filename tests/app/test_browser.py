@@ -89,6 +89,7 @@ def test_descriptions_on_a_phone(app, browser, cli, tmp_path):
         page.get_by_role("tab", name="Descriptions").click()
         upload(page, "description", file)
         shows(page, expected)
+        assert page.locator("#description-file").bounding_box()["width"] > 300
         expect(page.locator("#description-result .remark")).to_contain_text("not the paper's judge")
         words = {each["words"] for mark in expected["items"][0]["verdicts"].values() for each in mark["evidence"]}
         first = page.locator("#description-items .item").first

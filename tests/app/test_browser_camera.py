@@ -43,15 +43,16 @@ def test_one_video_plays_on_a_timeline_of_its_shots(app, browser, tmp_path):
     with visiting(browser, app.url) as page:
         go_to(page, "Camera")
         upload(page, "generated", reel)
-        expect(page.locator(".shot b")).to_have_text([first["summary"], second["summary"]])
-        assert [json.loads(line) for line in downloaded(page, "Shots").splitlines()] == shots
+        expect(page.locator(".card p")).to_have_text([first["caption"], second["caption"]])
+        assert [json.loads(line) for line in downloaded(page, "JSON Lines").splitlines()] == shots
+        expect(page.locator(".downloads a")).to_contain_text(["CSV", "JSON Lines", "Parquet", "HTML"])
         expect(page.locator(".footage .route svg")).to_be_visible()
-        expect(page.locator(".timeline figcaption").first).to_contain_text(re.compile(r"Pan left: \d"))
+        expect(page.locator(".timeline figcaption").first).to_contain_text(re.compile(r"Pan left:\s+\d"))
         page.wait_for_function("parseFloat(document.querySelector('.footage').style.getPropertyValue('--at')) > 10")
         page.locator("video").evaluate("video => video.pause()")
         for place in (0, 1):
             page.locator(".shots button").nth(place).click()
-            expect(page.locator(".shot.now b")).to_have_text(shots[place]["summary"])
+            expect(page.locator(".card.now p")).to_have_text(shots[place]["caption"])
         assert page.locator("video").evaluate("video => video.currentTime") == pytest.approx(
             second["start_s"], abs=0.01
         )

@@ -69,8 +69,10 @@ for (const name of ["play", "seeked"]) {
   }, true);
 }
 
-document.addEventListener("click", ({ target }) => {
-  const shot = target.closest(".footage [data-start]");
+document.addEventListener("click", (event) => {
+  const shot = event.target.closest(".footage [data-start]");
+  if (!shot) return;
+  if (shot.matches("a")) event.preventDefault();
   // Just past the cut, since times are rounded.
-  if (shot) shot.closest(".footage").querySelector("video").currentTime = Number(shot.dataset.start) + 0.002;
+  shot.closest(".footage").querySelector("video").currentTime = Number(shot.dataset.start) + 0.002;
 });
