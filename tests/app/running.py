@@ -26,7 +26,7 @@ CHROMIUM_FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
 ]
-PATIENCE = int(os.environ.get("PATIENCE", "180"))  # seconds
+PATIENCE = 180  # seconds
 
 
 @dataclass

@@ -96,7 +96,7 @@ def test_a_short_dolly_is_said_to_be_short_and_an_unclear_pose_file_is_asked_abo
         go_to(page, "Camera")
         upload(page, "generated", tmp_path / "short.txt")
         upload(page, "original", tmp_path / "whole.txt")
-        expect(page.locator("#generation-result .problem")).to_contain_text("Choose the “Pose format”")
+        expect(page.locator("#generation-result .problem")).to_contain_text("Say which with “Pose format” tum")
         page.get_by_text("Protocol and pose format").click()
         page.get_by_label("Pose format", exact=True).click()
         page.get_by_role("option", name="tum").click()
