@@ -26,6 +26,7 @@ FOCAL_SPREAD = 0.35  # the standard deviation of its logarithm
 FOCAL_DRIFT = 0.02  # the least such deviation that one stretch hands to the next
 LENS_STEPS = 12  # between keyframes, beyond which more of them do not outvote the usual lens
 STEADY = 0.001  # of the longer side: jitter that is only the noise of tracking
+STILL = 0.5  # pixels, within which a picture stands still
 TRAVEL_CHANCES = (0.4, 0.75)  # between these chances of travel, a path goes from none of it to all
 RUNNER_UP = 0.5  # of the likeliest rival's chance, from which another has a share in the path
 WORST_NOISE = 3.0  # pixels; beyond this no camera explains a track
@@ -83,6 +84,13 @@ class Contest:
     def is_blank(self) -> bool:
         """Whether too little scenery shows for any reading, as behind rolling credits."""
         return bool(self.scenery_chances @ self.tracks.lengths <= LEAST_SCENERY * len(self.tracks.track))
+
+    @property
+    def is_still(self) -> bool:
+        """Whether the fitted turns and zooms move the picture too little to be measured."""
+        scene = self.fits[RIVALS.index("pivoting")].scene
+        turns, zooms = abs(to_vectors(scene.rotations)).max(), np.ptp(scene.log_focals)
+        return bool(max(turns * np.exp(scene.log_focals[0]), zooms * max(self.views[0].size) / 2) < STILL)
 
     def fit(self) -> None:
         views, keys, tracks, side = self.views, self.keys, self.tracks, max(self.views[0].size)
@@ -169,6 +177,10 @@ class _Solver:
             return
         contest.fit()
         chances, failure = rival_chances(contest.features)
+        if contest.is_still:  # a turn or a zoom is then only noise, which a long shot would add up
+            nested = [RIVALS.index(name) for name in ("zooming", "turning", "pivoting")]
+            chances[RIVALS.index("fixed")] += chances[nested].sum()
+            chances[nested] = 0
         shares = shares_in_path(chances, np.array([fit.scene.model.shifts for fit in contest.fits]))
         chosen = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
         finals = [polished(contest.fits[rival], RIVALS[rival], tracks, contest.lens) for rival in chosen]
