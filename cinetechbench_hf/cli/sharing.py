@@ -194,6 +194,7 @@ def do_app(arguments: Namespace) -> int:
     from ..app.scorer import Scorer
     from ..app.server import serve
     from ..app.tabs import page
+    from ..reporting.board import open_board
 
     scorer = Scorer(arguments.data, **pick(arguments, "clip_model", "images", "clips", "board"))
     problems = list(dict.fromkeys(scorer.problems.values()))
@@ -201,6 +202,8 @@ def do_app(arguments: Namespace) -> int:
         raise InputError(problems[0])
     for problem in problems:
         log.warning(problem)
+    if arguments.board:
+        open_board(arguments.board, scorer.source)  # stops here if the board cannot be read
 
     serve(lambda: page(scorer), title=scorer.source.benchmark.title, host=arguments.host, port=arguments.port)
     return 0
