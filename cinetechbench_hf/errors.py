@@ -102,7 +102,7 @@ def shorten(value: object, most: int = 100) -> str:
     return printable + ("…" if len(text) > most else "")
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out the characters that would steer a terminal or damage a page."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 

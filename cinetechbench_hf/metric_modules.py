@@ -11,6 +11,7 @@ from typing import Any
 import datasets
 import evaluate
 
+from .benchmark.cinetechbench import CREDIT
 from .errors import InputError, shorten
 from .formats.outputs import RESULT, check_output
 from .judges.resolve import resolve_judge
@@ -22,16 +23,6 @@ from .tasks import answers, descriptions
 from .tasks.generation import score as generation
 from .tasks.references import origin_in
 
-CITATION = """\
-@misc{wang2025cinetechbench,
-  title={CineTechBench: A Benchmark for Cinematographic Technique Understanding and Generation},
-  author={Xinran Wang and Songyu Xu and Xiangxuan Shan and Yuxuan Zhang and Muxi Diao and Xueyan Duan and
-          Yanhua Huang and Kongming Liang and Zhanyu Ma},
-  year={2025},
-  eprint={2505.15145},
-  archivePrefix={arXiv}
-}
-"""
 _EVALUATE_KEYWORDS = frozenset(inspect.signature(evaluate.Metric.__init__).parameters) - {"kwargs"}
 _REPORTED = ("intervals", "counts", "groups", "baselines", "details", "omitted", "warnings", "signature")
 _SAVING = """
@@ -78,7 +69,7 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
         stored = datasets.Value("large_string")
         return evaluate.MetricInfo(
             description=inspect.getdoc(type(self)),
-            citation=CITATION,
+            citation=CREDIT.citation,
             inputs_description=f"{inspect.getdoc(self.score)}{_SAVING}",
             features=datasets.Features({"predictions": stored, "references": stored}),
         )

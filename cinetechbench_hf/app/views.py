@@ -17,7 +17,7 @@ from typing import Any
 
 from PIL import Image
 
-from ..errors import InputError, inert
+from ..errors import InputError, escape_controls
 from ..hub.cards import card_metadata
 from ..judges.lexicon import find_labels
 from ..media.pictures import encode, still_picture
@@ -54,7 +54,7 @@ _ESCAPED = {ord(char): f"&#{ord(char)};" for char in "${}`"}
 
 def render(macro: str, *arguments: Any) -> str:
     html = str(getattr(environment(TEMPLATES).get_template("views.html").module, macro)(*arguments))
-    return f'<div class="ctb">{inert(html).translate(_ESCAPED)}</div>'
+    return f'<div class="ctb">{escape_controls(html).translate(_ESCAPED)}</div>'
 
 
 def download(label: str, name: str, text: str | bytes) -> Download:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from ..errors import CineTechBenchError, inert
+from ..errors import CineTechBenchError, escape_controls
 from ..feedback import log
 from ..version import __version__
 
@@ -65,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser, command: str) -> None:
 
 class _Prefixed(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return ("warning: " if record.levelno >= logging.WARNING else "") + inert(record.getMessage())
+        return ("warning: " if record.levelno >= logging.WARNING else "") + escape_controls(record.getMessage())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -85,13 +85,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except CineTechBenchError as error:
-        print(inert(f"error: {error.message()}"), file=sys.stderr)
+        print(escape_controls(f"error: {error.message()}"), file=sys.stderr)
         return error.exit_status
     except BrokenPipeError:  # as in `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        print(inert(f"error: {error}"), file=sys.stderr)
+        print(escape_controls(f"error: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)

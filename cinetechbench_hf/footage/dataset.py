@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from .. import limits
 from ..benchmark.cinetechbench.own_labels import ESTIMATOR, LABELLED_BY, LABELS_FILES
-from ..errors import InputError, inert, some
+from ..errors import InputError, escape_controls, some
 from ..feedback import log
 from ..formats.files import check_outside_hub_cache, replacing, write_bytes
 from ..taxonomy import MOVEMENT
@@ -32,7 +32,9 @@ def arrow_table(rows: Sequence[Row]) -> pa.Table:
     columns = dict.fromkeys(column for row in rows for column in row)
     schema = pa.schema({column: _arrow_type(_COLUMNS[column]) for column in columns})
     # A file's name need not be valid UTF-8.
-    valid = [{key: inert(value) if isinstance(value, str) else value for key, value in row.items()} for row in rows]
+    valid = [
+        {key: escape_controls(value) if isinstance(value, str) else value for key, value in row.items()} for row in rows
+    ]
     return pa.Table.from_pylist(valid, schema)
 
 

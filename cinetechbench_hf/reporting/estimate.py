@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass, field
 
-from ..errors import inert
+from ..errors import escape_controls
 from ..options import Price
 from .table import Table, print_table
 
@@ -79,7 +79,7 @@ def print_estimate(estimate: Estimate, *, reasks: bool, has_reader: bool, has_mo
     if any(uncounted.values()):
         print(f"Not counted: {'; '.join(words for words, applies in uncounted.items() if applies)}.")
     for config, reason in estimate.omitted.items():
-        print(inert(f"Left out, {config}: {reason}"))
+        print(escape_controls(f"Left out, {config}: {reason}"))
 
 
 def _cells(load: Load, price: Price | None) -> list[str]:

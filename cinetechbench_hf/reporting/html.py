@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..benchmark.sources import Source
-from ..errors import InputError, inert, shorten
+from ..errors import InputError, escape_controls, shorten
 from ..feedback import log
 from ..metric_specs import chief_metric, group_key, plain_key, spec_of
 from ..records import Item
@@ -91,7 +91,7 @@ def _page(template: str, script: str, **values: object) -> str:
             version=__version__,
         )
     )
-    return inert(page)
+    return escape_controls(page)
 
 
 def style_sheet() -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..errors import InputError, MissingExtraError, inert, require_extra, shorten
+from ..errors import InputError, MissingExtraError, escape_controls, require_extra, shorten
 from ..footage.shot_log import MODEL_COLUMNS, LoggedShot, is_sure
 from ..footage.timecodes import Clock
 from .table import Table, to_csv
@@ -94,7 +94,7 @@ def _timeline(shots: Sequence[LoggedShot], rate: float | None = None) -> Any:
         address = video.as_uri() if video.is_absolute() else quote(video.as_posix(), errors="surrogateescape")
         media = schema.ExternalReference(address, time_range(firsts[video], lasts[video]))
         clip = schema.Clip(shorten(video.name, 255), media, span)  # on one line, as an EDL needs
-        clip.metadata["cinetechbench_hf"] = {**row, "file_name": inert(row["file_name"])}
+        clip.metadata["cinetechbench_hf"] = {**row, "file_name": escape_controls(row["file_name"])}
         clip.metadata["cmx_3600"] = {"reel": "AX", "comments": [f"COMMENT: {row['caption']}"]}
         labels = [row["label"] or "Not tracked", *(str(label) for key in MODEL_COLUMNS if (label := row.get(key)))]
         colour = schema.MarkerColor.GREEN if is_sure(row) else schema.MarkerColor.YELLOW

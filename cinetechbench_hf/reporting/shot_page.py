@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from statistics import median
 
-from ..errors import inert
+from ..errors import escape_controls
 from ..footage.shot_log import MODEL_COLUMNS, LoggedShot, ShotRow, is_sure
 from ..taxonomy import MOVEMENT, axis_of, movement_steps
 from ..version import __version__
@@ -103,4 +103,4 @@ def shots_style() -> str:
 def shot_page(shots: Sequence[LoggedShot], strips: Mapping[str, bytes]) -> str:
     """Give a page that loads nothing and runs no script."""
     macros = environment().get_template("shots.html").module
-    return inert(str(macros.page(ShotView(shots, strips), style_sheet() + shots_style(), __version__)))  # type: ignore[attr-defined]
+    return escape_controls(str(macros.page(ShotView(shots, strips), style_sheet() + shots_style(), __version__)))  # type: ignore[attr-defined]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from ..errors import inert, shorten
+from ..errors import escape_controls, shorten
 from ..metric_specs import chief_metric
 from ..records import ALL_CONFIGS
 from ..results import Result
@@ -36,7 +36,7 @@ def print_result(result: Result) -> None:
     facts = {**view.terminal_facts(), **names.omissions(result)}
     for label, words in (facts | {"Items": names.counts_in_words(result), "Signature": result.signature}).items():
         if words:
-            print(inert(f"{label}: {words}"))
+            print(escape_controls(f"{label}: {words}"))
 
 
 def _print_heading(*phrases: str) -> None:
@@ -101,9 +101,9 @@ def print_scorecard(scorecard: "Scorecard") -> None:
     for config, result in scorecard.parts.items():
         controls = view_of(result).facts() if result.task == "qa" else {}
         for label, words in (controls | names.omissions(result)).items():
-            print(inert(f"{config}, {label[:1].lower()}{label[1:]}: {words}"))
+            print(escape_controls(f"{config}, {label[:1].lower()}{label[1:]}: {words}"))
     for config, reason in scorecard.omitted.items():
-        print(inert(f"Left out, {config}: {reason}"))
+        print(escape_controls(f"Left out, {config}: {reason}"))
 
 
 def _chief_rows(config: str, result: Result) -> Iterator[tuple[list[str], str]]:

@@ -19,6 +19,21 @@ def _annotations(files: Sequence[Path]) -> AnnotationFiles | OwnLabels:
     return OwnLabels(own) if own and not found.configs else found
 
 
+CREDIT = Credit(
+    summary="Whether multimodal models understand film technique, and whether video generators can reproduce a "
+    "camera move.",
+    paper="https://arxiv.org/abs/2505.15145",
+    licence="cc-by-nc-nd-4.0",
+    citation="""@misc{wang2025cinetechbench,
+  title={CineTechBench: A Benchmark for Cinematographic Technique Understanding and Generation},
+  author={Xinran Wang and Songyu Xu and Xiangxuan Shan and Yuxuan Zhang and Muxi Diao and Xueyan Duan and
+          Yanhua Huang and Kongming Liang and Zhanyu Ma},
+  year={2025},
+  eprint={2505.15145},
+  archivePrefix={arXiv}
+}""",
+)
+
 BENCHMARK = Benchmark(
     name="cinetechbench",
     title="CineTechBench",
@@ -34,20 +49,7 @@ BENCHMARK = Benchmark(
     + [Group(MOVEMENT, part) for part in ("combined", *MOVEMENT_FAMILIES)],
     published={"image_description": upstream.fetch_published},
     protocols=PROTOCOLS,
-    credit=Credit(
-        summary="Whether multimodal models understand film technique, and whether video generators can reproduce a "
-        "camera move.",
-        paper="https://arxiv.org/abs/2505.15145",
-        licence="cc-by-nc-nd-4.0",
-        citation="""@misc{wang2025cinetechbench,
-  title={CineTechBench: A Benchmark for Cinematographic Technique Understanding and Generation},
-  author={Xinran Wang and Songyu Xu and Xiangxuan Shan and Yuxuan Zhang and Muxi Diao and Xueyan Duan and
-          Yanhua Huang and Kongming Liang and Zhanyu Ma},
-  year={2025},
-  eprint={2505.15145},
-  archivePrefix={arXiv}
-}""",
-    ),
+    credit=CREDIT,
     card="card.md.j2",
     is_restricted=upstream.looks_upstream,
 )
