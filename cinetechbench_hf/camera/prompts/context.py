@@ -81,9 +81,12 @@ class Context:
         after, is_key = tokens[value_place], value_place > phrase.last + 1
         if self.heading == "unwanted" or after.role == "none" or (is_key and after.text in ("0", "no")):
             return True
-        has_own_denial = any(tokens[place].role == "not" for place in range(phrase.lead, phrase.place))
-        if tokens[phrase.lead].role in ("comma", "and") and not has_own_denial:
-            is_bare = after.role in {*ENDS, "or", "and"} and not (phrase.ways or phrase.noun or phrase.speed)
+        lead = tokens.skip(phrase.lead, CAMERAS | MODIFIERS, -1)  # "without zooming, the camera pans left"
+        has_own_denial = any(tokens[place].role == "not" for place in range(lead, phrase.place))
+        if tokens[lead].role in ("comma", "and") and not has_own_denial:
+            has_subject = lead < phrase.lead and tokens[lead + 1].role == "article"
+            says_more = phrase.ways or phrase.noun or phrase.speed or has_subject
+            is_bare = after.role in {*ENDS, "or", "and"} and not says_more
             if not is_bare or phrase.verb.value in ("static", "handheld"):
                 self._denial = None
         return self.is_denying
