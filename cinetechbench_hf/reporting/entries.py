@@ -23,7 +23,7 @@ from ..formats.predictions.replies import reply_of
 from ..judges.lexicon import LexiconJudge
 from ..limits import MAX_REPEATS
 from ..metric_specs import spec_of
-from ..records import ALL_CONFIGS, TASK_CONFIGS, Item, Prediction, check_protocol
+from ..records import ALL_CONFIGS, PATH_PROTOCOLS, PROTOCOLS, TASK_CONFIGS, Item, Prediction, check_protocol
 from ..results import Result
 from ..scoring.choices import READER_VERSION
 from ..scoring.summary import Figures, Summary, Tallied, config_of
@@ -93,7 +93,7 @@ class Entry(msgspec.Struct, omit_defaults=True, kw_only=True):
             "data" in signed and (configs or signed.get("task") == "generation") and configs == entry.signed.configs
         ):
             raise InputError("Its signature names no task, configs or data that this release knows.")
-        check_protocol(signed.get("protocol", ""))
+        check_protocol(signed.get("protocol", ""), PATH_PROTOCOLS if signed["task"] == "generation" else PROTOCOLS)
         benchmark_named(signed.get("benchmark"))
         return entry
 
@@ -184,7 +184,8 @@ def entries_of(result: Result, sources: Sources, model: str, link: str) -> Itera
 
 def _stated(config: str, figures: Figures) -> Stated:
     intervals = {metric: (low, high) for metric, (low, high) in figures.intervals.items()}
-    return Stated(config, figures.metrics, intervals, figures.size, figures.untracked.clips)
+    size = figures.untracked.of or figures.size  # clips that were not scored must not dilute the untracked share
+    return Stated(config, figures.metrics, intervals, size, figures.untracked.clips)
 
 
 def _replies(row: Mapping[str, Any], item: Item) -> Iterator[Reply]:

@@ -3,9 +3,19 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from cinetechbench_hf import InputError, open_board, run_model, score_description, score_qa, submit, write_report
+from cinetechbench_hf import (
+    InputError,
+    open_board,
+    run_model,
+    score_description,
+    score_generation,
+    score_qa,
+    submit,
+    write_report,
+)
 from cinetechbench_hf.benchmark.options import rotated
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.reporting import entries
@@ -74,6 +84,21 @@ def test_every_format_marks_what_is_self_reported(tmp_path, suffix, style):
     submit([clips([20, 30], "near"), clips([-20, 0], "far"), answered("m", 20)], tmp_path)
     text = write_report(tmp_path, tmp_path / f"out.{suffix}", style=style).read_text()
     assert "self_reported" in text or "SELF-REPORTED" in text
+
+
+def test_a_board_takes_results_against_commanded_poses(tmp_path):
+    result = clips([20, 30], protocol="cami2v")
+    submit(result, tmp_path)
+    (shown,) = open_board(tmp_path).results
+    assert (shown.signature, shown.metrics) == (result.signature, result.metrics)
+
+
+def test_clips_that_were_not_scored_do_not_hide_that_most_were_untracked(tmp_path):
+    black = np.zeros((12, 96, 160, 3), np.uint8)
+    result = score_generation({"a": black, "b": black}, targets={"a": "Pan left", "b": "A cat"}, name="black")
+    submit(result, tmp_path)
+    (shown,) = open_board(tmp_path).results
+    assert shown.parts["generation"].untracked == result.parts["generation"].untracked == (1, 1)
 
 
 def test_typed_figures_change_nothing(tmp_path):
