@@ -66,6 +66,12 @@ def test_a_flag_has_one_help_text_unless_its_value_differs_by_command():
     texts = {}
     for action in (action for command in COMMANDS for action in parser_of(command)._actions if action.option_strings):
         texts.setdefault(action.option_strings[0], set()).add(action.help)
-    assert {flag for flag, found in texts.items() if len(found) > 1} == {"--out", "--config", "--dry-run"}
+    assert {flag for flag, found in texts.items() if len(found) > 1} == {
+        "--out",
+        "--config",
+        "--dry-run",
+        "--model",
+        "--board",
+    }
     shared = re.findall(r"^- `(--[\w-]+)", commands().partition("## Shared options")[2], re.MULTILINE)
     assert len(shared) == len(set(shared)) and {"--protocol", "--name", "--json"} <= set(shared)

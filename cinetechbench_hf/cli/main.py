@@ -1,6 +1,8 @@
 """The `cinetechbench` command. A subcommand imports what it needs only when it runs."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -69,11 +71,14 @@ class _Prefixed(logging.Formatter):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    given = argparse.Namespace(owns_process=argv is None)  # otherwise a program has called, and goes on afterwards
+    if argv is None:  # otherwise a program has called, and goes on afterwards
+        # Collecting garbage during imports, and again at exit, would take a tenth of a short command's time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     argv = sys.argv[1:] if argv is None else list(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy console lacks ° and the like
-    arguments = build_parser(argv).parse_args(argv, given)
+    arguments = build_parser(argv).parse_args(argv)
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Prefixed())
     log.addHandler(handler)

@@ -1,7 +1,5 @@
 """The commands that give scores: demo, eval, run, score and agreement."""
 
-import atexit
-import gc
 import json
 import shlex
 import sys
@@ -194,11 +192,6 @@ def add_score_description(parser: Parser) -> None:
 
 
 def do_score_description(arguments: Namespace) -> int:
-    # Garbage collection would take a tenth of the time. Only requests to a model leave much to collect.
-    if arguments.owns_process and arguments.judge == "lexicon":
-        gc.disable()
-        atexit.register(gc.freeze)  # otherwise Python still collects as it exits
-
     from ..tasks.descriptions import score_description
 
     outputs.check_output(arguments.out, outputs.RESULT, arguments.files)

@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from ..records import ALL_CONFIGS, Item, Prediction, Status
 from ..signature import Signature
 from ..taxonomy import Group
 from .average_precision import MEAN_AP, MeanPrecision, Scored
-from .choices import Reading, read_reply
-from .choices.paper import read_paper_choice
 from .statistics import Statistic, Tally, ratio, wilson
 from .summary import Confusions, Scores, Summary, Tallied, by_config, status_counts, stored_key
+
+if TYPE_CHECKING:
+    from .choices import Reading
 
 ACCURACY, OVERALL, CIRCULAR = "accuracy", "overall_accuracy", "circular_accuracy"
 ANY_LETTER = dict.fromkeys("ABCDEFG", "")  # stands in where a reference is only a letter
@@ -96,7 +97,11 @@ def mark(item: Item, prediction: Prediction | None, protocol: str) -> AnswerRow:
     return row
 
 
-def _read(item: Item, prediction: Prediction, protocol: str) -> Reading:
+def _read(item: Item, prediction: Prediction, protocol: str) -> "Reading":
+    # The reader compiles many patterns as it loads, which opening a stored result does not need.
+    from .choices import Reading, read_reply
+    from .choices.paper import read_paper_choice
+
     if protocol == "paper" and prediction.recorded_choice is not None:
         return Reading(prediction.recorded_choice or None)
     if prediction.error:

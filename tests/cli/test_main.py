@@ -41,7 +41,7 @@ def test_scoring_answers_loads_no_heavy_library(tiny, tmp_path):
     [("main()", "lexicon", "False"), ("main()", "no-such-judge", "True"), ("main(sys.argv[1:])", "lexicon", "True")],
 )
 def test_only_offline_judging_in_its_own_process_stops_the_collector(call, judge, collects):
-    script = f"import gc, sys; from cinetechbench_hf.cli.main import main; {call}; print(gc.isenabled())"
+    script = f"import gc, sys; from cinetechbench_hf.cli.main import main; {call}; print(gc.get_threshold()[0] < 100_000)"
     command = [sys.executable, "-c", script, "score", "description", "absent.json", "--data", "sample"]
     assert subprocess.run([*command, "--judge", judge], capture_output=True, text=True).stdout.strip() == collects
 

@@ -101,7 +101,10 @@ def test_rival_files_are_refused(tiny):
 
 
 def test_upstreams_files_count_as_the_benchmark_only_when_whole(real_data, tmp_path):
-    source = open_source(real_data)
+    for name in ("upstream", "qa"):
+        (tmp_path / "both").mkdir(exist_ok=True)
+        (tmp_path / "both" / name).symlink_to(real_data / name)
+    source = open_source(tmp_path / "both")
     stills = source.items("image_description")
     assert (len(stills), sum(len(still.labels) for still in stills)) == (100, 430)
     assert (source.kind_of(["image_description"]), source.kind_of(["image_qa"])) == ("benchmark", "custom")
