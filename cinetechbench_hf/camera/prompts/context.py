@@ -83,8 +83,9 @@ class Context:
             return True
         lead = tokens.skip(phrase.lead, CAMERAS | MODIFIERS, -1)  # "without zooming, the camera pans left"
         has_own_denial = any(tokens[place].role == "not" for place in range(lead, phrase.place))
-        if tokens[lead].role in ("comma", "and") and not has_own_denial:
-            has_subject = lead < phrase.lead and tokens[lead + 1].role == "article"
+        has_subject = lead < phrase.lead and tokens[lead + 1].role == "article"
+        is_statement = has_subject and phrase.verb.text.endswith("s")  # "with no cuts the camera pans left"
+        if (is_statement or tokens[lead].role in ("comma", "and")) and not has_own_denial:
             says_more = phrase.ways or phrase.noun or phrase.speed or has_subject
             is_bare = after.role in {*ENDS, "or", "and"} and not says_more
             if not is_bare or phrase.verb.value in ("static", "handheld"):
