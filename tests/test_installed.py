@@ -15,7 +15,7 @@ from cinetechbench_hf.hub.publishing import WHEEL_NAME
 from cinetechbench_hf.locations import METRICS
 from tests.conftest import ROOT
 
-pytestmark = pytest.mark.xdist_group("installed")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("installed")]
 
 LOAD_METRICS = """
 import importlib.util, json, sys, evaluate, cinetechbench_hf

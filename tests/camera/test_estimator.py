@@ -90,6 +90,7 @@ def test_a_movement_is_recovered_despite_an_actor_bars_captions_and_noise(estima
         "only the actor lasts from pan to dolly",
     ],
 )
+@pytest.mark.slow
 def test_turns_are_told_from_travel_on_a_nearly_flat_set(estimate, movement, seed, actor):
     frames, truth = stage(movement, seed, actor=actor)
     path = estimate(damaged(frames, seed))
@@ -168,6 +169,7 @@ def test_squeezed_pixels_do_not_bend_a_roll(estimate):
     ("movement", "seed", "aspect"),
     [("Rolling Counterclockwise Shot", 6027, 1.78), ("Dolly In Shot with Rolling Clockwise Shot", 6016, 1.33)],
 )
+@pytest.mark.slow
 def test_a_squeezed_roll_past_an_actor_gains_no_other_movement(estimate, movement, seed, aspect):
     frames, truth = stage(movement, seed, frames=32, actor=0.26, aspect=aspect)
     assert_close(estimate(damaged(frames, seed)), truth)
@@ -186,6 +188,7 @@ def test_a_squeezed_roll_past_an_actor_gains_no_other_movement(estimate, movemen
     ],
     ids=["orbit", "squeezed roll during a dolly"],
 )
+@pytest.mark.slow
 def test_hard_moves_are_right_on_most_of_a_range_of_sets(estimate, movement, seeds, options, least):
     shots = ((seed, *stage(movement, seed, **options)) for seed in seeds)
     missed = [seed for seed, frames, truth in shots if not is_close(estimate(damaged(frames, seed)), truth)]

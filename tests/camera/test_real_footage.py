@@ -14,6 +14,8 @@ from cinetechbench_hf.scoring.trajectories import error_noise, trajectory_errors
 from tests.camera.footage import MIRRORED, OPPOSITES, WARPS, gray_frames, is_right, swapped, warp, write_copy
 from tests.camera.staged import EXAMPLES, film
 
+pytestmark = pytest.mark.slow
+
 VTEST = EXAMPLES / "vtest.avi"
 
 

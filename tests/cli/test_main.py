@@ -36,14 +36,20 @@ def test_scoring_answers_loads_no_heavy_library(tiny, tmp_path):
     assert not imported_by([["score", "qa", str(replies), "--data", str(tiny)]]) & HEAVY
 
 
-@pytest.mark.parametrize(
-    ("call", "judge", "collects"),
-    [("main()", "lexicon", "False"), ("main()", "no-such-judge", "True"), ("main(sys.argv[1:])", "lexicon", "True")],
-)
-def test_only_offline_judging_in_its_own_process_stops_the_collector(call, judge, collects):
-    script = f"import gc, sys; from cinetechbench_hf.cli.main import main; {call}; print(gc.get_threshold()[0] < 100_000)"
-    command = [sys.executable, "-c", script, "score", "description", "absent.json", "--data", "sample"]
-    assert subprocess.run([*command, "--judge", judge], capture_output=True, text=True).stdout.strip() == collects
+@pytest.mark.parametrize(("call", "is_tuned"), [("main()", True), ("main(sys.argv[1:])", False)])
+def test_the_collector_is_tuned_only_where_the_command_is_the_whole_process(call, is_tuned):
+    script = f"import gc, sys; from cinetechbench_hf.cli.main import main; before = gc.get_threshold(); {call}"
+    command = [
+        sys.executable,
+        "-c",
+        f"{script}; print(gc.isenabled(), gc.get_threshold() != before)",
+        "card",
+        "absent.json",
+    ]
+    assert subprocess.run([*command, "--readme", "R.md"], capture_output=True, text=True).stdout.split() == [
+        "True",
+        str(is_tuned),
+    ]
 
 
 @pytest.mark.parametrize(

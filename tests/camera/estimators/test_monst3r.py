@@ -9,6 +9,8 @@ from cinetechbench_hf import InputError, score_generation
 from cinetechbench_hf.media.video import write_video
 from tests.formats.pose_files import smooth_poses, write_poses
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def checkout(tmp_path, empty_cache):

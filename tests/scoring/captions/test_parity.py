@@ -9,6 +9,8 @@ from tests.scoring.captions import odd_texts
 from tests.scoring.captions.coco import JAVA_READS_UTF8, coco_scores, coco_tokens
 from tests.scoring.captions.published import MODELS, published
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def java(monkeypatch):
