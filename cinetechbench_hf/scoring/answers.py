@@ -70,7 +70,7 @@ Rows = Sequence[AnswerRow]
 
 
 def mark(item: Item, prediction: Prediction | None, protocol: str) -> AnswerRow:
-    reading = _read(item, prediction, protocol) if prediction else Reading()
+    reading = _read(item, prediction, protocol)
     choice = reading.choice
     error = prediction and prediction.error
     status: Status = "scored" if choice else "missing" if not prediction else "failed" if error else "unparsed"
@@ -97,11 +97,13 @@ def mark(item: Item, prediction: Prediction | None, protocol: str) -> AnswerRow:
     return row
 
 
-def _read(item: Item, prediction: Prediction, protocol: str) -> "Reading":
+def _read(item: Item, prediction: Prediction | None, protocol: str) -> "Reading":
     # The reader compiles many patterns as it loads, which opening a stored result does not need.
     from .choices import Reading, read_reply
     from .choices.paper import read_paper_choice
 
+    if prediction is None:
+        return Reading()
     if protocol == "paper" and prediction.recorded_choice is not None:
         return Reading(prediction.recorded_choice or None)
     if prediction.error:

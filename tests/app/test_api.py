@@ -75,7 +75,7 @@ def test_shots_are_the_rows_that_the_command_writes(app):
 
 def test_a_long_video_holds_up_no_other_visitors_files(app, tmp_path):
     frames = [frame.pixels for frame in read_frames(SAMPLE / "clips" / "clip_02.mp4")]
-    write_video(long := tmp_path / "long.mp4", (frames + frames[::-1]) * 6, 24)
+    write_video(long := tmp_path / "long.mp4", (frames + frames[::-1]) * 24, 60)
     poses, client = handle_file(SAMPLE / "poses" / "clip_05.tum"), app.client()
     replies = handle_file(write_replies(tmp_path / "a.jsonl", {"still_01.jpg": "A"}))
     slow = app.client().submit(handle_file(long), api_name="/shots")
@@ -85,7 +85,7 @@ def test_a_long_video_holds_up_no_other_visitors_files(app, tmp_path):
     assert client.predict(replies, api_name="/score_qa")["counts"]["scored"] == 1
     assert client.predict(poses, poses, api_name="/score_generation")["counts"]["scored"] == 1
     assert not slow.done()
-    assert slow.result(PATIENCE)["shots"][-1]["end_frame"] == 12 * len(frames) - 1
+    assert slow.result(PATIENCE)["shots"][-1]["end_frame"] == 48 * len(frames) - 1
 
 
 def test_a_bad_upload_gets_a_plain_message_and_the_app_goes_on(app, tmp_path):
