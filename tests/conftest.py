@@ -39,7 +39,8 @@ def pytest_addoption(parser):
 def pytest_runtest_makereport(item):
     report = yield
     required = item.config.getoption("--require-real-data") and REAL_DATA.parent.is_dir()
-    if required and report.skipped and "real_data" in item.fixturenames and "weights" not in item.keywords:
+    skipped = report.skipped and not hasattr(report, "wasxfail")  # pytest reports a known miss as skipped too
+    if required and skipped and "real_data" in item.fixturenames and "weights" not in item.keywords:
         report.outcome, report.longrepr = "failed", f"Skipped although ../shared is there: {report.longrepr}"
     return report
 

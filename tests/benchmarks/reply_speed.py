@@ -1,4 +1,4 @@
-"""CPU time for 7,200 long reasoning replies, in whole processes. The target is a quarter of the first release's.
+"""CPU time for 7,200 long reasoning replies, in whole processes.
 
 python -m tests.benchmarks.reply_speed [CHECKOUT]
 
