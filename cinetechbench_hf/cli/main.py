@@ -37,6 +37,8 @@ COMMANDS = {
     "publish": ("sharing", "upload the dataset, the metrics or the Space to the Hub"),
 }
 INTERRUPTED = 130
+# Other commands leave pictures and decoders in reference cycles, which must be collected promptly.
+_TEXT_ONLY = ("score qa", "score description", "compare", "card")
 
 
 def build_parser(argv: Sequence[str]) -> argparse.ArgumentParser:
@@ -72,9 +74,10 @@ class _Prefixed(logging.Formatter):
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # otherwise a program has called, and goes on afterwards
-        # Collecting garbage during imports, and again at exit, would take a tenth of a short command's time.
-        gc.set_threshold(100_000)
+        # Collecting garbage during imports, and again at exit, takes a tenth of a short command's time.
         atexit.register(gc.freeze)
+        if " ".join(sys.argv[1:]).startswith(_TEXT_ONLY):
+            gc.set_threshold(100_000)
     argv = sys.argv[1:] if argv is None else list(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a legacy console lacks ° and the like

@@ -36,18 +36,18 @@ def test_scoring_answers_loads_no_heavy_library(tiny, tmp_path):
     assert not imported_by([["score", "qa", str(replies), "--data", str(tiny)]]) & HEAVY
 
 
-@pytest.mark.parametrize(("call", "is_tuned"), [("main()", True), ("main(sys.argv[1:])", False)])
-def test_the_collector_is_tuned_only_where_the_command_is_the_whole_process(call, is_tuned):
+@pytest.mark.parametrize(
+    ("call", "words", "is_tuned"),
+    [
+        ("main()", "card absent.json --readme R.md", True),
+        ("main(sys.argv[1:])", "card absent.json --readme R.md", False),
+        ("main()", "run qa --model no-such:model --data sample --out r.jsonl", False),
+    ],
+)
+def test_the_collector_is_delayed_only_for_a_text_command_in_its_own_process(call, words, is_tuned, tmp_path):
     script = f"import gc, sys; from cinetechbench_hf.cli.main import main; before = gc.get_threshold(); {call}"
-    command = [
-        sys.executable,
-        "-c",
-        f"{script}; print(gc.isenabled(), gc.get_threshold() != before)",
-        "card",
-        "absent.json",
-    ]
-    assert subprocess.run([*command, "--readme", "R.md"], capture_output=True, text=True).stdout.split() == [
-        "True",
+    command = [sys.executable, "-c", f"{script}; print(gc.get_threshold() != before)", *words.split()]
+    assert subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout.split() == [
         str(is_tuned),
     ]
 
