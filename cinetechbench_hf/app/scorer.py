@@ -185,7 +185,9 @@ def _playable(video: Path) -> str:
         for frame in read_frames(video, max_side=_VIDEO_SIDE):
             check_cancelled()
             if stamp < 0:
-                stream.height, stream.width = (max(2, side // 2 * 2) for side in frame.pixels.shape[:2])
+                stream.codec_context.height, stream.codec_context.width = (
+                    max(2, side // 2 * 2) for side in frame.pixels.shape[:2]
+                )
             picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame.pixels), "rgb24")
             # Each frame keeps its own time, so that a timeline fits a video of any frame rate.
             stamp = max(stamp + 1, round(frame.time / _TICK))

@@ -30,7 +30,7 @@ def unplayable(tmp_path_factory):
     for name, codec, layout in (("a.avi", "mjpeg", "yuvj444p"), ("b.mov", "qtrle", "rgb24")):
         with av.open(folder / name, "w") as container:
             stream = container.add_stream(codec, 8)
-            stream.width, stream.height, stream.pix_fmt = 161, 91, layout
+            stream.codec_context.width, stream.codec_context.height, stream.codec_context.pix_fmt = 161, 91, layout
             for pixels in frames_of(PAN_LEFT)[::4]:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
             container.mux(stream.encode(None))

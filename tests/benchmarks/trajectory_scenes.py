@@ -308,7 +308,7 @@ def encode(target, frames, rate, seed):
         codec, options = "mpeg4", {"qmin": str(quality := rng.integers(2, 9)), "qmax": str(quality)}
     with av.open(str(target), "w") as container:
         stream = container.add_stream(codec, round(rate), options=options)
-        stream.height, stream.width = frames[0].shape
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape
         stream.codec_context.thread_count = 1
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(frame), "gray")))

@@ -118,7 +118,7 @@ def _even(picture):
 def _write_vp8(target, pictures, rate):
     with av.open(str(target), "w") as container:
         stream = container.add_stream("libvpx", rate, options={"b": "1M", "cpu-used": "5"})
-        stream.height, stream.width = pictures[0].shape
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape
         stream.codec_context.thread_count = 1
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "gray")))

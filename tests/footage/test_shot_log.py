@@ -27,7 +27,7 @@ def encode(file, codec="libx264", **options):
     frames = drifting(0, 60) + drifting(1, 50)[::-1] + drifting(2, 1) * 40 + drifting(3, 60)
     with av.open(str(file), "w") as container:
         stream = container.add_stream(codec, 25, options={"g": "20", **options})
-        stream.width, stream.height, stream.bit_rate = 256, 144, 10**6
+        stream.codec_context.width, stream.codec_context.height, stream.codec_context.bit_rate = 256, 144, 10**6
         for frame in [*(av.VideoFrame.from_ndarray(each, "gray") for each in frames), None]:
             container.mux(stream.encode(frame))
     return file

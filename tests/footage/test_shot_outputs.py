@@ -33,7 +33,7 @@ def encode(file, rate, steps=(1,), timecode=None):
     """Each frame lasts its number of `steps`, in turn."""
     with av.open(str(file), "w") as container:
         stream = container.add_stream("libx264", rate, options={"g": "12", "crf": "12"})
-        stream.width, stream.height = 256, 144
+        stream.codec_context.width, stream.codec_context.height = 256, 144
         if timecode:
             container.metadata["timecode"] = timecode
         for pixels, stamp in zip(FRAMES, accumulate(steps * len(FRAMES), initial=0), strict=False):

@@ -20,7 +20,8 @@ PACKET = 188  # bytes, in a transport stream
 def encode(file, frames, codec="libx264", first_stamp=0, muxing=None):
     with av.open(str(file), "w", options=muxing) as container:
         stream = container.add_stream(codec, 25, options={"g": "20"})
-        stream.width, stream.height, stream.bit_rate = 256, 144, 10**6
+        codec_context = stream.codec_context
+        codec_context.width, codec_context.height, codec_context.bit_rate = 256, 144, 10**6
         for number, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(pixels, "gray")
             frame.pts = first_stamp + number
