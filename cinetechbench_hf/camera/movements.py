@@ -28,6 +28,7 @@ _SWINGS = (("truck", "pan"), ("crane", "tilt"))  # a lens ahead of its pivot tra
 _LEAST_JITTERS = 6
 _MOST_MOVES = 4
 _ASSUMED_TRAVEL = 0.3  # scene depths, for steady travel of unknown scale
+_PERSISTENT = 0.25  # a zigzag with three poses to each leg has twice this
 _TINY_TRAVEL = 0.002  # in a pose file's own units
 
 
@@ -119,30 +120,23 @@ def _unscaled_travel(raw: Floats, noise: Floats, path: CameraPath, turned: bool)
     Also say whether the travel is too tiny to name, and whether it goes further than its jitter would take it.
     """
     travel = despike(raw)
-    extent = _extent(travel)
+    extent = float(np.linalg.norm(travel - travel[0], axis=1).max())
     if extent <= 1e-6 * float(abs(path.poses[:, :3, 3]).max()) + 1e-12:  # only rounding
         return math.inf, True, False
     shake = _LEAST_JITTERS * float(np.linalg.norm(noise))
-    if extent > max(3 * _longest_step(travel), shake * math.sqrt(len(travel))):
+    if extent > max(3 * np.linalg.norm(np.diff(travel, axis=0), axis=1).max(), shake * math.sqrt(len(travel))):
         steadiness = 1.0  # no random walk with so little jitter gets this far
     else:  # a camera may turn back many times, so it is also looked at more finely
         steadiness = max(_steadiness(travel, parts) for parts in (9, 18, max(len(travel) // 8, 9)))
     is_tiny = extent < _TINY_TRAVEL and (turned or steadiness < 0.9 or len(path) < 8)
     least = float(np.interp(len(path), (8, 32), (0.75, 0.68)))  # few poses of drift line up by chance
     depth = extent / _ASSUMED_TRAVEL if steadiness >= least else math.inf
-    return (
-        depth,
-        is_tiny,
-        not is_tiny and (steadiness >= least or extent > shake or _extent(raw) > 2.5 * _longest_step(raw)),
-    )
+    return depth, is_tiny, not is_tiny and (steadiness >= least or extent > shake or _persistence(raw) > _PERSISTENT)
 
 
-def _extent(travel: Floats) -> float:
-    return float(np.linalg.norm(travel - travel[0], axis=1).max())
-
-
-def _longest_step(travel: Floats) -> float:
-    return float(np.linalg.norm(np.diff(travel, axis=0), axis=1).max())
+def _persistence(travel: Floats) -> float:
+    """Give the correlation of each place with the next, by von Neumann's ratio. Jitter about one place has none."""
+    return float(1 - np.sum(np.diff(travel, axis=0) ** 2) / (2 * np.sum((travel - travel.mean(axis=0)) ** 2)))
 
 
 def _steadiness(travel: Floats, parts: int) -> float:

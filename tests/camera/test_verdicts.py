@@ -11,7 +11,7 @@ from cinetechbench_hf.camera.verdicts import undirected_channels
 from cinetechbench_hf.formats.poses import read_poses
 from cinetechbench_hf.geometry.path import CameraPath
 from cinetechbench_hf.locations import SAMPLE
-from tests.camera.test_movements import FIRST_HALF, RAMP, SECOND_HALF, in_another_world, path_of
+from tests.camera.test_movements import FIRST_HALF, RAMP, SECOND_HALF, in_another_world, path_of, shaken
 from tests.formats.pose_files import write_poses
 
 ZIGZAG = np.interp(RAMP, [0, 0.33, 0.66, 1], [0, 1, 0.2, 1.2])
@@ -110,6 +110,17 @@ def test_a_frozen_camera_does_not_match_a_move_that_is_too_brief_to_name():
     assert verdict_of(frozen, CameraPath(poses)) == "untracked"
     swinging = path_of(pan=9 * np.sin(3 * np.pi * RAMP)).poses[::6]
     assert verdict_of(frozen, CameraPath(swinging)) != "matched"
+
+
+@pytest.mark.parametrize("legs", [(1, -1, 1, -1, 1), (1, -1.63, 1.63, -1.63, 1), (1, -1.4, 1, -1, 2.65)])
+def test_a_zigzag_of_few_poses_and_unknown_scale_is_not_taken_for_jitter(legs):
+    zigzag = path_of(right=0.1 * np.interp(RAMP, np.linspace(0, 1, 6), np.cumsum([0, *legs])))
+    assert verdict_of(path_of(), CameraPath(zigzag.poses[::3])) == "untracked"
+
+
+def test_a_frozen_camera_matches_one_that_only_jitters_at_any_scale():
+    verdicts = [verdict_of(path_of(), in_another_world(shaken(path_of(), seed), 50)) for seed in range(40)]
+    assert verdicts.count("matched") >= 38
 
 
 def test_travel_that_turns_back_or_skips_frames_is_still_travel():
