@@ -3,27 +3,25 @@
 The shots are shared among workers in the same parts as when they were found, and finished work is never repeated.
 """
 
-import io
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, groupby, islice, tee
-from operator import attrgetter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from ..cache import Store
-from ..feedback import log, progress
+from ..feedback import log
 from ..formats.files import write_bytes
+from ..media.pictures import encode
 from ..media.video import Frame, VideoError, write_video
-from ..workers.measuring import Measurer
-from ..workers.pools import Failure, Step, distribute
+from ..workers.pools import Failure
 from .shot_log import LoggedShot, ShotRow
-from .spans import Span, read_from, split
+from .spans import Span, read_from, share_out, split
 
 _STORE = Store("shot_pictures")
 _STRIP_SHARES = (0.1, 0.5, 0.9)  # of a shot; its very ends may lie in a dissolve
@@ -36,59 +34,43 @@ class _Part(Span):
     shots: Mapping[str, ShotRow] = field(default_factory=dict, compare=False)  # by name, in order
 
 
-@dataclass(frozen=True)
-class _Pictures:
-    is_strip: bool
-
-    def run(self, videos: Sequence[_Part]) -> list[list[bytes] | Failure]:
-        return [list(self._pictures(part)) for part in videos]
-
-    def _pictures(self, part: _Part) -> Iterator[bytes]:
-        shares, side = (_STRIP_SHARES, _THUMBNAIL_SIDE) if self.is_strip else ((0.5,), None)
-        shown = [[_frame_at(row, share) for share in shares] for row in part.shots.values()]
-        with closing(read_from(part, side, gray=False, only=set(chain(*shown)))) as frames:
-            for numbers in shown:
-                found = {frame.index: frame.pixels for frame in _next(frames, len(set(numbers)), part)}
-                spaced = [np.pad(found[number], ((0, 0), (_GAP, 0), (0, 0))) for number in numbers]
-                picture = Image.fromarray(np.hstack(spaced)[:, _GAP:])
-                yield _small_webp(picture) if self.is_strip else _encoded(picture, "JPEG", 95)
-
-
-def _frame_at(row: ShotRow, share: float) -> int:
-    return row["start_frame"] + int(share * (row["end_frame"] + 1 - row["start_frame"]))
-
-
-def _encoded(picture: Image.Image, kind: str, quality: int) -> bytes:
-    content = io.BytesIO()
-    picture.save(content, kind, quality=quality)
-    return content.getvalue()
+def _pictures(part: _Part, is_strip: bool) -> list[bytes]:
+    shares, side = (_STRIP_SHARES, _THUMBNAIL_SIDE) if is_strip else ((0.5,), None)
+    shown = [[own[int(share * len(own))] for share in shares] for own in map(_numbers, part.shots.values())]
+    pictures = []
+    with closing(read_from(part, side, gray=False, only=set(chain(*shown)))) as frames:
+        for numbers in shown:
+            found = {frame.index: frame.pixels for frame in _next(frames, len(set(numbers)), part)}
+            spaced = [np.pad(found[number], ((0, 0), (_GAP, 0), (0, 0))) for number in numbers]
+            picture = Image.fromarray(np.hstack(spaced)[:, _GAP:])
+            pictures.append(_small_webp(picture) if is_strip else encode(picture, "JPEG", quality=95).content)
+    return pictures
 
 
 def _small_webp(picture: Image.Image) -> bytes:
-    while len(content := _encoded(picture, "WEBP", 60)) > _MOST_STRIP_BYTES:
+    while len(content := encode(picture, "WEBP", quality=60).content) > _MOST_STRIP_BYTES:
         picture = picture.resize((round(0.9 * picture.width), round(0.9 * picture.height)))
     return content
 
 
-@dataclass(frozen=True)
-class _Clips:
-    folder: Path | None  # None on a Ray node, which sends the clips back
+def _clips(part: _Part, folder: Path | None) -> list[bytes]:
+    """Write each shot into the folder. A Ray node has none, and sends the clips back."""
+    clips = []
+    with (
+        tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch,
+        closing(read_from(part, None, gray=False, only=set(chain(*map(_numbers, part.shots.values()))))) as frames,
+    ):
+        for name, row in part.shots.items():
+            clip = (folder or Path(scratch)) / f"{name}.mp4"
+            pictures, timed = tee(_next(frames, len(_numbers(row)), part))
+            times = chain((frame.time for frame in timed), [row["end_s"]])
+            write_video(clip, (frame.pixels for frame in pictures), row["fps"], crf=16, times=times)
+            clips.append(b"" if folder else clip.read_bytes())
+    return clips
 
-    def run(self, videos: Sequence[_Part]) -> list[list[bytes] | Failure]:
-        return [list(self._clips(part)) for part in videos]
 
-    def _clips(self, part: _Part) -> Iterator[bytes]:
-        numbers = [range(row["start_frame"], row["end_frame"] + 1) for row in part.shots.values()]
-        with (
-            tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch,
-            closing(read_from(part, None, gray=False, only=set(chain(*numbers)))) as frames,
-        ):
-            for (name, row), own in zip(part.shots.items(), numbers, strict=True):
-                clip = (self.folder or Path(scratch)) / f"{name}.mp4"
-                pictures, timed = tee(_next(frames, len(own), part))
-                times = chain((frame.time for frame in timed), [row["end_s"]])
-                write_video(clip, (frame.pixels for frame in pictures), row["fps"], crf=16, times=times)
-                yield b"" if self.folder else clip.read_bytes()
+def _numbers(row: ShotRow) -> range:
+    return range(row["start_frame"], row["end_frame"] + 1)
 
 
 def _next(frames: Iterator[Frame], count: int, part: _Part) -> Iterator[Frame]:
@@ -109,56 +91,46 @@ class Extractor:
 
     def strips(self, shots: Sequence[LoggedShot]) -> dict[str, bytes]:
         """Give three thumbnails of each shot side by side, as WebP, by the shot's name."""
-        return {shot.name: strip for shot, strip in self._pictures("Thumbnails", _Pictures(is_strip=True), shots)}
+        return dict(self._cached("Thumbnails", shots, is_strip=True))
 
     def save_middle_frames(self, shots: Sequence[LoggedShot], folder: Path) -> None:
         """Write NAME.jpg for each shot."""
-        for shot, still in self._pictures("Middle frames", _Pictures(is_strip=False), shots):
-            write_bytes(folder / f"{shot.name}.jpg", still)
+        for name, still in self._cached("Middle frames", shots, is_strip=False):
+            write_bytes(folder / f"{name}.jpg", still)
 
     def save_clips(self, shots: Sequence[LoggedShot], folder: Path) -> None:
         """Write NAME.mp4 for each shot that has none yet."""
         lacking = [shot for shot in shots if not (folder / f"{shot.name}.mp4").exists()]
-        for shot, clip in self._made("Clips", _Clips(None if self.ray else folder.absolute()), lacking):
+        for name, clip in self._made("Clips", partial(_clips, folder=None if self.ray else folder.absolute()), lacking):
             if clip:
-                write_bytes(folder / f"{shot.name}.mp4", clip)
+                write_bytes(folder / f"{name}.mp4", clip)
 
-    def _pictures(self, title: str, step: _Pictures, shots: Iterable[LoggedShot]) -> Iterator[tuple[LoggedShot, bytes]]:
-        def key(shot: LoggedShot) -> str:
-            return f"{shot.digest} {shot.row['start_frame']} {shot.row['end_frame']} {step}"
-
+    def _cached(self, title: str, shots: Sequence[LoggedShot], is_strip: bool) -> Iterator[tuple[str, bytes]]:
         lacking = []
         for shot in shots:
-            if picture := _STORE.find(key(shot)):
-                yield shot, picture
+            if picture := _STORE.find(f"{title} {shot.name}"):
+                yield shot.name, picture
             else:
                 lacking.append(shot)
-        for shot, picture in self._made(title, step, lacking):
-            _STORE.keep(key(shot), picture)
-            yield shot, picture
+        for name, picture in self._made(title, partial(_pictures, is_strip=is_strip), lacking):
+            _STORE.keep(f"{title} {name}", picture)
+            yield name, picture
 
-    def _made(self, title: str, step: Step[Any], shots: Sequence[LoggedShot]) -> Iterator[tuple[LoggedShot, bytes]]:
-        if not shots:
-            return
-        parts, groups = zip(*_in_parts(shots), strict=True)
-        with (
-            Measurer(self.workers, self.ray) as measurer,
-            progress(title, len(shots), "shot") as bar,
-            closing(distribute(parts, measurer.pool_for(step, len(parts)))) as finished,
-        ):
-            for position, outcome in finished:
-                bar.update(len(groups[position]))
-                if isinstance(outcome, Failure):
-                    log.warning("%s", outcome.message)
-                    self.failures.append(outcome)
-                else:
-                    yield from zip(groups[position], outcome, strict=True)
+    def _made(
+        self, title: str, make: Callable[[_Part], list[bytes]], shots: Sequence[LoggedShot]
+    ) -> Iterator[tuple[str, bytes]]:
+        parts = list(_in_parts(shots))
+        for position, outcome in share_out(title, make, parts, self.workers, self.ray):
+            if isinstance(outcome, Failure):
+                log.warning("%s", outcome.message)
+                self.failures.append(outcome)
+            else:
+                yield from zip(parts[position].shots, outcome, strict=True)
 
 
-def _in_parts(shots: Iterable[LoggedShot]) -> Iterator[tuple[_Part, list[LoggedShot]]]:
-    for video, found in groupby(shots, attrgetter("video")):
-        own = list(found)
-        for span in split(video, 0):
-            if group := [shot for shot in own if span.holds(shot.row["start_frame"])]:
-                rows = {shot.name: shot.row for shot in group}
-                yield _Part(video, group[0].row["start_frame"], index=span.index, shots=rows), group
+def _in_parts(shots: Sequence[LoggedShot]) -> Iterator[_Part]:
+    for video, found in groupby(shots, lambda shot: shot.video):
+        rows = {shot.name: shot.row for shot in found}
+        for span in split(video):
+            if own := {name: row for name, row in rows.items() if span.holds(row["start_frame"])}:
+                yield _Part(video, min(row["start_frame"] for row in own.values()), index=span.index, shots=own)

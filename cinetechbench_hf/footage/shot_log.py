@@ -4,34 +4,34 @@ Each span of a video is cached as it is finished, so that a stopped run carries 
 """
 
 import hashlib
+import json
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict, cast
 
-import cv2
-import msgspec
-
 from .. import camera
 from ..cache import Store
-from ..camera.cuts import CONTEXT
 from ..camera.estimators import open_estimator
+from ..camera.movements import diagnose
+from ..camera.reading import read_camera
 from ..errors import InputError, some
 from ..feedback import log, progress
 from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, natural_key, walk
-from ..media.video import VideoError, content_digest, name_of, on_disk
+from ..geometry.path import CameraPath
+from ..media.video import Frame, VideoError, content_digest, name_of, on_disk
 from ..media.video.file import is_video
 from ..media.video.folder import frame_files
-from ..media.video.types import DAMAGED
-from ..workers.measuring import Measurer, check_workers
-from ..workers.pools import Failure, distribute
-from .spans import Shot, Span, shots_in, split
+from ..media.video.types import ASSUMED_FPS, DAMAGED, damage_notes
+from ..workers.measuring import check_workers
+from ..workers.pools import Failure
+from .spans import Span, read_from, share_out, split
 from .timecodes import Clock
 
 _STORE = Store("shots")
@@ -143,42 +143,18 @@ def log_shots(
     waiting: list[tuple[_Footage, Span]] = []
     for video in progress("Reading", len(names), "video", iterable=names):
         try:
-            footage = _planned(video, names[video])
+            footage = _Footage(video, names[video])
         except VideoError as error:
             yield video, Failure.of(error, video)
             continue
-        waiting += (unfinished := [(footage, span) for span, shots in footage.spans.items() if shots is None])
-        if not unfinished:
+        waiting += [(footage, span) for span in footage.unfinished]
+        if not footage.unfinished:
             yield video, footage.joined()
-    if not waiting:
-        return
-    with (
-        Measurer(workers, ray) as measurer,
-        progress("Shots", len(waiting), "part") as bar,
-        closing(distribute([span for _, span in waiting], measurer.pool_for(_FindShots(), len(waiting)))) as finished,
-    ):
-        for position, outcome in finished:
-            footage, span = waiting[position]
-            footage.spans[span] = outcome
-            footage.keep(span, outcome)
-            bar.update()
-            if None not in footage.spans.values():
-                yield footage.video, footage.joined()
-
-
-def _row(name: str, number: int, shot: Shot, clock: Clock) -> ShotRow:
-    fields = asdict(shot)
-    reading = fields.pop("camera")
-    timing = {
-        "duration_s": round(shot.end_s - shot.start_s, 3),
-        "start_timecode": clock.timecode(shot.start_s),
-        "end_timecode": clock.timecode(shot.end_s),
-        "fps": clock.fps,
-    }
-    for warning in shot.warnings:
-        if warning.startswith(DAMAGED):
-            log.warning("%s, shot %d, from frame %d: %s", name, number, shot.start_frame, warning)
-    return cast(ShotRow, {"file_name": name, "shot": number, **fields, **timing, **reading})
+    for position, outcome in share_out("Shots", shots_in, [span for _, span in waiting], workers, ray):
+        footage, span = waiting[position]
+        footage.finish(span, outcome)
+        if not footage.unfinished:
+            yield footage.video, footage.joined()
 
 
 def named_videos(given: Sequence[Path]) -> dict[Path, str]:
@@ -221,53 +197,106 @@ def _is_footage(file: Path) -> bool:
     return suffix in VIDEO_SUFFIXES or (suffix not in STILL_SUFFIXES and is_video(file))
 
 
-# Sharing the spans among workers, and caching them.
+# The shots of one span, which a worker finds.
 
 
-@dataclass(frozen=True)
-class _FindShots:
-    def run(self, videos: Sequence[Span]) -> list[list[Shot] | Failure]:
-        cv2.setNumThreads(1)
-        return [shots_in(span) for span in videos]
+def shots_in(span: Span) -> list[ShotRow]:
+    """Find the shots that begin in a span. The last may end after it. Frames are streamed, and never held."""
+    import cv2  # which only the workers need
+
+    from ..camera.cuts import CONTEXT, mark_shots
+    from ..camera.estimators.builtin.run import WORKING_SIDE, run
+
+    cv2.setNumThreads(1)
+    times: dict[int, float] = {}  # of every frame read
+    damaged: list[int] = []
+
+    def owned(frames: Iterator[Frame]) -> Iterator[tuple[int, Frame]]:
+        """Yield the frames of this span's shots, each with the number of its shot's first frame."""
+        first = 0
+        for frame, begins in mark_shots(frames):
+            times[frame.index] = frame.time
+            if frame.is_damaged:
+                damaged.append(frame.index)
+            first = frame.index if begins else first
+            if span.holds(first):
+                yield first, frame
+            elif frame.index >= span.stop:
+                return
+
+    rows, clock = [], Clock.of(span.video)
+    with closing(read_from(span, WORKING_SIDE, lead=CONTEXT)) as frames:
+        for first, group in groupby(owned(frames), lambda each: each[0]):
+            path = run((frame for _, frame in group), 1)
+            last = first + len(path) - 1
+            step = times[last] - times[last - 1] if last else 1 / ASSUMED_FPS
+            ended = times.get(last + 1, times[last] + step)
+            notes = damage_notes([(each - first, times[each]) for each in damaged if first <= each <= last])
+            rows.append(_row(path, first, round(times[first], 3), round(ended, 3), notes, clock))
+    return rows
 
 
-@dataclass
+def _row(path: CameraPath, first: int, began: float, ended: float, notes: Sequence[str], clock: Clock) -> ShotRow:
+    """A span does not know its video's name, nor how many shots come before it, so `joined` adds those."""
+    diagnosis = diagnose(path)
+    row = {
+        "start_frame": first,
+        "end_frame": first + len(path) - 1,
+        "start_s": began,
+        "end_s": ended,
+        "label": diagnosis.label,
+        "summary": diagnosis.summary,
+        "tracked": round(path.tracked, 3),
+        "warnings": [*notes, *path.notes],
+        "duration_s": round(ended - began, 3),
+        "start_timecode": clock.timecode(began),
+        "end_timecode": clock.timecode(ended),
+        "fps": clock.fps,
+        **read_camera(path).to_dict(),
+    }
+    return cast(ShotRow, json.loads(json.dumps(row, default=float)))  # plain values, as the cache gives them
+
+
+# A video's spans, each cached as it is finished.
+
+
 class _Footage:
-    video: Path
-    name: str
-    digest: str
-    clock: Clock
-    spans: dict[Span, list[Shot] | Failure | None]  # None until it is finished
+    def __init__(self, video: Path, name: str) -> None:
+        self.video, self._name, self._digest, self._clock = video, name, content_digest(video), Clock.of(video)
+        spans = [Span(video)] if _STORE.find(self._key(Span(video))) else split(video)
+        self._outcomes: dict[Span, list[ShotRow] | Failure | None] = {
+            span: json.loads(_STORE.find(self._key(span)) or "null") for span in spans
+        }
 
-    def key(self, span: Span) -> str:
-        return f"{self.digest} {span.start} {span.stop} {_code_version()}"
+    @property
+    def unfinished(self) -> list[Span]:
+        return [span for span, outcome in self._outcomes.items() if outcome is None]
 
-    def find(self, span: Span) -> list[Shot] | None:
-        kept = _STORE.find(self.key(span))
-        return None if kept is None else msgspec.json.decode(kept, type=list[Shot])
-
-    def keep(self, span: Span, outcome: list[Shot] | Failure) -> None:
+    def finish(self, span: Span, outcome: list[ShotRow] | Failure) -> None:
+        self._outcomes[span] = outcome
         if not isinstance(outcome, Failure):
-            _STORE.keep(self.key(span), msgspec.json.encode(outcome))
+            _STORE.keep(self._key(span), json.dumps(outcome).encode())
 
     def joined(self) -> list[LoggedShot] | Failure:
-        shots: list[Shot] = []
-        for outcome in self.spans.values():
+        rows: list[ShotRow] = []
+        for outcome in self._outcomes.values():
             if isinstance(outcome, Failure):
                 return outcome
-            shots += outcome or []
-        if any(later.start_frame != shot.end_frame + 1 for shot, later in pairwise(shots)):
+            rows += outcome or []
+        if any(later["start_frame"] != row["end_frame"] + 1 for row, later in pairwise(rows)):
             return Failure(f"{self.video} decodes to other frames than it lists. Convert it to H.264.", True)
-        self.keep(Span(self.video), shots)
-        rows = (_row(self.name, number, shot, self.clock) for number, shot in enumerate(shots))
-        return [LoggedShot(row, self.video.absolute(), self.digest, self.clock) for row in rows]
+        _STORE.keep(self._key(Span(self.video)), json.dumps(rows).encode())
+        shots = []
+        for number, row in enumerate(rows):
+            for warning in row["warnings"]:
+                if warning.startswith(DAMAGED):
+                    log.warning("%s, shot %d, from frame %d: %s", self._name, number, row["start_frame"], warning)
+            named = cast(ShotRow, {"file_name": self._name, "shot": number, **row})
+            shots.append(LoggedShot(named, self.video.absolute(), self._digest, self._clock))
+        return shots
 
-
-def _planned(video: Path, name: str) -> _Footage:
-    footage = _Footage(video, name, content_digest(video), Clock.of(video), {})
-    spans = [Span(video)] if footage.find(Span(video)) else split(video, CONTEXT)
-    footage.spans = {span: footage.find(span) for span in spans}
-    return footage
+    def _key(self, span: Span) -> str:
+        return f"{self._digest} {span.start} {span.stop} {_code_version()}"
 
 
 @cache

@@ -28,10 +28,6 @@ _QUALITIES = (92, *range(85, 0, -5))
 _PALETTES = (256, 64, 16, 4, 2)
 
 
-class PictureError(InputError):
-    """A file is not a whole image."""
-
-
 @dataclass(frozen=True)
 class Picture:
     content: bytes = field(repr=False)
@@ -47,13 +43,13 @@ class Picture:
 
 def check_still(path: Path) -> None:
     """Fail unless the file decodes to its end."""
-    _check_whole(read_bytes(path), path)
+    with _opened(read_bytes(path), path) as image:
+        _read_through(image)
 
 
-def _check_whole(content: bytes, path: Path) -> None:
-    with _opened(content, path) as image:
-        image.draft(None, (1, 1))  # a JPEG is still read to its end, but at an eighth of the size
-        image.load()
+def _read_through(image: Image.Image) -> None:
+    image.draft(None, (1, 1))  # a JPEG is still read to its end, but at an eighth of the size
+    image.load()
 
 
 def still_picture(path: Path, max_side: int | None = None) -> Picture:
@@ -70,7 +66,7 @@ def still_picture(path: Path, max_side: int | None = None) -> Picture:
             log.warning("%s: %s", path, TRANSPARENT)
             plain = False
         if fits and plain and media_type:
-            _check_whole(content, path)
+            _read_through(image)
             return Picture(content, media_type)
         upright = opaque_rgb(ImageOps.exif_transpose(image))
     if plain and media_type:
@@ -89,11 +85,11 @@ def _copies(image: Image.Image, media_type: str) -> Iterator[Picture]:
     """Give ever coarser copies. The first that is small enough is about as good as the file that it came from."""
     if media_type == "image/png":
         yield encode(image, "PNG")
-        yield from (_saved(image, "JPEG", quality=quality) for quality in _QUALITIES if quality >= 50)
-        yield from (_saved(image.quantize(colours), "PNG", optimize=True) for colours in _PALETTES)  # for drawings
+        yield from (encode(image, "JPEG", quality) for quality in _QUALITIES if quality >= 50)
+        yield from (encode(image.quantize(colours), "PNG", optimize=True) for colours in _PALETTES)  # for drawings
     else:
         kind = "WEBP" if media_type == "image/webp" else "JPEG"
-        yield from (_saved(image, kind, quality=quality, optimize=True) for quality in _QUALITIES)
+        yield from (encode(image, kind, quality, optimize=True) for quality in _QUALITIES)
 
 
 def within_bytes(picture: Picture, most: int) -> Picture:
@@ -137,29 +133,22 @@ def _tell_of_reading(path: Path) -> None:
         log.warning("%s: %s", path, note)
 
 
-def encode(image: Image.Image, kind: str) -> Picture:
-    return _saved(image, kind, quality=_QUALITIES[0]) if kind == "JPEG" else _saved(image, kind, compress_level=3)
-
-
-def _saved(image: Image.Image, kind: str, **options: int) -> Picture:
+def encode(image: Image.Image, kind: str, quality: int = _QUALITIES[0], optimize: bool = False) -> Picture:
     content = io.BytesIO()
-    image.save(content, kind, **options)
+    image.save(content, kind, quality=quality, optimize=optimize, compress_level=3)  # each format takes its own
     return Picture(content.getvalue(), _SENDABLE[kind])
 
 
 @contextmanager
 def _opened(content: bytes, path: Path) -> Iterator[Image.Image]:
-    too_large = f"{path} has more than the limit of {limits.MAX_PIXELS:,} pixels."
     try:
         with Image.open(io.BytesIO(content), formats=_READABLE) as image:
             if image.width * image.height > limits.MAX_PIXELS:
-                raise PictureError(too_large)
+                raise Image.DecompressionBombError
             yield image
-    except PictureError:
-        raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise PictureError(too_large) from None
+        raise InputError(f"{path} has more than the limit of {limits.MAX_PIXELS:,} pixels.") from None
     except UnidentifiedImageError:
-        raise PictureError(f"{path} is not an image.") from None
+        raise InputError(f"{path} is not an image.") from None
     except Exception as error:  # decoders raise many types
-        raise PictureError(f"{path} is a damaged image: {shorten(error)}.") from error
+        raise InputError(f"{path} is a damaged image: {shorten(error)}.") from error

@@ -16,7 +16,8 @@ from pathlib import Path
 from cinetechbench_hf.camera.cuts import mark_shots
 from cinetechbench_hf.camera.estimators.builtin import estimate_path
 from cinetechbench_hf.camera.movements import diagnose
-from cinetechbench_hf.footage.spans import Span, shots_in
+from cinetechbench_hf.footage.shot_log import shots_in
+from cinetechbench_hf.footage.spans import Span
 from cinetechbench_hf.media.video import read_frames, write_video
 from tests.benchmarks.reels import KINDS, reel, shots_of
 
@@ -41,7 +42,9 @@ def same_labels(video, frames, starts, folder):
         own = diagnose(estimate_path(folder / "alone.mp4", 1))
         alone = own.label
         found = [
-            shot.label for shot in shots if max(abs(shot.start_frame - start), abs(shot.end_frame + 1 - stop)) <= 1
+            shot["label"]
+            for shot in shots
+            if max(abs(shot["start_frame"] - start), abs(shot["end_frame"] + 1 - stop)) <= 1
         ]
         same["named as alone"] += found == [alone]
         same["with its strongest move"] += len(found) == 1 and all(move in found[0] for move in own.movements[:1])

@@ -9,12 +9,10 @@ import pytest
 from pyarrow import parquet
 
 from cinetechbench_hf import InputError, find_shots, recover_trajectory
-from cinetechbench_hf.camera.cuts import CONTEXT
 from cinetechbench_hf.camera.movements import diagnose
 from cinetechbench_hf.cli.main import main
-from cinetechbench_hf.footage import shot_log, spans
-from cinetechbench_hf.footage.shot_log import named_videos
-from cinetechbench_hf.footage.spans import shots_in
+from cinetechbench_hf.footage import spans
+from cinetechbench_hf.footage.shot_log import named_videos, shots_in
 from cinetechbench_hf.formats.poses import read_poses
 from cinetechbench_hf.media.video import read_frames, write_video
 from cinetechbench_hf.workers.pools import distribute
@@ -60,16 +58,16 @@ def test_each_shot_has_its_frames_times_and_movement(reel):
 )
 def test_a_span_has_the_frames_of_the_whole_video(tmp_path, short_spans, name, codec, options):
     video = encode(tmp_path / name, codec, **options)
-    whole, parts = list(read_frames(video, gray=True)), spans.split(video, 5)
+    whole, parts = list(read_frames(video, gray=True)), spans.split(video)
     assert len(parts) >= 4 and (name == "a.avi" or parts[-1].index.keys[1:])
     for span in parts:
-        for frame, known in zip(spans.read_from(span, 640), whole[span.start - span.lead :], strict=True):
+        for frame, known in zip(spans.read_from(span, 640, lead=5), whole[max(span.start - 5, 0) :], strict=True):
             assert (frame.index, frame.time) == pytest.approx((known.index, known.time))
             assert (frame.pixels == known.pixels).all()
 
 
 def test_spans_give_the_shots_of_the_whole_video(reel, short_spans):
-    assert [shot for span in spans.split(reel, CONTEXT) for shot in shots_in(span)] == shots_in(spans.Span(reel))
+    assert [shot for span in spans.split(reel) for shot in shots_in(span)] == shots_in(spans.Span(reel))
 
 
 def test_a_stopped_run_carries_on_within_a_film(reel, short_spans, empty_cache, monkeypatch):
@@ -83,7 +81,7 @@ def test_a_stopped_run_carries_on_within_a_film(reel, short_spans, empty_cache, 
                     raise KeyboardInterrupt
                 yield position, outcome
 
-    monkeypatch.setattr(shot_log, "distribute", interrupted)
+    monkeypatch.setattr(spans, "distribute", interrupted)
     with pytest.raises(KeyboardInterrupt):
         find_shots(reel, workers=1)
     assert [row["start_frame"] for row in find_shots(reel, workers=1)] == [0, 60, 110, 150]

@@ -6,13 +6,11 @@ including its end.
 """
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ... import limits
 from ...errors import InputError, shorten
@@ -20,13 +18,7 @@ from ...feedback import log
 from . import write_video
 from .types import Pixels, VideoError
 
-if TYPE_CHECKING:
-    import av
-
-    from .file import Decoder
-
 _TIMECODE = re.compile(r"([0-9]{1,4}):([0-5]?[0-9]):([0-9]{1,3})")
-_SEEKABLE = ("mov", "matroska")  # other containers have no index, or no time for each frame
 _RUN_UP = 2  # seconds: frames just before a key frame may depend on the group before it
 _FASTEST_USUAL_RATE = 60
 
@@ -82,8 +74,7 @@ def _rate_and_origin(source: Path) -> tuple[Fraction, int | None]:
         # The mean rate is blurred by rounded stamps. The nominal one is exact, but may be anything if the rate varies.
         nominal = decoder.nominal_fps
         fps = nominal if nominal and abs(nominal / decoder.fps - 1) < 0.01 else Fraction(decoder.fps)
-        seekable = decoder.container.format.name.split(",")[0] in _SEEKABLE and decoder.tick
-        return fps.limit_denominator(1001), origin if seekable else None
+        return fps.limit_denominator(1001), origin if decoder.is_indexed else None
 
 
 def _between(
@@ -93,11 +84,13 @@ def _between(
 
     start, end = first.at(fps), last.at(fps)
     with open_decoder(source, threads=0, any_length=True) as decoder:
-        tick = decoder.time_base or Fraction(1, 1000)
-        timed = _from_the_top(decoder) if origin is None else _from_near(decoder, start, origin, tick)
-        time = Fraction(0)
-        is_first = True
-        for stated, frame, is_damaged in timed:
+        if origin is not None and start > _RUN_UP:
+            decoder.container.seek(origin + int((start - _RUN_UP) / decoder.time_base), stream=decoder.stream)
+        time, is_first = Fraction(0), True
+        for number, (seconds, frame, is_damaged) in enumerate(decoder.frames()):
+            stated = Fraction(seconds) if origin is None else ((frame.pts or 0) - origin) * decoder.time_base
+            if (origin is not None and frame.pts is None) or (number == 0 and stated > start):
+                raise VideoError(f"{source} has a faulty index, so it cannot be cut exactly. Convert it to MP4.")
             # Matroska rounds times to milliseconds, which must not move a frame across a cut.
             on_grid = round(stated * fps) / fps
             time = on_grid if abs(on_grid - stated) <= Fraction(1, 1000) else stated
@@ -115,19 +108,3 @@ def _between(
                 f"{source} ends after {float(time + 1 / fps):.2f} s, before the timecode {last}.",
                 "If it is a clip that is already cut, give its folder as {clips}.",
             )
-
-
-def _from_the_top(decoder: "Decoder") -> Iterator[tuple[Fraction, "av.VideoFrame", bool]]:
-    return ((Fraction(time), frame, is_damaged) for time, frame, is_damaged in decoder.frames())
-
-
-def _from_near(
-    decoder: "Decoder", start: Fraction, origin: int, tick: Fraction
-) -> Iterator[tuple[Fraction, "av.VideoFrame", bool]]:
-    if start > _RUN_UP:
-        decoder.container.seek(origin + int((start - _RUN_UP) / tick), stream=decoder.stream, backward=True)
-    packets = chain(decoder.packets(), [None])
-    for number, frame in enumerate(frame for packet in packets for frame in decoder.codec.decode(packet)):
-        if frame.pts is None or (number == 0 and (frame.pts - origin) * tick > start):
-            raise VideoError(f"{decoder.path} has a faulty index, so it cannot be cut exactly. Convert it to MP4.")
-        yield (frame.pts - origin) * tick, frame, frame.is_corrupt

@@ -2,15 +2,16 @@
 
 import math
 import struct
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, dropwhile, islice, pairwise
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 import av
 import numpy as np
@@ -42,7 +43,7 @@ _OPTIONS = {
     "protocol_whitelist": "file",
     "merge_pmt_versions": "1",  # joined parts of a transport stream are one track, even if their stream ids differ
 }
-_TIMED_CONTAINERS = {"mov", "matroska"}  # each packet is one frame, and carries its time of display
+_INDEXED = {"mov", "matroska"}  # each packet is one frame, and carries its time of display
 _STREAMS = {"mpegts", "mpeg"}  # broadcast and disc formats, which are made to survive lost packets and joins
 _CLOCK_RESET = 10  # seconds: FFmpeg too takes a larger jump in a stream's times for a new clock
 _ANIMATIONS = {"gif", "apng"}  # their writers merge equal frames into one long one
@@ -51,10 +52,32 @@ _LEAST_STILL = 0.5  # seconds for which a lone frame is shown, if it stands for 
 _ANY_TITLE: dict[str, Any] = {"metadata_errors": "ignore"} if PYAV_MAJOR < 19 else {}  # tags need not be UTF-8
 
 
-class _Packet(NamedTuple):
-    pts: int | None
-    is_key: bool
-    is_shown: bool  # an edit list hides the frames before a cut that was made without re-encoding
+@dataclass(frozen=True)
+class FrameIndex:
+    """The frames that a container lists. It is empty if the packets cannot tell when each frame is shown."""
+
+    stamps: list[int]  # each frame's time stamp, in order
+    keys: list[int]  # those of the key frames
+    tick: float  # seconds
+
+    @classmethod
+    def of(cls, path: Path, *, any_length: bool = False) -> Self:
+        with open_decoder(path, any_length=any_length) as decoder:
+            packets = [(each.pts, each.is_keyframe, each.is_discard) for each in decoder.packets()]
+            timed = {stamp for stamp, _, _ in packets if stamp is not None}
+            keys = [stamp for stamp, is_key, _ in packets if is_key and stamp is not None]
+            if not (decoder.is_indexed and len(timed) == len(packets) and keys and keys[0] == packets[0][0]):
+                return cls([], [], decoder.tick)
+        # An edit list hides the frames before a cut that was made without re-encoding.
+        hidden = {stamp for stamp, _, is_hidden in packets if is_hidden}
+        return cls(sorted(timed - hidden), sorted(keys), decoder.tick)
+
+    def time(self, number: int) -> float:
+        return (self.stamps[number] - self.stamps[0]) * self.tick
+
+    @property
+    def times(self) -> list[float]:
+        return list(map(self.time, range(len(self.stamps))))
 
 
 class Decoded(NamedTuple):
@@ -101,6 +124,7 @@ class Decoder:
         self.nominal_fps, self.time_base = _fraction(self.stream.guessed_rate), _fraction(self.stream.time_base)
         self.fps = float(self.stream.average_rate or self.nominal_fps or ASSUMED_FPS)
         self.tick = float(self.time_base)
+        self.is_indexed = container.format.name.split(",")[0] in _INDEXED and self.tick > 0
         self.colours = ColourConverter(self.codec)
         self._display: _Display | None = None
         self._last_duration = 0.0
@@ -288,7 +312,7 @@ def probe(path: Path) -> VideoInfo:
     with open_decoder(path) as decoder:
         display = decoder.display(next(decoder.frames()).frame)
         fps = decoder.fps
-    times = _shown_times(*index_packets(path)) or _decoded_times(path, 1)
+    times = FrameIndex.of(path).times or _decoded_times(path, 1)
     if len(times) > 1:
         measured = (len(times) - 1) / times[-1]
         # The stated rate is exact where the times are rounded, but may be anything if the rate varies.
@@ -299,7 +323,7 @@ def probe(path: Path) -> VideoInfo:
 def read_frames(path: Path, resize: Resize, gray: bool, threads: int) -> Iterator[Frame]:
     with open_decoder(path, threads) as decoder:
         if not decoder.stream.frames:
-            index_packets(path)  # counts the frames, so that too many are refused before any is decoded
+            FrameIndex.of(path)  # counts the frames, so that too many are refused before any is decoded
         damaged = []
         for index, (time, frame, is_damaged) in enumerate(decoder.frames()):
             if is_damaged:
@@ -310,13 +334,13 @@ def read_frames(path: Path, resize: Resize, gray: bool, threads: int) -> Iterato
 
 
 def sample_frames(path: Path, count: int, resize: Resize, threads: int) -> list[Frame]:
-    packets, tick = index_packets(path)
-    if times := _shown_times(packets, tick):
+    listed = FrameIndex.of(path)
+    if times := listed.times:
         chosen = nearest_to_even_times(times, count)
-        stamps = shown_stamps(packets)
-        found = _decode_only(path, packets, {stamps[index] for index in chosen}, resize, threads)
-        if all(stamps[index] in found for index in chosen):
-            return [Frame(index, times[index], found[stamps[index]]) for index in chosen]
+        stamps = [listed.stamps[index] for index in chosen]
+        found = _decode_only(path, set(stamps), listed.keys, resize, threads)
+        if found.keys() == set(stamps):
+            return [Frame(index, times[index], found[listed.stamps[index]]) for index in chosen]
 
     times = _decoded_times(path, threads)
     chosen = nearest_to_even_times(times, count)
@@ -330,66 +354,37 @@ def sample_frames(path: Path, count: int, resize: Resize, threads: int) -> list[
     return [Frame(index, times[index], found[index]) for index in chosen]
 
 
-def index_packets(path: Path, *, any_length: bool = False) -> tuple[list[_Packet], float]:
-    """List the packets without decoding them, or none if they cannot tell when each frame is shown."""
-    with open_decoder(path, any_length=any_length) as decoder:
-        packets = [_Packet(each.pts, each.is_keyframe, not each.is_discard) for each in decoder.packets()]
-        timed = decoder.container.format.name.split(",")[0] in _TIMED_CONTAINERS
-        stamps = {packet.pts for packet in packets} - {None}
-        usable = timed and decoder.tick and len(stamps) == len(packets) > 0 and packets[0].is_key
-        return (packets if usable else []), decoder.tick
-
-
-def shown_stamps(packets: list[_Packet]) -> list[int]:
-    return sorted(packet.pts for packet in packets if packet.is_shown and packet.pts is not None)
-
-
-def _shown_times(packets: list[_Packet], tick: float) -> list[float]:
-    stamps = shown_stamps(packets)
-    return [(stamp - stamps[0]) * tick for stamp in stamps]
-
-
 def _decoded_times(path: Path, threads: int) -> list[float]:
     with open_decoder(path, threads) as decoder:
         return [each.time for each in decoder.frames()]
 
 
-def _needed(packets: list[_Packet], wanted: set[int]) -> list[bool]:
-    """Mark the packets from each wanted frame back to the key frame that it depends on."""
-    needed, earliest = [], None
-    for packet in reversed(packets):
-        if packet.pts is not None and packet.pts in wanted:
-            earliest = packet.pts if earliest is None else min(earliest, packet.pts)
-        needed.append(earliest is not None)
-        # In an open group of pictures, a frame shown before its key frame needs the group before as well.
-        if packet.is_key and earliest is not None and packet.pts is not None and packet.pts <= earliest:
-            earliest = None
-    return needed[::-1]
+def _decode_only(path: Path, wanted: set[int], keys: list[int], resize: Resize, threads: int) -> dict[int, Pixels]:
+    """Decode the frames with the wanted stamps, each from the last key frame that is shown before it.
 
-
-def _decode_only(
-    path: Path, packets: list[_Packet], wanted: set[int], resize: Resize, threads: int
-) -> dict[int, Pixels]:
-    """Decode the wanted frames and those that they are predicted from. Any that fail are left out."""
+    Any that fail are left out. Decoding every frame will then tell damage from a stream that cannot be skipped through.
+    """
+    by_key: dict[int | None, list[int]] = {}
+    for stamp in wanted:
+        by_key.setdefault(keys[max(bisect_right(keys, stamp) - 1, 0)], []).append(stamp)
+    awaited: set[int | None] = set()
     found = {}
-    with open_decoder(path, threads) as decoder:
+    with open_decoder(path, threads) as decoder, suppress(av.FFmpegError):
         codec = decoder.codec
-        steps = pairwise([*_needed(packets, wanted), False])
-        try:
-            for packet, (is_needed, next_is_needed) in zip(decoder.packets(), steps, strict=False):
-                if not is_needed:
-                    continue
-                if codec.name == "h264":  # elsewhere, a "non-reference" frame may be one for a higher layer
-                    codec.skip_frame = "DEFAULT" if packet.pts in wanted else "NONREF"
-                frames = codec.decode(packet)
-                if not next_is_needed:
-                    frames += codec.decode(None)
-                    codec.flush_buffers()
-                for frame in frames:
-                    if frame.is_corrupt:
-                        return {}
-                    if frame.pts is not None and frame.pts in wanted:
-                        found[frame.pts] = decoder.pixels(frame, resize, False)
-        except av.FFmpegError:  # decoding every frame will tell damage from a stream that cannot be skipped through
-            return {}
+        for packet in decoder.packets():
+            awaited.update(by_key.get(packet.pts, ()))
+            if not awaited:
+                continue
+            if codec.name == "h264":  # elsewhere, a "non-reference" frame may be one for a higher layer
+                codec.skip_frame = "DEFAULT" if packet.pts in wanted else "NONREF"
+            frames = codec.decode(packet)
+            awaited.discard(packet.pts)
+            if not awaited:
+                frames += codec.decode(None)
+                codec.flush_buffers()
+            for frame in frames:
+                if frame.is_corrupt:
+                    return {}
+                if frame.pts is not None and frame.pts in wanted:
+                    found[frame.pts] = decoder.pixels(frame, resize, False)
     return found

@@ -106,8 +106,8 @@ def test_a_lost_key_frame_changes_no_frames_number_or_time(tmp_path, monkeypatch
     for frame, known in zip(whole, intact, strict=True):
         assert frame.is_damaged or (frame.pixels == known.pixels).all()
     assert any(frame.is_damaged for frame in whole)
-    for span in spans.split(video, 5):
-        for frame, known in zip(spans.read_from(span, 640), whole[span.start - span.lead :], strict=True):
+    for span in spans.split(video):
+        for frame, known in zip(spans.read_from(span, 640, lead=5), whole[max(span.start - 5, 0) :], strict=True):
             assert (frame.index, frame.time) == pytest.approx((known.index, known.time))
             assert (frame.pixels == known.pixels).all()
 
