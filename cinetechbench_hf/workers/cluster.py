@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 
 from ..errors import CineTechBenchError, InputError, WorkError, require_extra, shorten
 from ..feedback import log
+from ..media.video.memory import FrameArray
 from ..version import __version__
 from .lending import Lender, LentFile
 from .pools import ONE_THREAD, RETRIES_AFTER_LOSS, Failure, Step, T, Video, WorkerLostError, perform
@@ -78,11 +79,11 @@ def connected(address: str) -> Iterator[None]:
 
 class Packed(NamedTuple):
     name: str
-    content: Content | LentFile
+    content: Content | LentFile | FrameArray
     part: Video | None  # without its path
 
     def unpacked(self, place: Path) -> Video:
-        file = self.content if isinstance(self.content, LentFile) else _unpack(place, self.name, self.content)
+        file = _unpack(place, self.name, self.content) if isinstance(self.content, bytes | dict) else self.content
         return file if self.part is None else replace(self.part, video=file)
 
 
@@ -132,8 +133,8 @@ class RayTasks(Generic[T]):
         self._lender.close()
 
     def _pack(self, video: Video) -> Packed:
-        if isinstance(video, Path):
-            return Packed(str(video), _content(video), None)
+        if isinstance(video, Path | FrameArray):
+            return Packed(str(video), _content(video) if isinstance(video, Path) else video, None)
         content = _content(video.video) if video.video.is_dir() else self._lender.lend(video.video)
         return Packed(str(video), content, replace(video, video=None))
 

@@ -4,53 +4,53 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..cache import Store
 from ..camera.estimators import Estimator
+from ..camera.estimators.builtin import ESTIMATOR
 from ..camera.trajectory import find_path, keep_path
-from ..errors import InputError, WorkError, shorten
+from ..errors import InputError, shorten
 from ..feedback import progress
 from ..geometry.path import CameraPath
-from ..media.video import VideoError
-from ..models.clip import FRAMES, GPU_BATCH_CLIPS, Embeddings, load_clip, torch_threads_kept
+from ..media.video import on_disk
+from ..media.video.memory import FrameArray
 from ..models.clip_choice import ClipChoice
-from .cluster import RayTasks, check_address, connected
-from .pools import Failure, Pool, Processes, Step, T, Threads, attempt, distribute, usable_cores
+from .pools import Each, Failure, Pool, Processes, Step, T, Threads, Video, attempt, distribute, usable_cores
 
-Videos = Mapping[str, Path]  # by content digest, so that a copy costs nothing
+if TYPE_CHECKING:
+    from ..models.clip import Embeddings
+    from .cluster import RayTasks
+
+Videos = Mapping[str, Video]  # by content digest, so that a copy costs nothing
 
 _EMBEDDING_RULES = 3  # raise this with any change to the frames that CLIP sees
 _CLIP_GPU_SHARE = 0.25  # four workers to a GPU, so that some decode while another computes
+_FEW_FRAMES = 160  # the built-in estimator is done with so many before two processes would have started and shared them
 
 
 def check_workers(workers: int | None, ray: str | None) -> None:
     if workers is not None and not (isinstance(workers, int) and workers > 0):
         raise InputError(f"workers must be a whole number of 1 or more, not {shorten(repr(workers))}.")
     if ray is not None:
+        from .cluster import check_address
+
         if workers is not None:
             raise InputError("Give workers or ray, not both: a Ray cluster's own cores set the number of workers.")
         check_address(ray)
 
 
 @dataclass(frozen=True)
-class Estimate:
-    estimator: Estimator
-    threads: int = 1
-
-    def run(self, videos: Sequence[Path]) -> list[CameraPath | Failure]:
-        return _each(videos, lambda video: self.estimator.path_of(video, self.threads))
-
-
-@dataclass(frozen=True)
 class Embed:
     choice: ClipChoice
 
-    def run(self, videos: Sequence[Path]) -> list[Embeddings | Failure]:
+    def run(self, videos: Sequence[Video]) -> "list[Embeddings | Failure]":
+        from ..models.clip import load_clip
+
         encoder = load_clip(self.choice)
-        decoded = _each(videos, encoder.frames)
+        decoded = [attempt(Each(encoder.frames), [video])[0] for video in videos]
         embedded = iter(encoder.embed([frames for frames in decoded if not isinstance(frames, Failure)]))
         return [
             frames if isinstance(frames, Failure) else _checked(next(embedded), video)
@@ -58,19 +58,9 @@ class Embed:
         ]
 
 
-def _checked(embeddings: Embeddings, video: Path) -> Embeddings | Failure:
+def _checked(embeddings: "Embeddings", video: Video) -> "Embeddings | Failure":
     usable = np.isfinite(embeddings).all() and np.abs(embeddings).max(axis=1).min() > 0
     return embeddings if usable else Failure(f"{video}: the CLIP model gave NaN or zeros for it.")
-
-
-def _each(videos: Sequence[Path], measure: Callable[[Path], T]) -> list[T | Failure]:
-    outcomes: list[T | Failure] = []
-    for video in videos:
-        try:
-            outcomes.append(measure(video))
-        except (VideoError, WorkError) as error:
-            outcomes.append(Failure.of(error, video))
-    return outcomes
 
 
 class Measurer(ExitStack):
@@ -86,50 +76,68 @@ class Measurer(ExitStack):
 
     def paths(self, videos: Videos, estimator: Estimator) -> dict[str, CameraPath | Failure]:
         if estimator.version is None:
-            return _in_this_thread(videos, Estimate(estimator))
-        known = _found(videos, partial(find_path, estimator=estimator))
-        if rest := _without(videos, known):
-            if self._ray:
-                pool: Pool[CameraPath] = self._cluster(Estimate(estimator), len(rest), int(estimator.fills_a_gpu))
-            else:
-                size = 1 if estimator.fills_a_gpu else min(self._cores, len(rest))
-                pool = Processes(Estimate(estimator, threads=self._cores // size), size)  # a few clips share all cores
+            return _in_this_thread(videos, Each(estimator.path_of))
+        known, rest = _looked_up(videos, partial(find_path, estimator=estimator))
+        if rest:
+            pool = self._path_pool(list(rest.values()), estimator)
             known |= _collect("Camera paths", rest, pool, partial(keep_path, estimator=estimator))
         return known
 
-    def embeddings(self, videos: Videos, choice: ClipChoice) -> dict[str, Embeddings | Failure]:
+    def _path_pool(self, videos: Sequence[Video], estimator: Estimator) -> Pool[CameraPath]:
+        is_builtin = estimator.name == ESTIMATOR
+        estimate = partial(estimator.path_of) if is_builtin else partial(_path_from_files, estimator)
+        if self._ray:
+            return self._cluster(Each(partial(estimate, threads=1)), len(videos), int(estimator.fills_a_gpu))
+        size = 1 if estimator.fills_a_gpu else min(self._cores, len(videos))
+        # Frames in memory meet no decoder that could crash, so a process is worth starting only to share the work.
+        in_memory = is_builtin and all(isinstance(video, FrameArray) for video in videos)
+        if in_memory and (size == 1 or sum(video.count for video in videos) <= _FEW_FRAMES):
+            return Threads(Each(partial(estimate, threads=self._cores)), 1)
+        return Processes(Each(partial(estimate, threads=self._cores // size)), size)  # a few clips share all cores
+
+    def embeddings(self, videos: Videos, choice: ClipChoice) -> "dict[str, Embeddings | Failure]":
+        from ..models.clip import FRAMES, GPU_BATCH_CLIPS, load_clip, torch_threads_kept
+
         store, version = Store("embeddings"), f"{choice.identity} {_EMBEDDING_RULES}"
-        known = _found(videos, lambda digest: _from_bytes(store.find(f"{digest} {version}")))
-        if rest := _without(videos, known):
 
-            def keep(digest: str, embeddings: Embeddings) -> None:
-                store.keep(f"{digest} {version}", embeddings.astype("<f4").tobytes())
+        def find(digest: str) -> "Embeddings | None":
+            content = store.find(f"{digest} {version}")
+            return None if content is None else np.frombuffer(content, "<f4").reshape(FRAMES, -1)
 
-            step = Embed(choice)
-            if self._ray:
-                tasks = self._cluster(step, len(rest), _CLIP_GPU_SHARE)
-                return known | _collect("CLIP", rest, tasks, keep, GPU_BATCH_CLIPS if tasks.gpus else 1)
-            batch = load_clip(choice).batch_clips
-            with torch_threads_kept():
-                known |= _collect("CLIP", rest, Threads(step, min(self._cores, len(rest))), keep, batch)
-        return known
+        def keep(digest: str, embeddings: "Embeddings") -> None:
+            store.keep(f"{digest} {version}", embeddings.astype("<f4").tobytes())
+
+        known, rest = _looked_up(videos, find)
+        if not rest:
+            return known
+        if self._ray:
+            tasks = self._cluster(Embed(choice), len(rest), _CLIP_GPU_SHARE)
+            return known | _collect("CLIP", rest, tasks, keep, GPU_BATCH_CLIPS if tasks.gpus else 1)
+        batch = load_clip(choice).batch_clips
+        with torch_threads_kept():
+            return known | _collect("CLIP", rest, Threads(Embed(choice), min(self._cores, len(rest))), keep, batch)
 
     def pool_for(self, step: Step[T], most: int) -> Pool[T]:
         """Give a pool with a worker for each core, up to `most`."""
         return self._cluster(step, most, 0) if self._ray else Processes(step, min(self._cores, most))
 
-    def _cluster(self, step: Step[T], most: int, gpu_share: float) -> RayTasks[T]:
-        assert self._ray is not None
-        self.enter_context(connected(self._ray))
+    def _cluster(self, step: Step[T], most: int, gpu_share: float) -> "RayTasks[T]":
+        from .cluster import RayTasks, connected
+
+        self.enter_context(connected(str(self._ray)))
         return RayTasks(step, most, gpu_share)
 
 
-def _found(videos: Videos, find: Callable[[str], T | None]) -> dict[str, T | Failure]:
-    return {digest: value for digest in videos if (value := find(digest)) is not None}
+def _path_from_files(estimator: Estimator, video: Video, threads: int) -> CameraPath:
+    """An estimator from elsewhere is promised a video file or a folder of frames."""
+    with on_disk(video) as file:
+        return estimator.path_of(file, threads)
 
 
-def _without(videos: Videos, known: Mapping[str, object]) -> Videos:
-    return {digest: video for digest, video in videos.items() if digest not in known}
+def _looked_up(videos: Videos, find: Callable[[str], T | None]) -> tuple[dict[str, T | Failure], Videos]:
+    """Give what the cache has, and the other videos."""
+    known: dict[str, T | Failure] = {digest: value for digest in videos if (value := find(digest)) is not None}
+    return known, {digest: video for digest, video in videos.items() if digest not in known}
 
 
 def _in_this_thread(videos: Videos, step: Step[T]) -> dict[str, T | Failure]:
@@ -146,7 +154,7 @@ def _collect(
     title: str, videos: Videos, pool: Pool[T], keep: Callable[[str, T], None], batch: int = 1
 ) -> dict[str, T | Failure]:
     # The largest first, so that no worker starts a long clip when the others are nearly done.
-    digests = sorted(videos, key=lambda digest: -videos[digest].stat().st_size)
+    digests = sorted(videos, key=lambda digest: -_size(videos[digest]))
     outcomes: dict[str, T | Failure] = {}
     with (
         progress(title, len(digests), "clip") as bar,
@@ -160,5 +168,5 @@ def _collect(
     return outcomes
 
 
-def _from_bytes(content: bytes | None) -> Embeddings | None:
-    return None if content is None else np.frombuffer(content, "<f4").reshape(FRAMES, -1)
+def _size(video: Video) -> int:
+    return video.count if isinstance(video, FrameArray) else int(video.stat().st_size)

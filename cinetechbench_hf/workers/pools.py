@@ -1,9 +1,10 @@
 """Running a step over many videos, so that a bad clip or a dead worker fails only that clip."""
 
+import gc
 import os
 import tempfile
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar
@@ -17,7 +18,7 @@ from ..feedback import log
 from ..models.clip_choice import ModelUnavailableError
 
 T = TypeVar("T")
-Video = Any  # a path, or a part of a video: a dataclass that has the path as `video`, and prints as it
+Video = Any  # a path, a FrameArray, or a dataclass that has one as `video` and prints as it
 
 RETRIES_AFTER_LOSS = 2  # the clip is seldom to blame for a lost worker
 ONE_THREAD = dict.fromkeys(
@@ -70,6 +71,16 @@ class Step(Protocol[T]):
     def run(self, videos: Sequence[Video]) -> list[T | Failure]: ...
 
 
+@dataclass(frozen=True)
+class Each(Generic[T]):
+    """A step that takes one video at a time. A worker imports only what the function needs."""
+
+    measure: Callable[[Video], T]
+
+    def run(self, videos: Sequence[Video]) -> list[T | Failure]:
+        return [self.measure(video) for video in videos]
+
+
 class Pool(Protocol[T]):
     size: int  # how many threads may call `run` at once
 
@@ -110,7 +121,7 @@ def distribute(
     with ThreadPoolExecutor(pool.size) as threads:
         try:
             for start in range(0, len(videos), batch):
-                future = threads.submit(_outcomes, pool, videos[start : start + batch])
+                future = threads.submit(outcomes_of, pool, videos[start : start + batch])
                 future.add_done_callback(finished.put)
                 starts[future] = start
             while starts:
@@ -123,12 +134,12 @@ def distribute(
             pool.close()
 
 
-def _outcomes(pool: Pool[T], videos: Sequence[Video]) -> list[T | Failure]:
+def outcomes_of(pool: Pool[T], videos: Sequence[Video]) -> list[T | Failure]:
     try:
         return pool.run(videos)
     except WorkerLostError as error:
         if len(videos) > 1:
-            return [_outcomes(pool, [video])[0] for video in videos]
+            return [outcomes_of(pool, [video])[0] for video in videos]
         return [Failure(f"{videos[0]}: {error.finding}", remedy=error.remedy)]
 
 
@@ -232,6 +243,7 @@ def _prepare_process(parent: int) -> None:
 
     os.dup2(2, 1)  # standard output holds only results, whatever a library prints
     del os.environ["PYTHONSAFEPATH"]  # a script that a step runs needs its own folder on its path
+    gc.set_threshold(20_000)  # or imports spend a tenth of their time on collecting
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -16,7 +16,6 @@ from cinetechbench_hf import camera_reward
 from cinetechbench_hf.camera.estimators.builtin.run import WORKING_SIDE, run
 from cinetechbench_hf.camera.movements import FIXED, diagnose
 from cinetechbench_hf.media.video import read_frames
-from cinetechbench_hf.media.video.memory import gray_frames
 from cinetechbench_hf.tasks.generation.targets import read_target
 from tests.benchmarks.reels import DATA
 
@@ -44,7 +43,7 @@ def measure(part):
         noise = np.random.default_rng(0).integers(0, 256, some.shape, dtype=np.uint8)
         spoilt = frames[::-1], some[[0] * 16], noise, np.concatenate([some, some[:8, ::-1]])
         wrong = [camera_reward(each, target) for each in spoilt]
-        verdict = read_target(target).verdict(diagnose(run(gray_frames(frames, "frames", WORKING_SIDE), 1)))
+        verdict = read_target(target).verdict(diagnose(run(read_frames(frames, max_side=WORKING_SIDE, gray=True), 1)))
         print(f"{video.stem:36}{right:7.2f}  {''.join(f'{each:7.2f}' for each in wrong)}  {verdict}", flush=True)
         is_two_way = target == FIXED or target == "Crane Shot"  # reversed, it is still what was asked for
         earns, nothing, count = earns + (right > 0.7), nothing + (max(wrong[is_two_way:]) < 0.2), count + 1

@@ -1,86 +1,169 @@
-"""Frames in memory, in the forms that generators and data loaders give them."""
+"""Reading frames in memory, in the forms that generators and data loaders give them."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ... import limits
 from ...errors import InputError
-from ..transparency import opaque_rgb
-from .types import ASSUMED_FPS, Frame, Pixels
+from ...notices import Notice
+from .types import ASSUMED_FPS, Frame, Pixels, Resize, Size, VideoInfo, nearest_to_even_times
 
 _FORMS = "a NumPy array or torch tensor, T×H×W×3 or T×3×H×W, of uint8 or floats from 0 to 1, or a list of PIL images"
 _LEAST_SIDE = 5  # anything smaller is a matrix of poses
-# A decoder or bicubic scaling leaves floats a little past 0 and 1, and a few of them further. Those that run from
-# -1 to 1, or up to 255, go further still.
+# A decoder or bicubic scaling leaves floats a little past their range, and a few of them further. Floats of another
+# range, such as -1 to 1 for 0 to 1, go further still.
 _OVERSHOOT, _RARE_OVERSHOOT, _RARE_SHARE = 0.1, 0.5, 0.01
+
+
+class FormError(InputError):
+    """Frames are of the wrong layout, type or range."""
+
+
+@dataclass(frozen=True, eq=False)
+class FrameArray:
+    """A clip in the caller's own memory, which stands wherever a video's path does.
+
+    Frames are converted as they are read, so neither a GPU's tensor nor a batch of clips is ever copied whole.
+    """
+
+    frames: Any  # or the path of a .npy file that holds them
+    name: str  # in messages
+    value_range: tuple[float, float] = (0, 1)  # of floats
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Send a worker plain bytes, which need no torch."""
+        return FrameArray, (self.frames if isinstance(self.frames, Path) else list(self.rgb()), self.name)
+
+    def rgb(self) -> Iterator[Pixels]:
+        return rgb_frames(self._opened(), self.name, self.value_range)
+
+    @property
+    def count(self) -> int:
+        return len(_one_clip(self._opened(), self.name))
+
+    def _opened(self) -> Any:
+        return np.load(self.frames, mmap_mode="r") if isinstance(self.frames, Path) else self.frames
+
+
+def probe(clip: FrameArray) -> VideoInfo:
+    return VideoInfo(*displayed_size(clip), ASSUMED_FPS, clip.count / ASSUMED_FPS, clip.count)
+
+
+def displayed_size(clip: FrameArray) -> Size:
+    height, width, _ = next(clip.rgb()).shape
+    return width, height
+
+
+def notes(_clip: FrameArray) -> tuple[Notice, ...]:
+    return ()
+
+
+def digest(clip: FrameArray) -> str:
+    content = hashlib.sha256(repr(displayed_size(clip)).encode())
+    for pixels in clip.rgb():
+        content.update(pixels.data)
+    return content.hexdigest()
+
+
+def read_frames(clip: FrameArray, resize: Resize, gray: bool, _threads: int) -> Iterator[Frame]:
+    return (_frame(index, pixels, resize, gray) for index, pixels in enumerate(clip.rgb()))
+
+
+def sample_frames(clip: FrameArray, count: int, resize: Resize, _threads: int) -> list[Frame]:
+    chosen = nearest_to_even_times([index / ASSUMED_FPS for index in range(clip.count)], count)
+    frames = {index: _frame(index, pixels, resize, False) for index, pixels in enumerate(clip.rgb()) if index in chosen}
+    return [frames[index] for index in chosen]
+
+
+def _frame(index: int, pixels: Pixels, resize: Resize, gray: bool) -> Frame:
+    """Scale a frame as one in a folder is scaled, so that both get the same scores."""
+    from PIL import Image
+
+    image = Image.fromarray(pixels).convert("L") if gray else Image.fromarray(pixels)
+    return Frame(index, index / ASSUMED_FPS, np.array(image.resize(resize(*image.size), Image.Resampling.BICUBIC)))
 
 
 def are_frames(value: object) -> bool:
     """Tell one clip's frames from poses, and from a list of clips."""
     shape = getattr(value, "shape", None)
     if shape is None and isinstance(value, list | tuple) and value:
-        if isinstance(value[0], Image.Image):
+        if _is_image(value[0]):
             return True
         shape = (len(value), *getattr(value[0], "shape", ()))
     return shape is not None and len(shape) == 4 and sorted(shape[1:])[1] >= _LEAST_SIDE
 
 
-def rgb_frames(frames: Any, where: str) -> Iterator[Pixels]:
-    """Give each frame as H×W×3 of uint8. One is converted at a time, so a GPU's tensor is never copied whole."""
-    if _is_batch_of_one(frames):
-        frames = frames[0]
-    if not are_frames(frames):
-        given = f"of shape {tuple(frames.shape)}" if hasattr(frames, "shape") else f"a {type(frames).__name__}"
-        raise InputError(f"{where} is {given}, not one clip's frames. Give {_FORMS}.")
-    if not 0 < len(frames) <= limits.MAX_FRAMES:
-        raise InputError(f"{where} has {len(frames):,} frames. Give from 1 to {limits.MAX_FRAMES:,}.")
+def rgb_frames(frames: Any, where: str, value_range: tuple[float, float] = (0, 1)) -> Iterator[Pixels]:
+    """Give each frame as H×W×3 of uint8."""
     shape = None
-    for index, frame in enumerate(frames):
-        pixels = _rgb(frame, f"{where}[{index}]")
+    for index, frame in enumerate(_one_clip(frames, where)):
+        pixels = _rgb(frame, f"{where}[{index}]", value_range)
         shape = shape or pixels.shape
         if pixels.shape != shape:
             raise InputError(f"{where}[{index}] has another size than the first frame. Give every frame the same size.")
         yield pixels
 
 
-def gray_frames(frames: Sequence[object], where: str, max_side: int) -> Iterator[Frame]:
-    """Give what `read_frames` gives for a file."""
-    import cv2
+def _one_clip(frames: Any, where: str) -> Any:
+    """Give a clip with time as its first axis. It may be a batch of one, or 3×T×H×W."""
+    is_batch = isinstance(frames, list | tuple) or getattr(frames, "ndim", 0) == 5
+    if is_batch and len(frames) == 1 and are_frames(frames[0]):
+        frames = frames[0]
+    shape = tuple(getattr(frames, "shape", ()))
+    if not are_frames(frames):
+        given = f"of shape {shape}" if shape else f"a {type(frames).__name__}"
+        raise FormError(f"{where} is {given}, not one clip's frames. Give {_FORMS}.")
+    if shape and shape[0] == 3 and 3 not in shape[1:] and min(shape[2:]) >= _LEAST_SIDE:
+        frames = frames.swapaxes(0, 1)
+    if not 0 < len(frames) <= limits.MAX_FRAMES:
+        raise FormError(f"{where} has {len(frames):,} frames. Give from 1 to {limits.MAX_FRAMES:,}.")
+    return frames
 
-    for index, pixels in enumerate(rgb_frames(frames, where)):
-        gray: Any = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        if (scale := max_side / max(gray.shape)) < 1:
-            size = [max(1, round(side * scale)) for side in gray.shape[::-1]]
-            gray = cv2.resize(gray, size, interpolation=cv2.INTER_AREA)
-        yield Frame(index, index / ASSUMED_FPS, gray)
+
+def _is_image(value: object) -> bool:
+    return hasattr(value, "getbands")  # without loading Pillow
 
 
-def _is_batch_of_one(value: Any) -> bool:
-    is_batch = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 5
-    return is_batch and len(value) == 1 and are_frames(value[0])
+def _rgb(frame: Any, where: str, value_range: tuple[float, float]) -> Pixels:
+    if _is_image(frame):
+        from ..transparency import opaque_rgb
 
-
-def _rgb(frame: Any, where: str) -> Pixels:
-    if isinstance(frame, Image.Image):
         return np.asarray(opaque_rgb(frame))
     if hasattr(frame, "detach"):  # a tensor; NumPy has no bfloat16
         frame = frame.detach().cpu()
         frame = (frame.float() if frame.is_floating_point() else frame).numpy()
     pixels = np.asarray(frame)
     if pixels.ndim != 3 or 3 not in (pixels.shape[0], pixels.shape[2]):
-        raise InputError(f"{where} has the shape {pixels.shape}, not H×W×3 or 3×H×W. Give {_FORMS}.")
-    if pixels.shape[0] * pixels.shape[1] * pixels.shape[2] > 3 * limits.MAX_PIXELS:
-        raise InputError(f"{where} is past the limit of {limits.MAX_PIXELS:,} pixels. Scale it down.")
+        raise FormError(f"{where} has the shape {pixels.shape}, not H×W×3 or 3×H×W. Give {_FORMS}.")
+    if pixels.size > 3 * limits.MAX_PIXELS:
+        raise FormError(f"{where} is past the limit of {limits.MAX_PIXELS:,} pixels. Scale it down.")
     if pixels.dtype.kind == "f":
-        low, high = float(pixels.min()), float(pixels.max())
-        strays = np.count_nonzero((pixels < -_OVERSHOOT) | (pixels > 1 + _OVERSHOOT))
-        if not -_RARE_OVERSHOOT <= low <= high <= 1 + _RARE_OVERSHOOT or strays > _RARE_SHARE * pixels.size:
-            found = "holds NaN" if np.isnan(low) else f"runs from {low:.3g} to {high:.3g}"
-            raise InputError(f"{where} {found}, but floats must run from 0 to 1. Scale them, or give uint8.")
-        pixels = (pixels.astype(np.float32, copy=False).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+        pixels = _to_bytes(pixels.astype(np.float32, copy=False), where, *value_range)
     elif pixels.dtype != np.uint8:
-        raise InputError(f"{where} is of {pixels.dtype}. Give uint8, or floats from 0 to 1.")
-    return np.ascontiguousarray(pixels if pixels.shape[2] == 3 else pixels.transpose(1, 2, 0))
+        raise FormError(f"{where} is of {pixels.dtype}. Give uint8, or floats from 0 to 1.")
+    return np.ascontiguousarray(pixels if pixels.shape[2] == 3 else np.dstack(list(pixels)))
+
+
+def _to_bytes(values: Any, where: str, black: float, white: float) -> Pixels:
+    low, high = float(values.min()), float(values.max())
+    if not np.isfinite(low + high):
+        raise InputError(f"{where} holds NaN or an infinity.")
+    span = white - black
+    if (overshoot := max(black - low, high - white) / span) > 0:
+        strays = np.mean(abs(values - (black + white) / 2) > (0.5 + _OVERSHOOT) * span)
+        if overshoot > _RARE_OVERSHOOT or strays > _RARE_SHARE:
+            raise FormError(
+                f"{where} runs from {low:.3g} to {high:.3g}, but floats must run from {black:g} to {white:g}. "
+                "Scale them, or give uint8."
+            )
+        values = values.clip(black, white)
+    levels: Pixels = (values * (255 / span) + (0.5 - 255 * black / span)).astype(np.uint8)
+    return levels

@@ -18,11 +18,12 @@ from ...models.clip_choice import ModelUnavailableError, choose_clip
 from ...scoring.generation import clip_similarity
 from ...scoring.trajectories import LEAST_SCALE
 from ...workers.measuring import Measurer
-from ...workers.pools import Failure
+from ...workers.pools import Failure, Video
 from .comparison import Comparison, MeasuredPair, shapes_of, with_notes, with_own_notes
 from .pairs import Pair
 
 _PoseFiles = dict[Path, CameraPath | Failure]  # what each pose file of one side holds
+_Digests = dict[Video, str | Failure]
 # Its own rows, and the sources that do not say which tool made a path.
 _MAY_BE_MONST3R = ("monst3r", "tum", "array", "c2w", "w2c", "function:")
 
@@ -114,28 +115,26 @@ def check_paper_protocol(settings: Settings, clips: Sequence[Clip], files: Seque
         )
 
 
-def _files(clips: Iterable[Clip | None]) -> list[Path]:
-    return [file for clip in clips if clip for file in (clip.video, clip.poses) if isinstance(file, Path)]
+def _files(clips: Iterable[Clip | None]) -> list[Video]:
+    parts = [part for clip in clips if clip for part in (clip.video, clip.poses)]
+    return [part for part in parts if part is not None and not isinstance(part, CameraPath)]
 
 
-def _digests(clips: Sequence[Clip | None]) -> dict[Path, str | Failure]:
+def _digests(clips: Sequence[Clip | None]) -> _Digests:
     videos = {clip.video for clip in clips if clip}
 
-    def digest(file: Path) -> str | Failure:
+    def digest(file: Video) -> str | Failure:
         try:
             return content_digest(file) if file in videos else poses_digest(file)
         except (InputError, OSError) as error:
             return Failure.of(error, file)
 
     distinct = list(dict.fromkeys(_files(clips)))
-    pool = ThreadPoolExecutor(4)
-    try:
+    with ThreadPoolExecutor(4) as pool:
         return dict(zip(distinct, pool.map(digest, distinct), strict=True))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _digest_of_references(pairs: Sequence[Pair], digests: dict[Path, str | Failure]) -> str:
+def _digest_of_references(pairs: Sequence[Pair], digests: _Digests) -> str:
     def content(clip: Clip) -> str:
         parts = [str(digests[file]) for file in _files([clip])]
         if isinstance(clip.poses, CameraPath):
@@ -176,7 +175,7 @@ def _read_side(clips: Sequence[Clip], option: str, settings: Settings) -> _PoseF
     return paths
 
 
-def _by_digest(clips: Iterable[Clip], digests: dict[Path, str | Failure]) -> dict[str, Path]:
+def _by_digest(clips: Iterable[Clip], digests: _Digests) -> dict[str, Video]:
     return {digest: clip.video for clip in clips if clip.video and isinstance(digest := digests[clip.video], str)}
 
 
@@ -193,7 +192,7 @@ def clip_paths(clips: Sequence[Clip], settings: Settings) -> list[CameraPath | F
 
 
 def _path_finder(
-    clips: Iterable[Clip], digests: dict[Path, str | Failure], measurer: Measurer, settings: Settings
+    clips: Iterable[Clip], digests: _Digests, measurer: Measurer, settings: Settings
 ) -> Callable[[Clip, _PoseFiles], CameraPath | Failure]:
     videos = _by_digest((clip for clip in clips if needs_estimate(clip, settings)), digests)
     estimated = measurer.paths(videos, settings.estimator)
@@ -214,7 +213,7 @@ def _path_finder(
 def _add_trajectories(
     rows: Sequence[MeasuredPair],
     given: Sequence[_PoseFiles],
-    digests: dict[Path, str | Failure],
+    digests: _Digests,
     measurer: Measurer,
     settings: Settings,
 ) -> None:
@@ -231,7 +230,7 @@ def _add_trajectories(
             row.comparison = Comparison.of(made, original, settings.protocol, settings.least_scale, either_way)
 
 
-def _add_similarities(scoring: Scoring, digests: dict[Path, str | Failure], measurer: Measurer, model: str) -> None:
+def _add_similarities(scoring: Scoring, digests: _Digests, measurer: Measurer, model: str) -> None:
     filmed = [row for row in scoring.rows if row.pair.clips and all(side.video for side in row.pair.clips)]
     if not filmed:
         scoring.why_no_clip = "It needs videos on both sides, and a side has only poses."

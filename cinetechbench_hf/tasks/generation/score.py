@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
+import numpy as np
+
 from ...benchmark.sources import Data, Source, open_source
 from ...camera.estimators import PoseFunction, open_estimator
 from ...errors import InputError, shorten
@@ -19,6 +21,7 @@ from ...geometry.path import CameraPath
 from ...locations import SAMPLE, cache_dir
 from ...media.clips import Clip, Side, clip_key, find_clips, to_clip
 from ...media.video import content_digest
+from ...media.video.memory import FrameArray
 from ...models.clip_choice import DEFAULT_CLIP_MODEL, check_clip_name
 from ...models.tuning import Tuning
 from ...records import PATH_PROTOCOLS, StrPath, check_protocol
@@ -240,12 +243,13 @@ def camera_reward(frames: Any, target: Any) -> float:
 
 class StoredClip(TypedDict):
     name: str
-    video: str | None
+    video: str | None  # a path
+    frames: str | FrameArray | None  # if they were spooled, the file
     poses: str | list[list[list[float]]] | None  # a file, or matrices
 
 
 def check_clip(value: Any, where: str, *, needs_video: bool = False) -> StoredClip:
-    """Give a clip in a form that JSON can hold. Videos that come as bytes wait in the cache, for any process."""
+    """Give a clip as a row. Videos that come as bytes wait in the cache, for any process."""
     if value is None:
         raise InputError(f"{where} is empty.", "If it is a dataset's video column, build the dataset with {clips}.")
     if isinstance(value, CameraPath):
@@ -255,7 +259,15 @@ def check_clip(value: Any, where: str, *, needs_video: bool = False) -> StoredCl
         raise InputError(f"{where} holds poses, but CLIP-IS needs a video: a path, {{bytes, path}}, or frames.")
     video, poses = (str(each.absolute()) if isinstance(each, Path) else None for each in (clip.video, clip.poses))
     matrices = clip.poses.poses.tolist() if isinstance(clip.poses, CameraPath) else None
-    return {"name": clip.name, "video": video, "poses": matrices or poses}
+    frames = spool(clip.video) if isinstance(clip.video, FrameArray) else None
+    return {"name": clip.name, "video": video, "frames": frames, "poses": matrices or poses}
+
+
+def spool(clip: FrameArray) -> str:
+    """Keep frames that are scored later, or by another process. By then the caller may have reused their memory."""
+    file = Path(tempfile.mkdtemp(prefix="frames-", dir=cache_dir("spool")), "frames.npy")
+    np.save(file, list(clip.rgb()))
+    return str(file)
 
 
 def score_rows(
@@ -281,9 +293,10 @@ def score_rows(
         originals[clip_key(each)] = replace(original, name=each)
     source = open_source(data) if data is not None else _sample_if_whole(originals)
     paired = pair_up(Side(made, False, ""), Side(originals, False, ""), source)
-    result = score_paired(paired, settings, source, name or "model", may_fail=settings.allow_missing)
-    _clear_old_spool()
-    return result
+    try:
+        return score_paired(paired, settings, source, name or "model", may_fail=settings.allow_missing)
+    finally:
+        _clear_spool({Path(row["frames"]).parent for row in predictions + references if isinstance(row["frames"], str)})
 
 
 def _sample_if_whole(originals: Mapping[str, Clip]) -> Source | None:
@@ -301,17 +314,15 @@ def _sample_if_whole(originals: Mapping[str, Clip]) -> Source | None:
 
 
 def _restored(row: StoredClip, where: str, pose_format: str | None) -> Clip:
-    w2c = pose_format == "w2c"
-    poses = (
-        path_from_array(row["poses"], where, world_to_camera=w2c) if isinstance(row["poses"], list) else row["poses"]
-    )
-    return Clip(
-        row["name"], Path(row["video"]) if row["video"] else None, Path(poses) if isinstance(poses, str) else poses
-    )
+    video, frames, poses = row["video"], row["frames"], row["poses"]
+    if isinstance(poses, list):
+        return Clip(row["name"], poses=path_from_array(poses, where, world_to_camera=pose_format == "w2c"))
+    frames = FrameArray(Path(frames), where) if isinstance(frames, str) else frames
+    return Clip(row["name"], Path(video) if video else frames, Path(poses) if poses else None)
 
 
-def _clear_old_spool() -> None:
+def _clear_spool(used: set[Path]) -> None:
     for folder in cache_dir("spool").iterdir():
         with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _SPOOL_SECONDS:
+            if folder in used or time.time() - folder.stat().st_mtime > _SPOOL_SECONDS:
                 shutil.rmtree(folder)
