@@ -1,8 +1,9 @@
 """Scoring clips that have no original, against the moves that their prompts ask for."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...camera.prompts import UnreadablePromptError, asked_moves
@@ -19,7 +20,7 @@ from ...workers.pools import Failure
 from .comparison import against_target, clip_row
 from .measure import Settings, clip_paths, nothing_scored
 from .pairs import Asked
-from .prompts import Prompt, Prompted, Suite, Targets, pair_prompts
+from .prompts import Prompt, Prompted, Targets, pair_prompts
 from .result import about_gaps, about_options, about_tracking, estimators_of
 from .targets import RULES_VERSION, Target
 from .video_index import remember_videos
@@ -36,44 +37,42 @@ _OTHER_TRACKER = Notice(
 )
 
 
-@dataclass(frozen=True)
-class _Reading:
-    """What was made of one prompt. Without a target, it is unparsed, or the reader failed on it."""
-
-    target: Target | None = None
-    reason: str = ""
-    failure: Failure | None = None
-    by_model: bool = False
+_Reading = Target | str | Failure  # what a prompt asks for, or why it is unparsed, or the reader's failure on it
 
 
 def score_targets(
     made: Side, targets: Targets, settings: Settings, model: str, reader: "PromptReader | None" = None
 ) -> Result:
-    suite = pair_prompts(targets, made)
-    readings = {item.prompt: _read_by_rules(item.prompt) for item in suite.items}
-    _check_missing(suite, [item for item in suite.items if reader or readings[item.prompt].target], settings)
-    unread = [prompt for prompt, reading in readings.items() if not reading.target and prompt.text]
-    if reader:
-        readings |= _read_by_model(unread, reader)
-    wanted = [item for item in suite.items if readings[item.prompt].target]
-    if not wanted:
-        _refuse_all(readings)
+    items = pair_prompts(targets, made)
+    is_vbench, used = any(item.prompt.moves for item in items), {id(item.clip) for item in items}
+    unknown = [clip.name for clip in made.clips.values() if not clip.stray and id(clip) not in used]
+    readings = {item.prompt: _read(item.prompt) for item in items}
+    _check_missing([item for item in items if reader or isinstance(readings[item.prompt], Target)], unknown, settings)
+    sent = [prompt for prompt, reading in readings.items() if reader and isinstance(reading, str) and prompt.text]
+    for prompt, opinion in zip(sent, reader.read([each.text for each in sent]) if reader else (), strict=True):
+        if opinion:
+            readings[prompt] = opinion if isinstance(opinion, Failure) else _read(replace(prompt, moves=opinion))
+    found = {prompt: reading for prompt, reading in readings.items() if isinstance(reading, Target)}
+    if not (wanted := [item for item in items if item.prompt in found]):
+        raise _nothing_read(readings)
 
     clips = {item.id: item.clip for item in wanted if item.clip}
     outcomes = dict(zip(clips, clip_paths(list(clips.values()), settings), strict=True))
     paths = {name: path for name, path in outcomes.items() if isinstance(path, CameraPath)}
-    if suite.is_vbench:
+    if is_vbench:
         paths = {name: _first_shot(path) for name, path in paths.items()}
     if not paths:
         raise nothing_scored([each for each in outcomes.values() if isinstance(each, Failure)], len(wanted))
-    rows = [_row(item, readings[item.prompt], paths.get(item.id, outcomes.get(item.id))) for item in suite.items]
+    outcomes |= paths
+    by_model = found.keys() & sent
+    rows = [_row(item, readings[item.prompt], item.prompt in by_model, outcomes.get(item.id)) for item in items]
 
     signature = Signature.of(
         "generation",
         settings.protocol,
-        f"custom@{_digest(suite.items, readings)}",
+        f"custom@{_digest([(item.key, found[item.prompt]) for item in wanted])}",
         against="targets",
-        suite="vbench2" if suite.is_vbench else None,
+        suite="vbench2" if is_vbench else None,
         reader=RULES_VERSION,
         model_reader=reader and reader.name,
         estimator=estimators_of(list(paths.values())),
@@ -81,71 +80,60 @@ def score_targets(
         conditioning=settings.conditioning,
     )
     warnings = [
-        *_about_suite(suite),
+        *([_OTHER_TRACKER] if is_vbench else []),
+        *_about_pairing(items, unknown),
         *_about_unparsed(rows, suggest_reader=reader is None),
         *about_options(list(paths.values()), [], list(clips.values()), settings),
         *about_gaps(rows),
         *about_tracking(paths),
     ]
-    read_by_model = sum(reading.by_model for reading in readings.values())
-    counts = {"sent_to_reader": len(unread), "read_by_model": read_by_model} if reader else {}
+    counts = {"sent_to_reader": len(sent), "read_by_model": len(by_model)} if reader else {}
     result = Result.of(rows, signature, model=model, warnings=warnings, counts=counts)
     remember_videos(result, {name: [clip] for name, clip in clips.items()})
     return result
 
 
-def _read_by_rules(prompt: Prompt) -> _Reading:
+def _read(prompt: Prompt) -> _Reading:
     try:
-        return _Reading(Target.of(prompt.moves or asked_moves(prompt.text)))
+        return Target.of(prompt.moves or asked_moves(prompt.text))
     except UnreadablePromptError as error:
-        return _Reading(reason=error.finding)
+        return error.finding
 
 
-def _read_by_model(prompts: Sequence[Prompt], reader: "PromptReader") -> dict[Prompt, _Reading]:
-    found = {}
-    for prompt, opinion in zip(prompts, reader.read([prompt.text for prompt in prompts]), strict=True):
-        if opinion.error:
-            found[prompt] = _Reading(failure=Failure(f"The reader failed: {opinion.error}"))
-        elif opinion.moves:
-            reading = _read_by_rules(replace(prompt, moves=opinion.moves))
-            found[prompt] = replace(reading, by_model=bool(reading.target))
-    return found
-
-
-def _check_missing(suite: Suite, wanted: Sequence[Prompted], settings: Settings) -> None:
+def _check_missing(wanted: Sequence[Prompted], unknown: Sequence[str], settings: Settings) -> None:
     missing = [item.id for item in wanted if not item.clip]
     has_others = len(missing) < len(wanted)
     if missing and not (has_others and settings.allow_missing):
         finding = f"{len(missing)} of {len(wanted)} targets have no clip (missing): {some(missing)}."
-        if suite.unknown:
-            finding += f" These clips have no target: {some(suite.unknown)}."
+        if unknown:
+            finding += f" These clips have no target: {some(unknown)}."
         remedy = "Supply them, or pass {allow_missing=True} for a partial result."
         raise InputError(finding, remedy if has_others else "")
 
 
-def _refuse_all(readings: Mapping[Prompt, _Reading]) -> None:
-    if failure := next((reading.failure for reading in readings.values() if reading.failure), None):
-        raise WorkError(f"No prompt could be read. {failure.finding}")
-    lines = [f"{prompt.origin}, '{shorten(prompt.text)}': {reading.reason}" for prompt, reading in readings.items()]
-    raise InputError(
+def _nothing_read(readings: Mapping[Prompt, _Reading]) -> InputError | WorkError:
+    if failure := next((reading for reading in readings.values() if isinstance(reading, Failure)), None):
+        return WorkError(f"No prompt could be read. {failure.finding}")
+    lines = [f"{prompt.origin}, '{shorten(prompt.text)}': {reason}" for prompt, reason in readings.items()]
+    return InputError(
         "\n".join(["No prompt asks for a camera movement that can be scored.", *lines[:_REASONS_SHOWN]]),
         "Word them like 'the camera slowly dollies in', or have a model read them with {reader=openai:NAME}.",
     )
 
 
-def _row(item: Prompted, reading: _Reading, outcome: CameraPath | Failure | None) -> ClipRow:
+def _row(item: Prompted, reading: _Reading, by_model: bool, outcome: CameraPath | Failure | None) -> ClipRow:
     fields: dict[str, Any] = {"prompt": item.prompt.text, "moves_asked": []}
-    if reading.target is None:
-        if reading.failure:
-            return clip_row(item.id, "", True, fields, [reading.failure])
-        return clip_row(item.id, "", True, fields | {"status": "unparsed", "reason": reading.reason}, [])
-    fields["moves_asked"] = [move.to_dict() for move in reading.target.moves]
-    if reading.by_model:
+    if isinstance(reading, Failure):
+        return clip_row(item.id, "", True, fields, [reading])
+    if isinstance(reading, str):
+        return clip_row(item.id, "", True, fields | {"status": "unparsed", "reason": reading}, [])
+    fields["moves_asked"] = [move.to_dict() for move in reading.moves]
+    if by_model:
         fields["read_by"] = "model"
     if isinstance(outcome, CameraPath):
-        fields |= _judged(outcome, Asked(item.prompt.text, reading.target))
+        fields |= _judged(outcome, item.prompt.text, reading)
     failures = [outcome] if isinstance(outcome, Failure) else []
-    return clip_row(item.id, reading.target.label, item.clip is not None, fields, failures)
+    return clip_row(item.id, reading.label, item.clip is not None, fields, failures)
 
 
 def _first_shot(path: CameraPath) -> CameraPath:
@@ -156,53 +144,42 @@ def _first_shot(path: CameraPath) -> CameraPath:
     return replace(path, poses=path.poses[:end], times=times, focal=focal, cuts=(), notes=(*path.notes, _FIRST_SHOT))
 
 
-def _judged(path: CameraPath, asked: Asked) -> dict[str, Any]:
-    fields = against_target(path, asked)
-    fields[LOOSE_MATCH_RATE] = fields[MATCH_RATE] or float(asked.target.is_loosely_met(path))
-    fields["frozen"][LOOSE_MATCH_RATE] = fields["frozen"][MATCH_RATE]
-    return _with_shake(fields, path, asked.target) if asked.target.shakes else fields
-
-
-def _with_shake(fields: dict[str, Any], path: CameraPath, target: Target) -> dict[str, Any]:
+def _judged(path: CameraPath, words: str, target: Target) -> dict[str, Any]:
     """A target that asks for shake is met only by a clip that shakes. If that is all it asks, any move may come too."""
-    verdict, loose = (
-        ("matched", 1.0) if target.only_shakes else (fields["movement"]["verdict"], fields[LOOSE_MATCH_RATE])
-    )
-    if path.findings is None or path.poorly_tracked:
-        verdict, loose = "untracked" if verdict == "matched" else verdict, 0.0
-    elif path.findings.shake < PLAIN_SHAKE:
+    fields = against_target(path, Asked(words, target))
+    verdict = "matched" if target.only_shakes else fields["movement"]["verdict"]
+    is_loosely_met = verdict == "matched" or target.is_loosely_met(path)
+    if target.shakes and (path.findings is None or path.poorly_tracked):
+        verdict, is_loosely_met = "untracked" if verdict == "matched" else verdict, False
+    elif target.shakes and path.findings and path.findings.shake < PLAIN_SHAKE:
         unmet = "absent" if target.only_shakes else "other"
-        verdict, loose = unmet if verdict == "matched" else verdict, 0.0
+        verdict, is_loosely_met = unmet if verdict == "matched" else verdict, False
+    frozen = 0.0 if target.shakes else fields["frozen"][MATCH_RATE]
     return fields | {
         MATCH_RATE: float(verdict == "matched"),
-        LOOSE_MATCH_RATE: loose,
+        LOOSE_MATCH_RATE: float(is_loosely_met),
         "movement": fields["movement"] | {"verdict": verdict},
-        "frozen": dict.fromkeys(fields["frozen"], 0.0),
+        "frozen": {MATCH_RATE: frozen, LOOSE_MATCH_RATE: frozen},
     }
 
 
-def _digest(items: Sequence[Prompted], readings: Mapping[Prompt, _Reading]) -> str:
-    """The targets count by what they ask for, not by their wording."""
-    asked = sorted(
-        (
-            item.key,
-            [[(move.name, move.start) for move in way.moves] for way in target.readings],
-            target.shakes,
-            target.only_shakes,
-        )
-        for item in items
-        if (target := readings[item.prompt].target)
-    )
-    return hashlib.sha256(ascii(asked).encode()).hexdigest()[:8]
+def _digest(targets: Sequence[tuple[str, Target]]) -> str:
+    """Each clip's target counts by what it asks for, not by its wording."""
+    asked = []
+    for key, target in targets:
+        ways = [[(move.name, move.start) for move in way.moves] for way in target.readings]
+        asked.append((key, ways, target.shakes, target.only_shakes))
+    return hashlib.sha256(ascii(sorted(asked)).encode()).hexdigest()[:8]
 
 
-def _about_suite(suite: Suite) -> Iterator[Notice]:
-    if suite.is_vbench:
-        yield _OTHER_TRACKER
-    if suite.unknown:
-        text = f"{len(suite.unknown)} clips have no target, and were ignored: {some(suite.unknown)}."
-        yield Notice("unknown_clips", text)
-    yield from suite.warnings
+def _about_pairing(items: Sequence[Prompted], unknown: Sequence[str]) -> Iterator[Notice]:
+    if unknown:
+        yield Notice("unknown_clips", f"{len(unknown)} clips have no target, and were ignored: {some(unknown)}.")
+    counts = Counter(item.prompt.text for item in items if item.clip and not item.prompt.name)
+    most = max(counts.values(), default=0)
+    if fewer := [text for text, count in counts.items() if count < most]:
+        text = f"{len(fewer)} of {len(counts)} prompts have fewer than {most} videos, and so weigh less"
+        yield Notice("uneven_samples", f"{text}: {some(fewer, 3)}.")
 
 
 def _about_unparsed(rows: Sequence[ClipRow], suggest_reader: bool) -> Iterator[Notice]:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ...camera.diagnosis import SHAKE, STATIC, TRACKING
 from ...camera.prompts import WAYS, AskedMove
@@ -12,6 +11,7 @@ from ...models.messages import Form, Reply, Request, signed_name
 from ...models.providers import open_model
 from ...models.tuning import Tuning
 from ...scoring.thoughts import without_thoughts
+from ...workers.pools import Failure
 
 PROMPT_VERSION = 1
 
@@ -28,12 +28,7 @@ _INSTRUCTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class Opinion:
-    """With neither moves nor an error, the reader found no move either."""
-
-    moves: tuple[AskedMove, ...] = ()
-    error: str = ""
+Opinion = tuple[AskedMove, ...] | Failure  # no moves, if the reader found none either
 
 
 class PromptReader(CachedAsker[str, Opinion]):
@@ -69,10 +64,10 @@ class PromptReader(CachedAsker[str, Opinion]):
         return None if entry is None else _opinion(query, entry.decode().split())
 
     def _failure(self, reason: str) -> Opinion:
-        return Opinion(error=reason)
+        return Failure(f"The reader failed: {reason}")
 
 
 def _opinion(prompt: str, names: Sequence[str]) -> Opinion:
     """A model does not say which words it went by, so each move has the whole prompt."""
     pairs = zip(["", *names], names, strict=False)
-    return Opinion(tuple(AskedMove(name, None, prompt, before == _THEN) for before, name in pairs if name != _THEN))
+    return tuple(AskedMove(name, None, prompt, before == _THEN) for before, name in pairs if name != _THEN)

@@ -6,9 +6,8 @@ PROMPT-N.mp4, as VBench names them.
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ from ...formats.files import file_key, natural_key
 from ...formats.tables import Cells, NoHeaderError, column_key, read_table
 from ...formats.text import read_json, read_text
 from ...media.clips import Clip, Side, path_key
-from ...notices import Notice
 from ...records import StrPath
 
 Targets = StrPath | Mapping[str, str]
@@ -27,7 +25,7 @@ _FILE = ("file_name", "file", "video", "video_name", "clip", "path", "id")
 _MOVEMENT = ("movement", "target", "label", "prompt")
 _FAULTS_SHOWN = 10
 _LONGEST_NAME = 180  # characters of a prompt that VBench keeps in a file's name
-_SAMPLE_NUMBER = re.compile(r"-(\d+)$")
+_NUMBERED = re.compile(r"^(.*)-(\d+)$")
 _VBENCH_MOVES = {
     **{name: (name,) for name in ("pan_left", "pan_right", "tilt_up", "tilt_down", "zoom_in", "zoom_out", "static")},
     "orbits": ("arc",),  # its scorer accepts either direction
@@ -53,26 +51,10 @@ class Prompted:
     clip: Clip | None
 
 
-@dataclass(frozen=True)
-class Suite:
-    items: list[Prompted]
-    unknown: list[str]  # clips that no prompt is for
-    is_vbench: bool = False
-    warnings: list[Notice] = field(default_factory=list)
-
-
-def pair_prompts(targets: Targets, made: Side) -> Suite:
-    prompts = read_prompts(targets)
-    clips = [clip for clip in made.clips.values() if not clip.stray]
-    is_named = bool(prompts[0].name)
-    items = _by_path(prompts, clips) if is_named else _by_prompt(prompts, clips)
-    used = {id(item.clip) for item in items}
-    return Suite(
-        sorted(items, key=lambda item: natural_key(item.id)),
-        [clip.name for clip in clips if id(clip) not in used],
-        is_vbench=any(prompt.moves for prompt in prompts),
-        warnings=[] if is_named else _about_samples(items),
-    )
+def pair_prompts(targets: Targets, made: Side) -> list[Prompted]:
+    prompts, clips = read_prompts(targets), [clip for clip in made.clips.values() if not clip.stray]
+    items = _by_path(prompts, clips) if prompts[0].name else _by_prompt(prompts, clips)
+    return sorted(items, key=lambda item: natural_key(item.id))
 
 
 def read_prompts(targets: Targets) -> list[Prompt]:
@@ -192,38 +174,28 @@ def _by_prompt(prompts: Sequence[Prompt], clips: Sequence[Clip]) -> list[Prompte
                 faults.append(f"{prompt.origin}: its videos would be named like those of {first.origin}. Use a table.")
     items: dict[str, Prompted] = {}
     for clip in clips:
-        item = next(filter(None, (_sample(key, clip, by_name) for key in _keys_of(clip))), None)
+        item = _as_sample(clip, by_name)
         if item and (first_item := items.setdefault(item.key, item)) is not item:
             faults.append(f"Both {first_item.id} and {item.id} are the same sample. Give one model's videos.")
     _refuse(faults)
-    filmed = {id(item.prompt) for item in items.values()}
-    for prompt in {id(prompt): prompt for prompt in by_name.values() if id(prompt) not in filmed}.values():
+    filmed = {item.prompt for item in items.values()}
+    for prompt in (each for each in by_name.values() if each not in filmed):
         key = f"{_letters(prompt.text)}-0"
         items[key] = Prompted(f"{prompt.text[:_LONGEST_NAME]}-0.mp4", key, prompt, None)
     return list(items.values())
 
 
-def _sample(key: str, clip: Clip, by_name: Mapping[str, Prompt]) -> Prompted | None:
-    stem = key.rpartition("/")[2]
-    number = _SAMPLE_NUMBER.search(stem)
-    if number and (prompt := by_name.get(_letters(stem[: number.start()]))):
-        return Prompted(clip.name, f"{_letters(prompt.text)}-{number[1]}", prompt, clip)
-    prompt = by_name.get(_letters(stem))
-    return Prompted(clip.name, f"{_letters(prompt.text)}-0", prompt, clip) if prompt else None
+def _as_sample(clip: Clip, by_name: Mapping[str, Prompt]) -> Prompted | None:
+    for stem in (key.rpartition("/")[2] for key in _keys_of(clip)):
+        for name, number in (*_NUMBERED.findall(stem), (stem, 0)):
+            if prompt := by_name.get(_letters(name)):
+                return Prompted(clip.name, f"{_letters(prompt.text)}-{number}", prompt, clip)
+    return None
 
 
 def _letters(text: str) -> str:
     """Leave out spaces and marks, which file systems and scripts replace in many ways."""
     return re.sub(r"[\W_]+", "", file_key(re.sub(r"[/\\]", "", text)))
-
-
-def _about_samples(items: Iterable[Prompted]) -> list[Notice]:
-    counts = Counter(item.prompt.text for item in items if item.clip)
-    most = max(counts.values(), default=0)
-    if not (fewer := [text for text, count in counts.items() if count < most]):
-        return []
-    text = f"{len(fewer)} of {len(counts)} prompts have fewer than {most} videos, and so weigh less: {some(fewer, 3)}."
-    return [Notice("uneven_samples", text)]
 
 
 def _refuse(faults: Sequence[str]) -> None:
