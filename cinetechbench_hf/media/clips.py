@@ -17,9 +17,9 @@ from ..formats.poses.convert import Rows, checked_times
 from ..formats.poses.tools import clip_name, is_superseded, poses_in, vipe_files
 from ..geometry.path import CameraPath
 from ..notices import Notice
-from .video import as_path, is_dataset_cell, name_of
+from .video import as_video, is_dataset_cell, name_of
 from .video.headers import is_animation
-from .video.memory import are_frames
+from .video.memory import FrameArray, are_frames
 
 SIDES = ("generated", "reference")
 RUN_RECORD = "run.json"  # which `run generation` leaves beside its videos
@@ -35,7 +35,7 @@ class Clip:
     """One clip on one side of the comparison: a video, poses, or both."""
 
     name: str
-    video: Path | None = None
+    video: Path | FrameArray | None = None
     poses: Path | CameraPath | None = None
     stray: bool = False  # a text file without numbers, which is ignored unless a clip of this name is expected
     has_unused_frames: bool = False  # its folder holds a series of images beside the video
@@ -67,7 +67,7 @@ def path_key(name: str) -> str:
 
 
 def find_clips(given: Any, role: str, scratch: Path, pose_format: str | None = None, *, nested: bool = False) -> Side:
-    """`role` names the argument in messages. Videos that are only in memory are written into `scratch`.
+    """`role` names the argument in messages. Video files that come as bytes are written into `scratch`.
 
     With `nested`, subfolders are searched too, and clips are named and keyed by their paths.
     """
@@ -95,9 +95,9 @@ def to_clip(value: Any, where: str, scratch: Path, pose_format: str | None = Non
     """Take a path, `{bytes, path}`, a CameraPath, N×4×4 or N×3×4 poses, or frames in memory."""
     is_frames = are_frames(value) or getattr(value, "ndim", 0) == 5  # a batch of clips is refused by its shape
     if is_frames or (is_dataset_cell(value) and value.get("bytes") is not None):
-        return Clip(name_of(value), video=as_path(value, where, scratch))
+        return Clip(name_of(value), video=as_video(value, where, scratch))
     if isinstance(value, str | os.PathLike) or is_dataset_cell(value):
-        path = as_path(value, where, scratch)
+        path = Path(str(as_video(value, where, scratch)))
         if clip := _as_clip(_existing(path, where), is_named=True):
             return clip
         raise InputError(f"{where}: {path} is not one clip. Give a video, a pose file or a folder of frames.")

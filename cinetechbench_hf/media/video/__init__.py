@@ -10,7 +10,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from itertools import chain, count, pairwise
 from pathlib import Path
@@ -22,6 +22,8 @@ from ...errors import InputError
 from ...formats.files import file_digest, replacing, write_bytes
 from ...notices import Notice
 from ...records import StrPath
+from . import memory
+from .memory import FrameArray
 from .types import Frame, Pixels, Resize, Size, VideoError, VideoInfo
 
 __all__ = [
@@ -51,8 +53,8 @@ def name_of(clip: object) -> str:
     return Path(path).absolute().name if isinstance(path, str | os.PathLike) and path else ""
 
 
-def as_path(clip: object, where: str, scratch: Path) -> Path:
-    """Give a clip as a file or a folder of frames. One in memory is written into `scratch`; `where` names it."""
+def as_video(clip: object, where: str, scratch: Path) -> Path | FrameArray:
+    """Give a clip in a form that the readers take. A file's bytes are written into `scratch`; `where` names it."""
     if is_dataset_cell(clip):
         if clip.get("bytes") is not None:
             return _saved_bytes(clip["bytes"], name_of(clip), where, scratch)
@@ -63,17 +65,29 @@ def as_path(clip: object, where: str, scratch: Path) -> Path:
         return Path(clip).expanduser()
     if clip is None:
         raise InputError(f"{where} is empty.", "If it is a dataset's video column, build the dataset with {clips}.")
-    return _saved_frames(clip, where, scratch)
+    return clip if isinstance(clip, FrameArray) else FrameArray(clip, where)
+
+
+@contextmanager
+def opened(clip: object, where: str = "video") -> Iterator[Path | FrameArray]:
+    """Give `as_video`, and remove afterwards whatever had to be written."""
+    with tempfile.TemporaryDirectory(prefix="cinetechbench-") if is_dataset_cell(clip) else nullcontext("") as scratch:
+        yield as_video(clip, where, Path(scratch))
 
 
 @contextmanager
 def on_disk(clip: object, where: str = "video") -> Iterator[Path]:
-    """Give `as_path`, and remove afterwards whatever had to be written."""
-    if isinstance(clip, str | os.PathLike):
-        yield Path(clip).expanduser()
-        return
-    with tempfile.TemporaryDirectory(prefix="cinetechbench-") as scratch:
-        yield as_path(clip, where, Path(scratch))
+    """Give a clip as a file or a folder of frames, for work that cannot take frames in memory."""
+    with opened(clip, where) as video:
+        if isinstance(video, Path):
+            yield video
+            return
+        from PIL import Image
+
+        with tempfile.TemporaryDirectory(prefix="cinetechbench-") as folder:
+            for index, frame in enumerate(video.rgb()):
+                Image.fromarray(frame).save(Path(folder, f"{index:06d}.png"), compress_level=1)
+            yield Path(folder)
 
 
 def _saved_bytes(content: object, name: str, where: str, scratch: Path) -> Path:
@@ -85,36 +99,27 @@ def _saved_bytes(content: object, name: str, where: str, scratch: Path) -> Path:
     return file
 
 
-def _saved_frames(frames: object, where: str, scratch: Path) -> Path:
-    from PIL import Image
-
-    from .memory import rgb_frames
-
-    folder = Path(tempfile.mkdtemp(prefix="frames-", dir=scratch))
-    for index, frame in enumerate(rgb_frames(frames, where)):
-        Image.fromarray(frame).save(folder / f"{index:06d}.png", compress_level=1)
-    return folder
-
-
 def probe(path: object) -> VideoInfo:
     """Give a clip's size, rate and length. Frames are counted, since headers often lack the count or misstate it."""
-    with on_disk(path) as video:
+    with opened(path) as video:
         return _reader(video).probe(video)
 
 
-def displayed_size(path: StrPath) -> Size:
+def displayed_size(path: object) -> Size:
     """Give `probe`'s width and height, without counting a file's frames."""
-    return _reader(path).displayed_size(Path(path))
+    with opened(path) as video:
+        return _reader(video).displayed_size(video)
 
 
-def reading_notes(path: StrPath) -> tuple[Notice, ...]:
+def reading_notes(path: object) -> tuple[Notice, ...]:
     """Give warnings about how a video is read. Some rest on names, so they are no part of what is cached."""
-    return _reader(path).notes(Path(path))
+    with opened(path) as video:
+        return _reader(video).notes(video)
 
 
 def read_frames(path: object, *, max_side: int | None = None, gray: bool = False, threads: int = 1) -> Iterator[Frame]:
     """Stream a clip's frames, shrunk to fit `max_side`. `threads` decode (0: one per core), and change no pixel."""
-    with on_disk(path) as video:
+    with opened(path) as video:
         yield from _reader(video).read_frames(video, fitting(max_side), gray, threads)
 
 
@@ -127,7 +132,7 @@ def sample_frames(
     """
     if count < 1:
         raise InputError(f"Cannot sample {count} frames. Ask for 1 or more.")
-    with on_disk(path) as video:
+    with opened(path) as video:
         return _reader(video).sample_frames(video, count, resize or fitting(max_side), threads)
 
 
@@ -197,8 +202,10 @@ def _ticks(times: Iterable[float], rate: Fraction) -> Iterator[int]:
         yield tick
 
 
-def content_digest(path: StrPath) -> str:
+def content_digest(path: StrPath | FrameArray) -> str:
     """Give a SHA-256 of a video file, or of a folder's frames in order. Names count only for uneven spacing."""
+    if isinstance(path, FrameArray):
+        return memory.digest(path)
     try:
         if not _is_folder(path):
             return file_digest(Path(path))
@@ -210,16 +217,18 @@ def content_digest(path: StrPath) -> str:
 
 
 class _Reader(Protocol):
-    """What the modules `file` and `folder` both offer."""
+    """What the modules `file`, `folder` and `memory` all offer."""
 
-    def probe(self, path: Path, /) -> VideoInfo: ...
-    def displayed_size(self, path: Path, /) -> Size: ...
-    def notes(self, path: Path, /) -> tuple[Notice, ...]: ...
-    def read_frames(self, path: Path, resize: Resize, gray: bool, threads: int, /) -> Iterator[Frame]: ...
-    def sample_frames(self, path: Path, count: int, resize: Resize, threads: int, /) -> list[Frame]: ...
+    def probe(self, path: Any, /) -> VideoInfo: ...
+    def displayed_size(self, path: Any, /) -> Size: ...
+    def notes(self, path: Any, /) -> tuple[Notice, ...]: ...
+    def read_frames(self, path: Any, resize: Resize, gray: bool, threads: int, /) -> Iterator[Frame]: ...
+    def sample_frames(self, path: Any, count: int, resize: Resize, threads: int, /) -> list[Frame]: ...
 
 
-def _reader(path: StrPath) -> _Reader:
+def _reader(path: Path | FrameArray) -> _Reader:
+    if isinstance(path, FrameArray):
+        return memory
     if _is_folder(path):
         from . import folder
 

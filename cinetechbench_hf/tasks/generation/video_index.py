@@ -20,7 +20,7 @@ def remember_videos(result: Result, clips: Mapping[str, Sequence[Clip]]) -> None
         [name, side, str(clip.video.absolute()), _stamp(clip.video)]
         for name, both in clips.items()
         for side, clip in zip(SIDES, both, strict=False)
-        if clip.video
+        if isinstance(clip.video, Path)
     ]
     if rows:
         _STORE.keep(_key(result), json.dumps(rows).encode())
