@@ -14,7 +14,7 @@ import atheris
 
 with atheris.instrument_imports(include=["cinetechbench_hf"]):
     from cinetechbench_hf import InputError, Result, score_qa
-    from cinetechbench_hf.benchmark.cinetechbench.annotations import AnnotationFiles
+    from cinetechbench_hf.benchmark import DEFAULT
     from cinetechbench_hf.benchmark.options import parse_options
     from cinetechbench_hf.formats.poses import read_poses
     from cinetechbench_hf.formats.predictions.reading import parse_predictions
@@ -48,10 +48,10 @@ def file(name, content):
 
 def annotations(content):
     for name in ("image_annotation.json", "video_annotation.json", "video_description.json"):
-        files = AnnotationFiles.among([file(name, content)])
-        for config in files.configs:
+        files = [file(name, content)]
+        for config in DEFAULT.configs_in(files):
             with contextlib.suppress(InputError):
-                files.listing(config)
+                DEFAULT.read(files, config)
 
 
 def card(content):

@@ -6,7 +6,7 @@ import string
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, shorten
@@ -30,21 +30,11 @@ EVAL_YAML = "eval.yaml"
 
 def fingerprint(items: Iterable[Item]) -> str:
     """Hash all that a score depends on, whatever the order of the rows and however the files were saved."""
-    facts = sorted(
-        json.dumps(
-            [
-                item.id,
-                item.dimension,
-                item.label,
-                item.answer,
-                sorted(item.options.items()),
-                sorted(item.labels.items()),
-                (item.description or "").split(),
-            ]
-        )
-        for item in items
-    )
-    return hashlib.sha256("\n".join(facts).encode()).hexdigest()[:16]
+    facts = []
+    for item in items:
+        truth = sorted(item.options.items()), sorted(item.labels.items()), (item.description or "").split()
+        facts.append(json.dumps([item.id, item.dimension, item.label, item.answer, *truth]))
+    return hashlib.sha256("\n".join(sorted(facts)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -56,9 +46,9 @@ class BuiltConfig:
     files: list[str]
     odd_rows: tuple[OddRow, ...] = ()
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "BuiltConfig":
-        return replace(cls(**fields), odd_rows=tuple(OddRow(**row) for row in fields.get("odd_rows", ())))
+    def __post_init__(self) -> None:
+        if any(not name.startswith("data/") or ".." in name.split("/") or "\\" in name for name in self.files):
+            raise ValueError("A file lies outside the folder.")
 
 
 @dataclass(frozen=True)
@@ -78,50 +68,16 @@ class Manifest:
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
+        import msgspec
+
         document = read_json(folder / MANIFEST)
+        if isinstance(document, dict) and (version := document.get("format_version")) not in (None, FORMAT_VERSION):
+            raise InputError(f"{folder} has format version {shorten(version)}. Upgrade cinetechbench_hf.")
         try:
-            version = document["format_version"]
-            if version != FORMAT_VERSION:
-                raise InputError(f"{folder} has format version {shorten(version)}. Upgrade cinetechbench_hf.")
-            configs = {
-                name: BuiltConfig.from_json(document["configs"][name])
-                for name in CONFIGS
-                if name in document["configs"]
-            }
-            for name in (PurePosixPath(file) for config in configs.values() for file in config.files):
-                if name.parts[0] != "data" or ".." in name.parts or "\\" in str(name):
-                    raise KeyError(name)
-            return cls(bool(document["upstream"]), configs, document.get("benchmark"))
-        except (KeyError, TypeError, IndexError, AttributeError):
+            found = msgspec.convert(document, cls)
+        except ValueError:
             raise InputError(f"{folder / MANIFEST} is damaged. Build the folder again.") from None
-
-
-class BuiltFolder:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.manifest = Manifest.read(folder)
-        self._unpacked: dict[str, dict[str, Path]] = {}
-
-    def items(self, config: str) -> tuple[Item, ...]:
-        items: list[Item] = []
-        for path in self._files(config):
-            with _opened(path) as file:
-                check_row_count(file.metadata.num_rows, str(path))
-                columns = [name for name in file.schema_arrow.names if name not in MEDIA_COLUMNS]
-                items += [_item(row, config) for row in file.read(columns=columns, use_threads=False).to_pylist()]
-        return tuple(items)
-
-    def media(self, item: Item) -> Path | None:
-        """Give an embedded still or clip as a file in the cache."""
-        if item.config not in self._unpacked:
-            column = "video" if item.is_clip else "image"
-            self._unpacked[item.config] = dict(
-                pair for path in self._files(item.config) for pair in _unpack(path, column)
-            )
-        return self._unpacked[item.config].get(item.id)
-
-    def _files(self, config: str) -> list[Path]:
-        return [self.folder / name for name in self.manifest.configs[config].files]
+        return replace(found, configs={name: found.configs[name] for name in CONFIGS if name in found.configs})
 
 
 @contextmanager
@@ -136,27 +92,30 @@ def _opened(path: Path) -> Iterator[Any]:
         raise InputError(f"{path} is missing or damaged ({shorten(error)}). Build the folder again.") from error
 
 
+def items_in(shard: Path, config: str) -> list[Item]:
+    with _opened(shard) as file:
+        check_row_count(file.metadata.num_rows, str(shard))
+        columns = [name for name in file.schema_arrow.names if name not in MEDIA_COLUMNS]
+        return [_item(row, config) for row in file.read(columns=columns, use_threads=False).to_pylist()]
+
+
 def _item(row: dict[str, Any], config: str) -> Item:
-    has_labels = CONFIG_SPECS[config].truth == "labels"
+    texts = ("source_url", "dimension", "label", "answer", "start", "end", "file_name")
+    labels = row["reference"] if CONFIG_SPECS[config].truth == "labels" else {}
     return Item(
-        id=row["id"],
-        config=config,
-        prompt=row["prompt"],
-        source_url=row["source_url"] or "",
-        dimension=row.get("dimension") or "",
-        label=row.get("label") or "",
+        row["id"],
+        config,
+        row["prompt"],
         options=dict(zip(string.ascii_uppercase, row.get("options") or [], strict=False)),
-        answer=row.get("answer") or "",
-        labels={name: label for name in DIMENSIONS if (label := row["reference"].get(name))} if has_labels else {},
+        labels={name: labels[name] for name in DIMENSIONS if labels.get(name)},
         description=row.get("description"),
-        start=row.get("start") or "",
-        end=row.get("end") or "",
-        file_name=row.get("file_name") or "",
+        **{name: row.get(name) or "" for name in texts},
     )
 
 
-def _unpack(path: Path, column: str) -> Iterator[tuple[str, Path]]:
-    with _opened(path) as file:
+def media_in(shard: Path, column: str) -> Iterator[tuple[str, Path]]:
+    """Give each row's id, and its embedded still or clip as a file in the cache."""
+    with _opened(shard) as file:
         for batch in file.iter_batches(batch_size=4, columns=["id", column]):
             for row in batch.to_pylist():
                 if row[column] and (content := row[column]["bytes"]):
@@ -183,19 +142,16 @@ def dataset_card(manifest: Manifest) -> str:
     import jinja2
 
     benchmark, loader = benchmark_named(manifest.benchmark), jinja2.FileSystemLoader(bundled("dataset_card"))
-    return (
-        jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
-        .get_template(benchmark.card)
-        .render(
-            benchmark=benchmark,
-            title=dataset_title(manifest),
-            origin=_origin(manifest),
-            verified=all(config.kind == "benchmark" for config in manifest.configs.values()),
-            configs=manifest.configs,
-            specs=CONFIG_SPECS,
-            taxonomy=benchmark.labels,
-            prompts_version=PROMPTS_VERSION,
-        )
+    templates = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    return templates.get_template(benchmark.card).render(
+        benchmark=benchmark,
+        title=dataset_title(manifest),
+        origin=_origin(manifest),
+        verified=all(config.kind == "benchmark" for config in manifest.configs.values()),
+        configs=manifest.configs,
+        specs=CONFIG_SPECS,
+        taxonomy=benchmark.labels,
+        prompts_version=PROMPTS_VERSION,
     )
 
 

@@ -1,8 +1,8 @@
 """CameraBench (arXiv:2504.15376): fifteen yes-or-no questions on how the camera moves in a clip."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from ..errors import InputError, shorten
@@ -54,32 +54,38 @@ def _question_files(files: Sequence[Path]) -> dict[str, Path]:
     return found
 
 
-def _rows(question: str, path: Path) -> Iterator[tuple[str, Row]]:
+def _entries(path: Path) -> list[tuple[str, object]]:
     values = json_values(read_text(path), str(path))
     entries = [(line, each) for line, value in values for each in (value if isinstance(value, list) else [value])]
     check_row_count(len(entries), str(path))
     if not entries:
         raise InputError(f"{path} holds no rows. Fill it or remove it.")
-    for line, entry in entries:
-        row = Row.of(f"{path.name}, line {line}", entry.items() if isinstance(entry, dict) else ())
-        yield f"{question}/{Path(row.text('image').strip()).name}", row
+    return [(f"{path.name}, line {line}", entry) for line, entry in entries]
 
 
-def _item(name: str, row: Row) -> Item:
+def _id(question: str, row: Row) -> str:
+    return f"{question}/{Path(row.text('image').strip()).name}"
+
+
+def _item(question: str, row: Row) -> Item:
     video, label = row.require("image").strip(), row.require("label").strip().capitalize()
     answer = next((letter for letter, text in _OPTIONS.items() if text == label), None)
     if answer is None:
         raise InputError(f"{row.origin}: the label '{shorten(label)}' is neither Yes nor No.")
-    prompt, question = _PROMPT.format(row.require("question").strip()), name.partition("/")[0]
+    name, prompt = _id(question, row), _PROMPT.format(row.require("question").strip())
     return Item(
         name, _CONFIG, prompt, dimension=question, label=label, options=_OPTIONS, answer=answer, file_name=video
     )
 
 
 def _read(files: Sequence[Path], config: str) -> Listing:
-    listing = listing_of([row for each in _question_files(files).items() for row in _rows(*each)], _item)
+    listings = [
+        listing_of(_entries(path), partial(_item, question), partial(_id, question))
+        for question, path in _question_files(files).items()
+    ]
     # The files list every Yes first. Sorted by clip, a run with a limit gets both answers and needs few videos.
-    return replace(listing, items=tuple(sorted(listing.items, key=lambda item: (item.file_name, item.id))))
+    items = sorted((item for each in listings for item in each.items), key=lambda item: (item.file_name, item.id))
+    return Listing(tuple(items), tuple(row for each in listings for row in each.odd_rows))
 
 
 def _id_key(name: str) -> str:

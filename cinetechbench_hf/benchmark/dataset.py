@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import CineTechBenchError, InputError, gist, require_extra, shorten, some
 from ..feedback import log, progress
-from ..formats.files import VIDEO_SUFFIXES, check_outside_hub_cache, file_digest, write_bytes, write_text
+from ..formats.files import check_outside_hub_cache, file_digest, write_bytes, write_text
 from ..locations import bundled
-from ..records import StrPath
+from ..records import Item, StrPath
 from . import stored_name
-from .built import EVAL_YAML, MANIFEST, BuiltConfig, Manifest, dataset_card, eval_yaml, fingerprint
+from .built import EVAL_YAML, MANIFEST, BuiltConfig, Manifest, dataset_card, eval_yaml
 from .sources import Data, Source, open_source
 
 if TYPE_CHECKING:
     import datasets
+
+    from .dataset_rows import CineTechBenchBuilder
 
 LOADING_SCRIPT = "cinetechbench.py"
 _STAGING = ".building-"
@@ -28,13 +30,9 @@ def load(
     config: str, data: Data = None, *, images: StrPath | None = None, clips: StrPath | None = None
 ) -> "datasets.Dataset":
     """Load one config's rows. `data` is "sample", a folder or a Hub id; the default is the real benchmark."""
-    from .dataset_rows import CineTechBenchBuilder
-
     source = open_source(data, images=images, clips=clips)
     try:
-        builder = CineTechBenchBuilder(config, source)
-        with _unwrapped_errors():
-            builder.download_and_prepare()
+        return _prepared(config, source).as_dataset(split="test")
     except OSError as error:
         from datasets.config import HF_DATASETS_CACHE
 
@@ -42,28 +40,37 @@ def load(
         raise InputError(
             f"Cannot write the dataset to {HF_DATASETS_CACHE} ({gist(error)}). Set {variable} to a writable folder."
         ) from error
-    return builder.as_dataset(split="test")
+
+
+def _prepared(config: str, source: Source, cache: Path | None = None, **options: str) -> "CineTechBenchBuilder":
+    from datasets.exceptions import DatasetGenerationError
+
+    from .dataset_rows import CineTechBenchBuilder
+
+    builder = CineTechBenchBuilder(config, source, cache_dir=cache and str(cache))
+    try:
+        builder.download_and_prepare(**options)
+    except DatasetGenerationError as error:  # which `datasets` puts around an error in a row
+        if isinstance(error.__cause__, CineTechBenchError | OSError):
+            raise error.__cause__ from None
+        raise
+    return builder
 
 
 def build(out: StrPath, data: Data = None, *, images: StrPath | None = None, clips: StrPath | None = None) -> Manifest:
     """Write a folder that `load_dataset` reads. An earlier build there is replaced only once this one is whole."""
     folder, source = Path(out), open_source(data, images=images, clips=clips)
     _check_destination(folder)
-    source.gather_media([item for config in source.configs for item in source.items(config)])
-    present = {
-        config: sum(source.media(item) is not None for item in source.items(config)) for config in source.configs
-    }
-    _report_absent_media(source, images=images, clips=clips)
+    items = [item for config in source.configs for item in source.items(config)]
+    source.gather_media(items)
+    for given, is_clip in ((images, False), (clips, True)):
+        if given is not None:
+            _report_absent(source, {item.media_name: item for item in items if item.is_clip == is_clip}, given, is_clip)
     try:
         (folder / "data").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging, _quiet_datasets():
-            configs = {}
-            with progress("Building", len(source.configs), "config") as bar:
-                for config in source.configs:
-                    items, files = source.items(config), _write_parquet(source, config, Path(staging))
-                    kind, odd = source.kind_of([config]), tuple(source.odd_rows([config]))
-                    configs[config] = BuiltConfig(kind, fingerprint(items), len(items), present[config], files, odd)
-                    bar.update()
+            names = progress("Building", len(source.configs), "config", iterable=source.configs)
+            configs = {config: _write_parquet(source, config, Path(staging)) for config in names}
             manifest = Manifest(source.from_upstream, configs, stored_name(source.benchmark))
             _install(manifest, Path(staging), folder)
     except OSError as error:
@@ -73,54 +80,39 @@ def build(out: StrPath, data: Data = None, *, images: StrPath | None = None, cli
 
 def _check_destination(folder: Path) -> None:
     check_outside_hub_cache(folder / MANIFEST)
-    if folder.exists() and not (folder / MANIFEST).is_file():
-        if not folder.is_dir():
-            raise InputError(f"{folder} is a file.", "Give {out} a new folder.")
-        if others := [
-            entry.name
-            for entry in folder.iterdir()
-            if not entry.name.startswith(".") and not _is_unfinished_build(entry)
-        ]:
-            raise InputError(f"{folder} holds other files ({some(others, 3)}).", "Give {out} a new or empty folder.")
-
-
-def _is_unfinished_build(entry: Path) -> bool:
-    """Tell whether an interrupted first build left this entry."""
-    return entry.name == "data" and {file for file in entry.rglob("*") if file.is_file()} <= set(_shards(entry.parent))
+    if not folder.exists() or (folder / MANIFEST).is_file():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file.", "Give {out} a new folder.")
+    others = [entry.name for entry in folder.glob("[!.]*")]
+    if "data" in others and set(filter(Path.is_file, folder.glob("data/**/*"))) <= set(_shards(folder)):
+        others.remove("data")  # an interrupted first build left it
+    if others:
+        raise InputError(f"{folder} holds other files ({some(others, 3)}).", "Give {out} a new or empty folder.")
 
 
 def _shards(folder: Path) -> list[Path]:
     return sorted(folder.glob("data/*/test-?????-????????????.parquet"))
 
 
-def _report_absent_media(source: Source, *, images: StrPath | None, clips: StrPath | None) -> None:
-    for folder, is_clip, noun in ((images, False, "stills"), (clips, True, "clips")):
-        items = {
-            item.media_name: item
-            for config in source.configs
-            for item in source.items(config)
-            if item.is_clip == is_clip
-        }
-        if folder is None or not (absent := [name for name, item in items.items() if source.media(item) is None]):
-            continue
+def _report_absent(source: Source, items: Mapping[str, Item], folder: StrPath, is_clip: bool) -> None:
+    if absent := [name for name, item in items.items() if source.media(item) is None]:
+        noun = "clips" if is_clip else "stills"
         if len(absent) == len(items):
             raise InputError(f"{folder} holds none of the {noun}. Name the files by their ids, such as {absent[0]}.")
         log.warning("%d of %d %s are not in %s, and are null: %s.", len(absent), len(items), noun, folder, some(absent))
 
 
-def _write_parquet(source: Source, config: str, staging: Path) -> list[str]:
+def _write_parquet(source: Source, config: str, staging: Path) -> BuiltConfig:
     """Write one config. A hash in each file's name keeps `datasets` from serving an older build's rows."""
-    from .dataset_rows import CineTechBenchBuilder
-
-    builder = CineTechBenchBuilder(config, source, cache_dir=str(staging / "cache"))
-    with _unwrapped_errors():
-        builder.download_and_prepare(file_format="parquet", max_shard_size="500MB")
-    names = []
+    builder = _prepared(config, source, staging / "cache", file_format="parquet", max_shard_size="500MB")
+    items, names = source.items(config), []
     for number, shard in enumerate(sorted(Path(builder.cache_dir).glob("*.parquet"))):
         names.append(f"data/{config}/test-{number:05}-{file_digest(shard)[:12]}.parquet")
         (staging / names[-1]).parent.mkdir(parents=True, exist_ok=True)
         shard.rename(staging / names[-1])
-    return names
+    with_media, odd_rows = sum(source.media(item) is not None for item in items), tuple(source.odd_rows([config]))
+    return BuiltConfig(source.kind_of([config]), source.fingerprint(config), len(items), with_media, names, odd_rows)
 
 
 def _install(manifest: Manifest, staging: Path, folder: Path) -> None:
@@ -139,19 +131,6 @@ def _install(manifest: Manifest, staging: Path, folder: Path) -> None:
             stale.parent.rmdir()
     for abandoned in set(folder.glob(f"{_STAGING}*")) - {folder / staging.name}:
         shutil.rmtree(abandoned, ignore_errors=True)
-
-
-@contextmanager
-def _unwrapped_errors() -> Iterator[None]:
-    """Undo the wrapping that `datasets` puts around an error in a row."""
-    from datasets.exceptions import DatasetGenerationError
-
-    try:
-        yield
-    except DatasetGenerationError as error:
-        if isinstance(error.__cause__, CineTechBenchError | OSError):
-            raise error.__cause__ from None
-        raise
 
 
 @contextmanager
@@ -183,41 +162,30 @@ def collate(
         return batch
     if frames is None or "video" not in batch:
         raise InputError("`frames` is for rows with a `video` column, and `size` needs `frames`.")
-    if not _is_count(frames) or not (size is None or (_is_pair(size) and all(map(_is_count, size)))):
+    is_sized = size is None or (isinstance(size, tuple | list) and len(size) == 2)
+    if not is_sized or not all(type(count) is int and count > 0 for count in (frames, *(size or ()))):
         raise InputError("Give `frames` as a number such as 8, and `size` as (height, width).")
     require_extra("local", "torch", purpose="Clips as frames")
     import torch
 
-    clips = [_clip_frames(row, frames, size) for row in rows]
-    if size is None:
-        return batch | {"frames": [None if clip is None else torch.from_numpy(clip) for clip in clips]}
-    return batch | {"frames": torch.stack([torch.from_numpy(clip) for clip in clips])}
-
-
-def _is_count(value: object) -> bool:
-    return isinstance(value, int) and not isinstance(value, bool) and value > 0
-
-
-def _is_pair(value: object) -> bool:
-    return isinstance(value, tuple | list) and len(value) == 2
+    clips = [
+        torch.from_numpy(_clip_frames(row, frames, size)) if size or row.get("video") is not None else None
+        for row in rows
+    ]
+    return batch | {"frames": torch.stack(clips) if size else clips}
 
 
 def _clip_frames(row: Mapping[str, Any], count: int, size: tuple[int, int] | None) -> Any:
     import numpy as np
 
-    from ..media.video import VideoError, sample_frames
+    from ..media.video import VideoError, on_disk, sample_frames
 
     name, video = shorten(row.get("id", "a row")), row.get("video")
-    if video is None and size is None:
-        return None
     if not isinstance(video, Mapping) or not video.get("bytes"):
         raise InputError(
             f"'{name}' has no clip as bytes. Load the rows with `clips=`, or filter out those without one."
         )
-    suffix = Path(video.get("path") or "").suffix.lower()
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, f"clip{suffix}" if suffix in VIDEO_SUFFIXES else "clip")
-        file.write_bytes(video["bytes"])
+    with on_disk(video) as file:
         try:
             sampled = sample_frames(file, count, resize=(lambda *_: (size[1], size[0])) if size else None)
         except VideoError as error:

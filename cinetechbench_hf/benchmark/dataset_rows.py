@@ -5,9 +5,9 @@ The loading scripts in folders that earlier releases built call `features`, `row
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from PIL import Image
 from ..errors import InputError
 from ..formats.files import file_digest
 from ..media.pictures import check_still, encode
+from ..media.video import sample_frames
 from ..records import CONFIG_SPECS, CONFIGS, Item, StrPath
 from ..taxonomy import DIMENSIONS
 from ..version import __version__
@@ -77,10 +78,15 @@ class CineTechBenchBuilder(datasets.GeneratorBasedBuilder):  # type: ignore[misc
 
 
 def features(config: str, items: Iterable[Item] = ()) -> Any:
+    return datasets.Features(_columns(config, any(item.file_name for item in items)))
+
+
+@cache
+def _columns(config: str, has_file_names: bool) -> dict[str, Any]:
     spec, text = CONFIG_SPECS[config], datasets.Value("string")
     question = {"answer": text, "options": datasets.List(text), "dimension": text, "label": text}
     columns: dict[str, Any] = {"id": text, "prompt": text, "source_url": text}
-    if any(item.file_name for item in items):
+    if has_file_names:
         columns["file_name"] = text
     if not spec.is_clip:
         columns["image"] = datasets.Image()
@@ -93,32 +99,36 @@ def features(config: str, items: Iterable[Item] = ()) -> Any:
         columns |= {"description": text, "reference": dict.fromkeys((*DIMENSIONS, ORIGIN), text)}
     else:
         columns |= {"first_frame": datasets.Image(), "last_frame": datasets.Image()}
-    return datasets.Features(columns)
+    return columns
 
 
 def row(item: Item, media: Path | None, origin: str | None = None) -> dict[str, Any]:
-    truth, options = CONFIG_SPECS[item.config].truth, list(item.options.values())
-    question = {"answer": item.answer, "options": options, "dimension": item.dimension, "label": item.label}
-    cells: dict[str, Any] = {"id": item.id, "prompt": item.prompt, "source_url": item.source_url}
-    if item.file_name:
-        cells["file_name"] = item.file_name
-    if item.is_clip:
-        # Decoding the first and last frames also checks that the clip is complete.
-        ends = _end_frames(media, file_digest(media)) if media else (None, None)
-        cells |= {"video": _media_cell(item, media), "start": item.start, "end": item.end}
-        cells |= {"dimension": item.dimension, "label": item.label}
-    else:
-        if media:
-            check_still(media)
-        cells["image"] = _media_cell(item, media)
-    if truth == "answer":
-        return cells | question | {"reference": question | {ORIGIN: origin}}
-    if truth == "labels":
-        return cells | {
-            "description": item.description,
-            "reference": {name: item.labels.get(name) for name in DIMENSIONS} | {ORIGIN: origin},
+    """Fill the columns that `features` names."""
+    cells = vars(item) | {"options": list(item.options.values()), ORIGIN: origin} | dict(item.labels)
+    if media:
+        content = media.read_bytes()
+        cells["video" if item.is_clip else "image"] = {
+            "bytes": content,
+            "path": Path(item.media_name).stem + media.suffix.lower(),
         }
-    return cells | dict(zip(("first_frame", "last_frame"), ends, strict=True))
+        if CONFIG_SPECS[item.config].truth == "video":
+            pictures = (encode(Image.fromarray(frame.pixels), "PNG") for frame in sample_frames(media, 2))
+            cells["first_frame"], cells["last_frame"] = ({"bytes": each.content, "path": None} for each in pictures)
+        else:
+            _check(media, item.is_clip, hashlib.sha256(content).digest())
+    return _filled(_columns(item.config, bool(item.file_name)), cells)
+
+
+def _filled(columns: Mapping[str, Any], cells: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _filled(kind, cells) if name == "reference" else cells.get(name) for name, kind in columns.items()}
+
+
+@lru_cache(maxsize=4096)  # several questions and configs share a file
+def _check(media: Path, is_clip: bool, digest: bytes) -> None:
+    if is_clip:
+        sample_frames(media, 2)  # decoding the first and last frames shows that it is complete
+    else:
+        check_still(media)
 
 
 def content_hash(source: Source, config: str) -> str:
@@ -126,19 +136,5 @@ def content_hash(source: Source, config: str) -> str:
     digest = hashlib.sha256(__version__.encode())
     for item, origin in zip(source.items(config), origins(source, config), strict=True):
         media = source.media(item)
-        digest.update(json.dumps([asdict(item), origin, media and file_digest(media)]).encode())
+        digest.update(json.dumps([vars(item), origin, media and file_digest(media)]).encode())
     return digest.hexdigest()[:12]
-
-
-def _media_cell(item: Item, media: Path | None) -> dict[str, Any] | None:
-    if media is None:
-        return None
-    return {"bytes": media.read_bytes(), "path": Path(item.media_name).stem + media.suffix.lower()}
-
-
-@lru_cache(maxsize=1)  # the questions about one clip follow each other
-def _end_frames(clip: Path, digest: str) -> tuple[dict[str, Any], ...]:
-    from ..media.video import sample_frames
-
-    pictures = (encode(Image.fromarray(frame.pixels), "PNG") for frame in sample_frames(clip, 2))
-    return tuple({"bytes": picture.content, "path": None} for picture in pictures)

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
@@ -67,8 +68,6 @@ def hub_file(repo: str, revision: str, name: str) -> Path:
 
 def hub_files(repo: str, revision: str, names: Sequence[str], folder: Path) -> None:
     """Download files into a folder. One that the dataset lacks stays absent, for the caller to report."""
-    from concurrent.futures import ThreadPoolExecutor
-
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
@@ -76,13 +75,8 @@ def hub_files(repo: str, revision: str, names: Sequence[str], folder: Path) -> N
         with suppress(RemoteEntryNotFoundError):
             hf_hub_download(repo, name, repo_type="dataset", revision=revision, local_dir=folder)
 
-    with (
-        _hub_errors(repo, f"the media in {repo}"),
-        progress("Fetching", len(names), "file") as bar,
-        ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool,
-    ):
-        for _ in pool.map(download, names):
-            bar.update()
+    with _hub_errors(repo, f"the media in {repo}"), ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+        list(progress("Fetching", len(names), "file", iterable=pool.map(download, names)))
 
 
 def unpack(archive: Path, folder: Path) -> None:

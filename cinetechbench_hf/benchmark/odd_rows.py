@@ -1,13 +1,14 @@
 """Annotation rows that are unreadable or contradictory. They are named, and the other rows go on."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from ..errors import InputError, shorten, some
 from ..formats.tables import Row
 from ..notices import Notice
 from ..records import Item
 
+MODEL_LABELLED = "model-labelled"  # a kind of data: some labels are the built-in estimator's
 _REASONS_SHOWN = 5
 
 
@@ -24,25 +25,44 @@ class Listing:
 
     items: tuple[Item, ...] = ()
     odd_rows: tuple[OddRow, ...] = ()
-    is_model_labelled: bool = False  # some labels are the built-in estimator's
+    kind: str | None = None  # of data, as in `Source.kind_of`; by default the items' fingerprint tells
 
 
-def listing_of(rows: Sequence[tuple[str, Row]], read: Callable[[str, Row], Item]) -> Listing:
-    """Read rows that come with their ids. Rows that share an id must agree."""
-    found: dict[str, list[tuple[str, Item]]] = {}
-    odd = []
-    for name, row in rows:
+def listing_of(
+    entries: Iterable[tuple[str, object]],
+    read: Callable[[Row], Item],
+    id_of: Callable[[Row], str],
+    doubts: Callable[[Row, Item], Iterable[str]] = lambda row, item: (),
+    identities: Callable[[list[str]], Iterable[Hashable]] = list,
+) -> Listing:
+    """Read JSON objects, each with its origin as "FILE, PLACE". Rows whose ids have one identity must agree.
+
+    Reasons go into results and built datasets, which are shared, so an origin names its file without the folder.
+    """
+    found, odd = [], []
+    for origin, entry in entries:
+        name = ""
         try:
-            found.setdefault(name, []).append((row.origin, read(name, row)))
+            if not isinstance(entry, dict):
+                raise InputError(f"{origin}: expected a JSON object with keys, but found '{shorten(entry)}'.")
+            row = Row.of(origin, entry.items())
+            name = id_of(row)
+            found.append((row, read(row)))
         except InputError as error:
             odd.append(OddRow(name, error.message()))
+    groups: dict[Hashable, list[tuple[Row, Item]]] = {}
+    for identity, reading in zip(identities([item.id for _, item in found]), found, strict=True):
+        groups.setdefault(identity, []).append(reading)
     items = []
-    for name, readings in found.items():
-        if conflict := next((origin for origin, item in readings if item != readings[0][1]), None):
-            reason = f"{conflict}: '{shorten(name)}' is also at {readings[0][0]}, and they differ. Keep one."
-            odd += [OddRow(name, reason)] * len(readings)
+    for (row, item), *others in groups.values():
+        # They may differ in the fields that neither a model nor a score uses.
+        if rivals := [each for each, twin in others if replace(twin, id=item.id, source_url=item.source_url) != item]:
+            place = row.origin.partition(", ")[2]
+            reason = f"{rivals[0].origin}: '{shorten(item.id)}' is also at {place}, and they differ. Keep one."
+            odd += [OddRow(item.id, reason)] * (1 + len(others))
         else:
-            items += [item for _, item in readings[:1]]
+            items.append(item)
+            odd += [OddRow(item.id, f"{row.origin}: {doubt}", left_out=False) for doubt in doubts(row, item)]
     return Listing(tuple(items), tuple(odd))
 
 

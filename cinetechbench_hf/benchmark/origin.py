@@ -37,7 +37,7 @@ class Origin:
 def origins(source: Source, config: str) -> Iterator[str]:
     """Give each item's origin as JSON."""
     items, left_out = source.items(config), sum(row.left_out for row in source.odd_rows([config]))
-    data = (source.benchmark.name, source.configs, source.kind_of([config]), fingerprint(items), left_out)
+    data = (source.benchmark.name, source.configs, source.kind_of([config]), source.fingerprint(config), left_out)
     for item in items:
         # No result holds the prompt for a description.
         yield json.dumps(asdict(Origin(item if item.options else replace(item, prompt=""), *data)))
@@ -52,13 +52,10 @@ class Rows(Source):
         super().__init__("the references", configs, benchmark_named(rows[0].benchmark))
 
     def _read(self, config: str) -> Listing:
-        left_out = OddRow("", "They were left out when the dataset was built.")
+        claim, left_out = self._claims[config], OddRow("", "They were left out when the dataset was built.")
         items = tuple(row.item for row in self._rows if row.item.config == config)
-        return Listing(items, (left_out,) * self._claims[config].left_out)
+        kind = claim.kind if claim.kind == "sample" or claim.fingerprint == fingerprint(items) else "custom"
+        return Listing(items, (left_out,) * claim.left_out, kind)
 
     def is_whole(self, config: str) -> bool:
-        return self._claims[config].fingerprint == fingerprint(self.items(config))
-
-    def _kind(self, config: str) -> str:
-        kind = self._claims[config].kind
-        return kind if kind == "sample" or self.is_whole(config) else "custom"
+        return self._claims[config].fingerprint == self.fingerprint(config)

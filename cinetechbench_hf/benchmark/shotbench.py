@@ -87,11 +87,7 @@ def _options(row: Row) -> dict[str, str]:
 
 
 def _read(files: Sequence[Path], config: str) -> Listing:
-    return listing_of([(_id(row), row) for row in _rows(files) if _config(row) == config], lambda _, row: _item(row))
-
-
-def _fetch_table() -> list[Path]:
-    return [fetching.hub_file(HUB_ID, REVISION, _TABLE)]
+    return listing_of([(row.origin, row.values) for row in _rows(files) if _config(row) == config], _item, _id)
 
 
 def _fetch_media(items: Sequence[Item], folder: Path) -> None:
@@ -104,7 +100,7 @@ BENCHMARK = Benchmark(
     name="shotbench",
     title="ShotBench",
     hub_id=HUB_ID,
-    fetch=dict.fromkeys(TASK_CONFIGS["qa"], _fetch_table),
+    fetch=dict.fromkeys(TASK_CONFIGS["qa"], lambda: [fetching.hub_file(HUB_ID, REVISION, _TABLE)]),
     configs_in=_configs,
     read=_read,
     file_names=f"ShotBench's {_TABLE}",

@@ -15,12 +15,12 @@ from ..locations import SAMPLE, cache_dir
 from ..notices import Notice
 from ..records import Item, StrPath
 from . import BENCHMARKS, DEFAULT, benchmark_named, fetching, stored_name
-from .built import MANIFEST, BuiltFolder, fingerprint
+from .built import MANIFEST, Manifest, fingerprint, items_in, media_in
 from .cinetechbench.own_labels import ESTIMATOR
+from .odd_rows import MODEL_LABELLED as MODEL_LABELLED
 from .odd_rows import Listing, OddRow, odd_row_warnings
 from .spec import Benchmark
 
-MODEL_LABELLED = "model-labelled"  # a kind of data
 MODEL_LABELS_WARNING = Notice(
     "model_labelled",
     "These clips are model-labelled: the built-in estimator named their movements, and some labels will be wrong. "
@@ -34,24 +34,22 @@ _UNCUT_FOLDERS = ("raw", "download_videos")  # upstream keeps whole source video
 class MediaFolder:
     """Stills and clips, found by name anywhere under a folder."""
 
-    def __init__(self, files: Iterable[Path], root: Path = Path()) -> None:
-        self._root = root
-        self._files: dict[tuple[bool, str], list[Path]] = {}
-        for file in files:
-            if file.suffix.lower() in MEDIA_SUFFIXES:
-                self._files.setdefault((file.suffix.lower() in VIDEO_SUFFIXES, name_key(file.name)), []).append(file)
+    def __init__(self, root: Path, files: Iterable[Path] | None = None) -> None:
+        self.root, self._listed = root, files
 
-    @classmethod
-    def under(cls, folder: Path) -> "MediaFolder":
-        def is_uncut(file: Path) -> bool:
-            parents = file.relative_to(folder).parts[:-1]
-            return file.suffix.lower() in VIDEO_SUFFIXES and any(parent.lower() in _UNCUT_FOLDERS for parent in parents)
-
-        return cls((file for file in walk(folder) if not is_uncut(file)), folder)
+    @cached_property
+    def _files(self) -> dict[tuple[bool, str], list[Path]]:
+        found: dict[tuple[bool, str], list[Path]] = {}
+        for file in walk(self.root) if self._listed is None else self._listed:
+            is_clip, parents = file.suffix.lower() in VIDEO_SUFFIXES, file.relative_to(self.root).parts[:-1]
+            is_uncut = is_clip and any(parent.lower() in _UNCUT_FOLDERS for parent in parents)
+            if file.suffix.lower() in MEDIA_SUFFIXES and not is_uncut:
+                found.setdefault((is_clip, name_key(file.name)), []).append(file)
+        return found
 
     def find(self, item: Item) -> Path | None:
         found = self._files.get((item.is_clip, name_key(item.media_name)), [])
-        if item.file_name and (stated := self._root / item.file_name.replace("\\", "/")) in found:
+        if item.file_name and (stated := self.root / item.file_name.replace("\\", "/")) in found:
             return stated
         found = [file for file in found if file_key(file.name) == file_key(item.media_name)] or found
         # Generated clips share their originals' names, so prefer the folders where upstream keeps originals.
@@ -67,14 +65,12 @@ class MediaFolder:
 class Source(ABC):
     """A benchmark's items by config, with their media where there is any."""
 
-    name: str
-    configs: tuple[str, ...]
-
     def __init__(self, name: str, configs: Iterable[str], benchmark: Benchmark = DEFAULT) -> None:
-        self.name = name
-        self.benchmark = benchmark
-        self.configs = tuple(configs)
+        self.name, self.configs, self.benchmark = name, tuple(configs), benchmark
         self._listings: dict[str, Listing] = {}
+        self._folders: list[MediaFolder] = []
+        self._known_kind: str | None = None  # where no config has to be fetched or read to tell
+        self._is_marked_upstream = False
 
     @abstractmethod
     def _read(self, config: str) -> Listing: ...
@@ -97,7 +93,7 @@ class Source(ABC):
         return self._listings[config]
 
     def media(self, item: Item) -> Path | None:
-        return None
+        return next(filter(None, (folder.find(item) for folder in self._folders)), None)
 
     @property
     def can_gather_media(self) -> bool:
@@ -107,11 +103,14 @@ class Source(ABC):
         """Download or unpack these items' missing media. Scoring needs no media, and never calls this."""
         return None
 
+    def fingerprint(self, config: str) -> str:
+        return fingerprint(self.items(config))
+
     def _kind(self, config: str) -> str:
-        if self._listing(config).is_model_labelled:
-            return MODEL_LABELLED
+        if kind := self._known_kind or self._listing(config).kind:
+            return kind
         known = self.benchmark.fingerprints.get(config)
-        return "benchmark" if known and known == fingerprint(self.items(config)) else "custom"
+        return "benchmark" if known and known == self.fingerprint(config) else "custom"
 
     def kind_of(self, configs: Iterable[str]) -> str:
         """Give "benchmark" if all these configs are that, whole. Else give "sample", MODEL_LABELLED or "custom"."""
@@ -128,21 +127,16 @@ class Source(ABC):
             )
 
     @property
-    def kind(self) -> str:
-        return self.kind_of(self.configs)
-
-    @property
     def from_upstream(self) -> bool:
         """Whether any of this data is under a licence that forbids sharing a converted copy."""
-        is_restricted = self.benchmark.is_restricted
-        return is_restricted is not None and any(
-            self._kind(each) == "benchmark" or is_restricted(self.items(each)) for each in self.configs
-        )
+        if self._is_marked_upstream or not (is_restricted := self.benchmark.is_restricted):
+            return self._is_marked_upstream
+        return any(self._kind(each) == "benchmark" or is_restricted(self.items(each)) for each in self.configs)
 
     def stamp(self, configs: Iterable[str]) -> str:
         """Name these configs' content for a signature, as KIND@HASH."""
         chosen = sorted(configs)
-        content = " ".join(f"{config}={fingerprint(self.items(config))}" for config in chosen)
+        content = " ".join(f"{config}={self.fingerprint(config)}" for config in chosen)
         return f"{self.kind_of(chosen)}@{hashlib.sha256(content.encode()).hexdigest()[:8]}"
 
 
@@ -153,7 +147,7 @@ class _Files(Source):
     """
 
     def __init__(self, name: str, folder: Path) -> None:
-        self._folder, self._files = folder, list(walk(folder))
+        self._files = list(walk(folder))
         found = [DEFAULT] if DEFAULT.configs_in(self._files) else [b for b in BENCHMARKS if b.configs_in(self._files)]
         if len(found) > 1:
             raise InputError(f"{name} holds files of {found[0].title} and of {found[1].title}. Give one's folder.")
@@ -162,20 +156,12 @@ class _Files(Source):
             raise InputError(
                 f"{name} holds no annotation files. Expected {expected}, or a folder made by `cinetechbench build`."
             )
-        self._is_sample = folder.resolve() == SAMPLE
-        self._unpacked: dict[str, MediaFolder] = {}
         super().__init__(name, found[0].configs_in(self._files), found[0])
+        self._known_kind = "sample" if folder.resolve() == SAMPLE else None
+        self._folders = [MediaFolder(folder)]
 
     def _read(self, config: str) -> Listing:
         return self.benchmark.read(self._files, config)
-
-    @cached_property
-    def _media(self) -> MediaFolder:
-        return MediaFolder.under(self._folder)
-
-    def media(self, item: Item) -> Path | None:
-        unpacked = self._unpacked.get(item.config)
-        return self._media.find(item) or (unpacked.find(item) if unpacked else None)
 
     def gather_media(self, items: Sequence[Item]) -> None:
         for config, name in self.benchmark.archives.items():
@@ -184,35 +170,29 @@ class _Files(Source):
                 folder = cache_dir("archives") / file_digest(archive)
                 if not folder.is_dir():
                     fetching.unpack(archive, folder)
-                self._unpacked[config] = MediaFolder.under(folder)
-
-    def _kind(self, config: str) -> str:
-        return "sample" if self._is_sample else super()._kind(config)
+                self._folders.append(MediaFolder(folder))
 
 
 class Built(Source):
     """A folder that `build` wrote."""
 
     def __init__(self, name: str, folder: Path) -> None:
-        self.folder = folder
-        self._built = BuiltFolder(folder)
-        super().__init__(name, self._built.manifest.configs, benchmark_named(self._built.manifest.benchmark))
+        self.folder, self._manifest = folder, Manifest.read(folder)
+        super().__init__(name, self._manifest.configs, benchmark_named(self._manifest.benchmark))
+        self._is_marked_upstream = self._manifest.upstream
+        self._unpacked: dict[str, dict[str, Path]] = {}
 
     def _read(self, config: str) -> Listing:
-        return Listing(self._built.items(config), self._built.manifest.configs[config].odd_rows)
+        built = self._manifest.configs[config]
+        items = tuple(item for shard in built.files for item in items_in(self.folder / shard, config))
+        keeps_kind = built.kind == MODEL_LABELLED or built.fingerprint == fingerprint(items)
+        return Listing(items, built.odd_rows, built.kind if keeps_kind else "custom")
 
     def media(self, item: Item) -> Path | None:
-        return self._built.media(item)
-
-    def _kind(self, config: str) -> str:
-        items, recorded = self.items(config), self._built.manifest.configs[config]
-        return (
-            recorded.kind if recorded.kind == MODEL_LABELLED or recorded.fingerprint == fingerprint(items) else "custom"
-        )
-
-    @property
-    def from_upstream(self) -> bool:
-        return self._built.manifest.upstream or super().from_upstream
+        if item.config not in self._unpacked:
+            shards, column = self._manifest.configs[item.config].files, "video" if item.is_clip else "image"
+            self._unpacked[item.config] = dict(pair for each in shards for pair in media_in(self.folder / each, column))
+        return self._unpacked[item.config].get(item.id)
 
 
 class _Official(Source):
@@ -220,36 +200,28 @@ class _Official(Source):
 
     def __init__(self, benchmark: Benchmark) -> None:
         super().__init__(benchmark.title, benchmark.fetch, benchmark)
+        self._known_kind = "benchmark"
         self._fetched: dict[Callable[[], Iterable[Path]], list[Path]] = {}
 
     def _read(self, config: str) -> Listing:
-        fetch = self.benchmark.fetch[config]
+        fetch, expected = self.benchmark.fetch[config], self.benchmark.file_names
         if fetch not in self._fetched:
             self._fetched[fetch] = list(fetch())
         if config not in self.benchmark.configs_in(self._fetched[fetch]):
-            raise InputError(
-                f"The files of {self.name} have no config '{config}'. Expected {self.benchmark.file_names}."
-            )
+            raise InputError(f"The files of {self.name} have no config '{config}'. Expected {expected}.")
         return self.benchmark.read(self._fetched[fetch], config)
-
-    @property
-    def _media_folder(self) -> Path:
-        return cache_dir("upstream") / f"{self.benchmark.name}-{self.benchmark.media_revision}"
 
     @cached_property
     def _media(self) -> MediaFolder:
-        return MediaFolder.under(self._media_folder)
+        return MediaFolder(cache_dir("upstream") / f"{self.benchmark.name}-{self.benchmark.media_revision}")
 
     def media(self, item: Item) -> Path | None:
         return self._media.find(item) if self.benchmark.fetch_media else None
 
     def gather_media(self, items: Sequence[Item]) -> None:
         if self.benchmark.fetch_media and (lacking := [item for item in items if not self.media(item)]):
-            self.benchmark.fetch_media(lacking, self._media_folder)
-            del self._media
-
-    def _kind(self, config: str) -> str:
-        return "benchmark"
+            self.benchmark.fetch_media(lacking, self._media.root)
+            del self._media  # so that the folder is listed again
 
 
 class _WithMedia(Source):
@@ -258,29 +230,23 @@ class _WithMedia(Source):
     def __init__(self, source: Source, images: StrPath | None, clips: StrPath | None) -> None:
         super().__init__(source.name, source.configs, source.benchmark)
         self._source, self._listings = source, source._listings
-        self._folders = {}
+        self._known_kind, self._is_marked_upstream = source._known_kind, source._is_marked_upstream
+        self._own = {}
         for is_clip, folder in ((False, images), (True, clips)):
             if folder is not None:
                 if not Path(folder).is_dir():
                     raise InputError(f"{folder} is not a folder. Give the folder that holds the stills or clips.")
-                self._folders[is_clip] = MediaFolder.under(Path(folder))
+                self._own[is_clip] = MediaFolder(Path(folder))
 
     def _read(self, config: str) -> Listing:
         return self._source._read(config)
 
     def media(self, item: Item) -> Path | None:
-        folder = self._folders.get(item.is_clip)
+        folder = self._own.get(item.is_clip)
         return (folder and folder.find(item)) or self._source.media(item)
 
     def gather_media(self, items: Sequence[Item]) -> None:
-        self._source.gather_media([item for item in items if item.is_clip not in self._folders])
-
-    def _kind(self, config: str) -> str:
-        return self._source._kind(config)
-
-    @property
-    def from_upstream(self) -> bool:
-        return self._source.from_upstream
+        self._source.gather_media([item for item in items if item.is_clip not in self._own])
 
 
 Data = StrPath | Source | None

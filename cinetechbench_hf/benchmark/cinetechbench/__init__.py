@@ -1,23 +1,11 @@
 """CineTechBench (arXiv:2505.15145). "Upstream" is its authors' repository and Hub dataset."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 from ...records import CONFIGS, PROTOCOLS
 from ...taxonomy import AXES, DIMENSIONS, LABELS, MOVEMENT, MOVEMENT_FAMILIES, Group, parts_of
 from ..spec import Benchmark, Credit
-from . import upstream
-from .annotations import FILE_NAMES, AnnotationFiles
-from .own_labels import LABELS_FILES, OwnLabels
-
-
-def _annotations(files: Sequence[Path]) -> AnnotationFiles | OwnLabels:
-    """Upstream's files, or failing those the user's own labels. A workbook counts only where it has no CSV copy."""
-    found = AnnotationFiles.among(files)
-    tables, workbooks = ([file for file in files if file.name.lower() == name] for name in LABELS_FILES)
-    own = tables or workbooks
-    return OwnLabels(own) if own and not found.configs else found
-
+from . import annotations, own_labels, upstream
+from .annotations import FILE_NAMES
+from .own_labels import LABELS_FILES
 
 CREDIT = Credit(
     summary="Whether multimodal models understand film technique, and whether video generators can reproduce a "
@@ -39,8 +27,9 @@ BENCHMARK = Benchmark(
     title="CineTechBench",
     hub_id=upstream.HUB_ID,
     fetch=dict.fromkeys(CONFIGS, upstream.fetch_questions) | {"image_description": upstream.fetch_descriptions},
-    configs_in=lambda files: _annotations(files).configs,
-    read=lambda files, config: _annotations(files).listing(config),
+    # The user's own labels are read only where there are none of upstream's files.
+    configs_in=lambda files: annotations.configs_in(files) or own_labels.configs_in(files),
+    read=lambda files, config: (annotations.read if annotations.configs_in(files) else own_labels.read)(files, config),
     file_names=f"{', '.join(LABELS_FILES)}, or any of {', '.join(FILE_NAMES)} and anno/<Dimension>.jsonl",
     fingerprints={"image_description": "a8748814592dcf3a"},
     labels=LABELS,

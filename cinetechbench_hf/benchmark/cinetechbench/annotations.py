@@ -2,27 +2,27 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError, shorten
 from ...formats.files import file_key, name_key
-from ...formats.tables import Row
+from ...formats.tables import Row, column_key
 from ...formats.text import JsonSyntaxError, Repeated, check_row_count, json_values, read_bytes, read_text
 from ...locations import REPLIES
 from ...records import Item
 from ...taxonomy import LABELS, MOVEMENT, STILL_DIMENSIONS, canonical_dimension, canonical_label
 from .. import prompts
-from ..odd_rows import Listing, OddRow
+from ..odd_rows import Listing, listing_of
 from ..options import option_label, parse_options, stray_letters
 
 STILL_ID = ("Image_name", "file_id", "file_name", "id")
 CLIP_ID = ("video_name", "VideoFilename", "file_id", "file_name")
-_ANY_ID = ("Image_name", *CLIP_ID, "id")
 
 Entry = tuple[str, Any]  # a place in the file, and the JSON value there
 IMAGE_QUESTIONS = "image_annotation.json"
@@ -30,73 +30,77 @@ VIDEO_QUESTIONS = "video_annotation.json"
 IMAGE_DESCRIPTIONS = "image_description_annotation.json"
 VIDEO_DESCRIPTIONS = "video_description.json"
 FILE_NAMES = (IMAGE_QUESTIONS, VIDEO_QUESTIONS, IMAGE_DESCRIPTIONS, VIDEO_DESCRIPTIONS)
+_ROLES_OF_CONFIG = {
+    "image_qa": [IMAGE_QUESTIONS],
+    "video_qa": [VIDEO_QUESTIONS],
+    "image_description": [IMAGE_DESCRIPTIONS, *STILL_DIMENSIONS],
+    "video_description": [VIDEO_QUESTIONS, VIDEO_DESCRIPTIONS],
+    "generation": [VIDEO_QUESTIONS],
+}
 _LETTER = re.compile(
     r"(?:(?i:option|answer)\b\W*)?[(\[]?(?P<letter>[A-Za-z])(?:[.):\]]+(?P<text>.*)|\s+(?:- )?(?P<bare>.+))?", re.DOTALL
 )
 
 
-@dataclass(frozen=True)
-class ParsedRow:
-    """One row's item, and what is doubtful about it."""
-
-    item: Item
-    doubts: Sequence[str] = ()
+def configs_in(files: Iterable[Path]) -> list[str]:
+    roles = set(map(_role, files))
+    return [config for config, needed in _ROLES_OF_CONFIG.items() if roles.intersection(needed)]
 
 
-def _read_listing(path: Path, read_row: Callable[[Row], ParsedRow]) -> Listing:
-    entries = [(place, entry) for place, entry in _entries(path) if entry or isinstance(entry, int)]
+def read(files: Iterable[Path], config: str) -> Listing:
+    """Give a config's items and its odd rows. Only a config without one usable row is refused."""
+    paths: dict[str | None, list[Path]] = defaultdict(list)
+    for file in files:
+        paths[_role(file)].append(file)
+    match config:
+        case "image_qa":
+            listing = _read(paths[IMAGE_QUESTIONS], _still_question, _question_doubts)
+        case "video_qa":
+            listing = _read(paths[VIDEO_QUESTIONS], _clip_question, _question_doubts)
+        case "image_description":
+            listing = _still_descriptions(paths)
+        case "video_description":
+            listing = _clip_descriptions(paths[VIDEO_QUESTIONS], paths[VIDEO_DESCRIPTIONS])
+        case _:
+            listing = _read(paths[VIDEO_QUESTIONS], _clip_to_generate)
+    if not listing.items:
+        raise InputError(f"{listing.odd_rows[0].reason} No other row can be used for {config} either.")
+    return listing
+
+
+def _role(path: Path) -> str | None:
+    """Give the annotation file that a path is, by its name: one of FILE_NAMES, or a dimension for its labels."""
+    name = path.name.lower()
+    if name.removesuffix("l") in FILE_NAMES:
+        is_replies = path.parent.name == REPLIES and path.suffix == ".jsonl"  # `eval` writes video_description.jsonl
+        return None if is_replies else name.removesuffix("l")
+    dimension = canonical_dimension(path.stem) if name.endswith(".jsonl") else None
+    return dimension if dimension in STILL_DIMENSIONS and path.parent.name.lower() == "anno" else None
+
+
+def _read(
+    copies: Sequence[Path],
+    read_row: Callable[[Row], Item],
+    doubts: Callable[[Row, Item], Iterable[str]] = lambda row, item: (),
+) -> Listing:
+    if not copies:
+        return Listing()
+    path = copies[0]
+    for copy in copies[1:]:
+        if read_bytes(copy) != read_bytes(path):
+            raise InputError(f"{path} and {copy} differ.", "Remove one, or point {data} at a folder with only one.")
+    entries = [(f"{path.name}, {place}", entry) for place, entry in _entries(path) if entry or isinstance(entry, int)]
     check_row_count(len(entries), str(path))
     if not entries:
         raise InputError(f"{path} holds no rows. Fill it or remove it.")
-    # Reasons go into results and built datasets, which are shared, so they name the file without its folder.
-    found: list[tuple[str, ParsedRow]] = []
-    odd = []
-    for place, entry in entries:
-        try:
-            found.append((place, read_row(_row(f"{path.name}, {place}", entry))))
-        except InputError as error:
-            odd.append(OddRow(_stated_id(entry), error.message()))
-    items = []
-    for (place, first), *others in _by_item(found):
-        conflict = next(
-            (other for other, reading in others if _scored_fields(reading.item) != _scored_fields(first.item)), None
-        )
-        if conflict:
-            reason = (
-                f"{path.name}, {conflict}: '{shorten(first.item.id)}' is also at {place}, and they differ. Keep one."
-            )
-            odd += [OddRow(first.item.id, reason)] * (1 + len(others))
-        else:
-            items.append(first.item)
-            odd += [OddRow(first.item.id, f"{path.name}, {place}: {doubt}", left_out=False) for doubt in first.doubts]
-    return Listing(tuple(items), tuple(odd))
+    return listing_of(entries, read_row, lambda row: _optional(row, "Image_name", *CLIP_ID, "id"), doubts, _identities)
 
 
-def _by_item(found: Sequence[tuple[str, ParsedRow]]) -> list[list[tuple[str, ParsedRow]]]:
-    """Group the rows about one file. `a`, `a.jpg` and `a.jpg.jpg` are one, but `a.png` is another."""
-    keys = [(name_key(reading.item.id), file_key(reading.item.id)) for _, reading in found]
+def _identities(names: Sequence[str]) -> list[tuple[str, str | None]]:
+    """`a`, `a.jpg` and `a.jpg.jpg` are one file, but `a.png` is another."""
+    keys = [(name_key(name), file_key(name)) for name in names]
     usual = {name: file.rpartition(".")[2] for name, file in keys if file != name}
-    groups: dict[tuple[str, str | None], list[tuple[str, ParsedRow]]] = {}
-    for row, (name, file) in zip(found, keys, strict=True):
-        groups.setdefault((name, usual.get(name) if file == name else file.rpartition(".")[2]), []).append(row)
-    return list(groups.values())
-
-
-def _scored_fields(item: Item) -> Item:
-    """Two rows about one item may differ in the fields that neither a model nor a score uses."""
-    return replace(item, id="", source_url="")
-
-
-def _row(origin: str, entry: object) -> Row:
-    if not isinstance(entry, dict):
-        raise InputError(f"{origin}: expected a JSON object with keys, but found '{shorten(entry)}'.")
-    return Row.of(origin, entry.items())
-
-
-def _stated_id(entry: object) -> str:
-    with suppress(InputError):
-        return _row("", entry).text(*_ANY_ID).strip()
-    return ""
+    return [(name, usual.get(name) if file == name else file.rpartition(".")[2]) for name, file in keys]
 
 
 def _entries(path: Path) -> Iterator[Entry]:
@@ -144,13 +148,9 @@ def _is_container(value: dict[str, Any]) -> bool:
     """Tell an object that holds rows from a row, whose own object or list is its question."""
     if any(map(_names_a_file, value)):
         return True
-    row = Row.of("", ((key, True) for key in value))
-    is_row = row.get("QA", "Image_name", *CLIP_ID) is not None
-    return not is_row and (any(map(_lists_rows, value.values())) or all(map(_holds_objects, value.values())))
-
-
-def _holds_objects(value: object) -> bool:
-    return isinstance(value, dict | Repeated)
+    if {column_key(key) for key in value} & {column_key(key) for key in ("QA", "Image_name", *CLIP_ID)}:
+        return False
+    return any(map(_lists_rows, value.values())) or all(isinstance(each, dict | Repeated) for each in value.values())
 
 
 def _lists_rows(value: object) -> bool:
@@ -163,151 +163,90 @@ def _names_a_file(key: str) -> bool:
     return "." in key and name_key(key) != file_key(key)
 
 
-def role_of(path: Path) -> str | None:
-    """Give the annotation file that a path is, by its name: one of FILE_NAMES, or a dimension for its labels."""
-    name = path.name.lower()
-    if path.parent.name == REPLIES and path.suffix == ".jsonl":  # `eval` names a file video_description.jsonl
-        return None
-    if name.removesuffix("l") in FILE_NAMES:
-        return name.removesuffix("l")
-    dimension = canonical_dimension(path.stem) if name.endswith(".jsonl") else None
-    return dimension if dimension in STILL_DIMENSIONS and path.parent.name.lower() == "anno" else None
+def _still_descriptions(paths: Mapping[str | None, Sequence[Path]]) -> Listing:
+    described = _read(paths[IMAGE_DESCRIPTIONS], _still_description)
+    stills = {file_key(still.id): still for still in described.items}
+    odd_rows = described.odd_rows
+    for dimension in STILL_DIMENSIONS:
+        labels = _read(paths[dimension], partial(_still_label, dimension, _finder(described.items)))
+        odd_rows += labels.odd_rows
+        for labelled in labels.items:
+            still = stills.get(file_key(labelled.id), labelled)
+            stills[file_key(labelled.id)] = replace(still, labels={**still.labels, **labelled.labels})
+    return Listing(tuple(stills.values()), odd_rows)
 
 
-@dataclass(frozen=True)
-class AnnotationFiles:
-    """The annotation files of one source, by role. Each is read only when a config needs it."""
+def _clip_descriptions(questions: Sequence[Path], descriptions: Sequence[Path]) -> Listing:
+    """The clips and labels are those of the question file, if there is one."""
+    labelled = _read(questions, _clip_to_describe)
+    find = _finder(labelled.items)
 
-    paths: Mapping[str, list[Path]]
+    def read_row(row: Row) -> Item:
+        clip = find(_clip(row, "video_description", _optional(row, "Type"))) if questions else _clip_to_describe(row)
+        return replace(clip, description=row.text("Description") or None)
 
-    @classmethod
-    def among(cls, files: Iterable[Path]) -> "AnnotationFiles":
-        paths: dict[str, list[Path]] = {}
-        for file in files:
-            if role := role_of(file):
-                paths.setdefault(role, []).append(file)
-        return cls(paths)
+    def doubts(row: Row, clip: Item) -> Iterator[str]:
+        stated = option_label(MOVEMENT, _optional(row, "Type"))
+        if stated != clip.label and canonical_label(MOVEMENT, stated):
+            yield f"its Type is '{shorten(stated)}', but {VIDEO_QUESTIONS}, which counts, has '{shorten(clip.label)}'."
 
-    @property
-    def configs(self) -> tuple[str, ...]:
-        needs = {
-            "image_qa": [IMAGE_QUESTIONS],
-            "video_qa": [VIDEO_QUESTIONS],
-            "image_description": [IMAGE_DESCRIPTIONS, *STILL_DIMENSIONS],
-            "video_description": [VIDEO_QUESTIONS, VIDEO_DESCRIPTIONS],
-            "generation": [VIDEO_QUESTIONS],
-        }
-        return tuple(config for config, roles in needs.items() if any(role in self.paths for role in roles))
-
-    def listing(self, config: str) -> Listing:
-        """Give a config's items and its odd rows. Only a config without one usable row is refused."""
-        readers: dict[str, Callable[[], Listing]] = {
-            "image_qa": partial(self._read, IMAGE_QUESTIONS, _still_question),
-            "video_qa": partial(self._read, VIDEO_QUESTIONS, _clip_question),
-            "image_description": self._still_descriptions,
-            "video_description": self._clip_descriptions,
-            "generation": partial(self._read, VIDEO_QUESTIONS, _clip_to_generate),
-        }
-        listing = readers[config]()
-        if not listing.items:
-            raise InputError(f"{listing.odd_rows[0].reason} No other row can be used for {config} either.")
-        return listing
-
-    def _still_descriptions(self) -> Listing:
-        described = self._read(IMAGE_DESCRIPTIONS, _still_description)
-        stills = {file_key(still.id): still for still in described.items}
-        ids = {key(still.id): still.id for key in (name_key, file_key) for still in described.items}
-        odd_rows = described.odd_rows
-        for dimension in STILL_DIMENSIONS:
-            labels = self._read(dimension, partial(_still_label, dimension=dimension, ids=ids))
-            odd_rows += labels.odd_rows
-            for labelled in labels.items:
-                still = stills.get(file_key(labelled.id), labelled)
-                stills[file_key(labelled.id)] = replace(still, labels={**still.labels, **labelled.labels})
-        return Listing(tuple(stills.values()), odd_rows)
-
-    def _clip_descriptions(self) -> Listing:
-        if VIDEO_QUESTIONS not in self.paths:
-            return self._read(VIDEO_DESCRIPTIONS, partial(_clip_description, clips=None))
-        labelled = self._read(VIDEO_QUESTIONS, _clip_to_describe)
-        clips = {key(clip.id): clip for key in (name_key, file_key) for clip in labelled.items}
-        described = self._read(VIDEO_DESCRIPTIONS, partial(_clip_description, clips=clips))
-        texts = {clip.id: clip.description for clip in described.items}
-        items = tuple(replace(clip, description=texts.get(clip.id)) for clip in labelled.items)
-        return Listing(items, labelled.odd_rows + described.odd_rows)
-
-    def _read(self, role: str, read_row: Callable[[Row], ParsedRow]) -> Listing:
-        if role not in self.paths:
-            return Listing()
-        path, *copies = self.paths[role]
-        for copy in copies:
-            if read_bytes(copy) != read_bytes(path):
-                raise InputError(f"{path} and {copy} differ.", "Remove one, or point {data} at a folder with only one.")
-        return _read_listing(path, read_row)
+    described = _read(descriptions, read_row, doubts)
+    texts = {clip.id: clip.description for clip in described.items}
+    items = tuple(replace(clip, description=texts.get(clip.id)) for clip in labelled.items)
+    return Listing(items, labelled.odd_rows + described.odd_rows) if questions else described
 
 
-def _still_question(row: Row) -> ParsedRow:
+def _finder(items: Sequence[Item]) -> Callable[[Item], Item]:
+    """Give a function that finds the one of these that has another item's file, or else gives that item back."""
+    known = {key(item.id): item for key in (name_key, file_key) for item in items}
+    return lambda item: known.get(file_key(item.id)) or known.get(name_key(item.id), item)
+
+
+def _still_question(row: Row) -> Item:
     category = row.require("Category", "dimension").strip()
     dimension = canonical_dimension(category) or unicodedata.normalize("NFKC", category)
-    label = option_label(dimension, _optional(row, "Annotation", "label"))
-    still = Item(row.require(*STILL_ID).strip(), "image_qa", source_url=_url(row), dimension=dimension, label=label)
+    still = Item(row.require(*STILL_ID).strip(), "image_qa", source_url=_url(row), dimension=dimension)
     return _with_question(still, row)
 
 
-def _clip(row: Row, config: str, label: str) -> Item:
-    return Item(
-        row.require(*CLIP_ID).strip(),
-        config,
-        source_url=_url(row),
-        dimension=MOVEMENT,
-        label=option_label(MOVEMENT, label.strip()),
-        start=_optional(row, "start_frame"),
-        end=_optional(row, "end_frame"),
-    )
+def _clip(row: Row, config: str, label: str = "") -> Item:
+    name, movement = row.require(*CLIP_ID).strip(), option_label(MOVEMENT, label.strip())
+    start, end = _optional(row, "start_frame"), _optional(row, "end_frame")
+    return Item(name, config, source_url=_url(row), dimension=MOVEMENT, label=movement, start=start, end=end)
 
 
-def _clip_question(row: Row) -> ParsedRow:
-    return _with_question(_clip(row, "video_qa", _optional(row, "type", "label")), row)
+def _clip_question(row: Row) -> Item:
+    return _with_question(_clip(row, "video_qa"), row)
 
 
-def _clip_to_generate(row: Row) -> ParsedRow:
+def _clip_to_generate(row: Row) -> Item:
     clip = _clip(row, "generation", row.require("type", "label"))
-    return ParsedRow(replace(clip, prompt=prompts.generation_prompt(clip.label)))
+    return replace(clip, prompt=prompts.generation_prompt(clip.label))
 
 
-def _clip_to_describe(row: Row) -> ParsedRow:
+def _clip_to_describe(row: Row) -> Item:
     clip = _clip(row, "video_description", row.require("type", "label"))
-    return ParsedRow(replace(clip, prompt=prompts.VIDEO_DESCRIPTION, labels={MOVEMENT: clip.label}))
+    return replace(clip, prompt=prompts.VIDEO_DESCRIPTION, labels={MOVEMENT: clip.label})
 
 
-def _clip_description(row: Row, clips: Mapping[str, Item] | None) -> ParsedRow:
-    """`clips` holds the question file's clips by name, and their labels win. Without it, this row's label is used."""
-    text = row.text("Description") or None
-    if clips is None:
-        return ParsedRow(replace(_clip_to_describe(row).item, description=text))
-    stated = _clip(row, "video_description", _optional(row, "Type"))
-    clip = clips.get(file_key(stated.id)) or clips.get(name_key(stated.id)) or stated
-    doubt = f"its Type is '{shorten(stated.label)}', but {VIDEO_QUESTIONS}, which counts, has '{shorten(clip.label)}'."
-    differs = stated.label != clip.label and canonical_label(MOVEMENT, stated.label)
-    return ParsedRow(replace(clip, description=text), [doubt] if differs else [])
-
-
-def _still_description(row: Row) -> ParsedRow:
+def _still_description(row: Row) -> Item:
     name, text = row.require(*STILL_ID).strip(), row.require("description")
-    return ParsedRow(Item(name, "image_description", prompts.IMAGE_DESCRIPTION, _url(row), description=text))
+    return Item(name, "image_description", prompts.IMAGE_DESCRIPTION, _url(row), description=text)
 
 
-def _still_label(row: Row, dimension: str, ids: Mapping[str, str]) -> ParsedRow:
-    """`ids` gives the described stills' own spellings."""
+def _still_label(dimension: str, find_described: Callable[[Item], Item], row: Row) -> Item:
     stated = row.require("annotation", "label")
     label = canonical_label(dimension, stated)
     if label is None:
         raise InputError(
             f"{row.origin}: '{shorten(stated)}' is no label of {dimension}. Use one of: {', '.join(LABELS[dimension])}."
         )
-    name = row.require("file_id", *STILL_ID).strip()
-    name = ids.get(file_key(name)) or ids.get(name_key(name), name)
-    return ParsedRow(Item(name, "image_description", prompts.IMAGE_DESCRIPTION, labels={dimension: label}))
+    still = Item(row.require("file_id", *STILL_ID).strip(), "image_description", prompts.IMAGE_DESCRIPTION)
+    return replace(find_described(still), labels={dimension: label})
+
+
+def _stated_label(row: Row, item: Item) -> str:
+    return option_label(item.dimension, _optional(row, "type" if item.is_clip else "Annotation", "label"))
 
 
 def _url(row: Row) -> str:
@@ -321,7 +260,7 @@ def _optional(row: Row, *names: str) -> str:
     return ""
 
 
-def _with_question(item: Item, row: Row) -> ParsedRow:
+def _with_question(item: Item, row: Row) -> Item:
     """Give an item its prompt, options and answer, which the row holds under `QA` or beside its other keys."""
     question = row.get("QA")
     if isinstance(question, list) and all(each == question[0] for each in question):
@@ -339,10 +278,9 @@ def _with_question(item: Item, row: Row) -> ParsedRow:
     labels = {letter: option_label(item.dimension, text) for letter, text in options.items()}
     answer = _answer(stated, item.dimension, labels, fields.origin)
     label = labels[answer]
-    if item.label and (item.is_clip or label not in LABELS.get(item.dimension, ())):
-        label = item.label
-    asked = replace(item, prompt=prompt, options=options, answer=answer, label=label)
-    return ParsedRow(asked, list(_doubts(asked, item.label, labels)))
+    if item.is_clip or label not in LABELS.get(item.dimension, ()):
+        label = _stated_label(row, item) or label
+    return replace(item, prompt=prompt, options=options, answer=answer, label=label)
 
 
 def _answer(stated: str, dimension: str, labels: Mapping[str, str], origin: str) -> str:
@@ -368,8 +306,9 @@ def _answer(stated: str, dimension: str, labels: Mapping[str, str], origin: str)
     return letters[0]
 
 
-def _doubts(item: Item, annotated: str, labels: Mapping[str, str]) -> Iterator[str]:
-    right = labels[item.answer]
+def _question_doubts(row: Row, item: Item) -> Iterator[str]:
+    labels = {letter: option_label(item.dimension, text) for letter, text in item.options.items()}
+    annotated, right = _stated_label(row, item), labels[item.answer]
     if annotated != right and annotated in labels.values():
         yield f"its label is '{shorten(annotated)}', but its answer, which counts, is {item.answer}: {shorten(right)}."
     texts = {letter: text.casefold() for letter, text in item.options.items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ...errors import InputError, shorten
 from ...formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
@@ -10,7 +10,7 @@ from ...formats.tables import Cells, NoHeaderError, Row, column_key, read_table
 from ...records import CONFIG_SPECS, Item
 from ...taxonomy import DIMENSIONS, LABELS, MOVEMENT, canonical_dimension, canonical_label
 from .. import prompts
-from ..odd_rows import Listing, OddRow
+from ..odd_rows import MODEL_LABELLED, Listing, OddRow
 from ..prompts import distractors, questions
 
 LABELS_FILES = ("labels.csv", "labels.xlsx")
@@ -35,31 +35,30 @@ class _Labelled:
         return MOVEMENT in self.labels
 
 
-class OwnLabels:
-    def __init__(self, paths: Sequence[Path]) -> None:
-        if len(paths) > 1:
-            raise InputError(f"There are both {paths[0]} and {paths[1]}.", "Join them, or give {data} one's folder.")
-        self._files = _labelled_files(_rows(paths[0]))
-
-    @property
-    def configs(self) -> tuple[str, ...]:
-        kinds = {file.is_clip for file in self._files}
-        return tuple(config for config, spec in CONFIG_SPECS.items() if spec.is_clip in kinds)
-
-    def listing(self, config: str) -> Listing:
-        spec = CONFIG_SPECS[config]
-        files = [file for file in self._files if file.is_clip == spec.is_clip]
-        is_model_labelled = any(file.is_model_labelled for file in files)
-        if spec.truth == "answer":
-            return Listing(questions(config, {file.name: file.labels for file in files}), (), is_model_labelled)
-        return Listing(
-            tuple(_item_without_question(file, config) for file in files),
-            tuple(row for file in files for row in _unused_labels(file)),
-            is_model_labelled,
-        )
+def configs_in(files: Sequence[Path]) -> list[str]:
+    kinds = {file.is_clip for file in _labelled_files(_rows(files))}
+    return [config for config, spec in CONFIG_SPECS.items() if spec.is_clip in kinds]
 
 
-def _rows(path: Path) -> list[Row]:
+def read(files: Sequence[Path], config: str) -> Listing:
+    spec = CONFIG_SPECS[config]
+    labelled = [file for file in _labelled_files(_rows(files)) if file.is_clip == spec.is_clip]
+    kind = MODEL_LABELLED if any(file.is_model_labelled for file in labelled) else None
+    if spec.truth == "answer":
+        return Listing(questions(config, {file.name: file.labels for file in labelled}), (), kind)
+    items = tuple(_item_without_question(file, config) for file in labelled)
+    return Listing(items, tuple(row for file in labelled for row in _unused_labels(file)), kind)
+
+
+def _rows(files: Sequence[Path]) -> list[Row]:
+    """A workbook counts only where it has no CSV copy."""
+    tables, workbooks = ([file for file in files if file.name.lower() == name] for name in LABELS_FILES)
+    if not (tables or workbooks):
+        return []
+    path, *others = tables or workbooks
+    if others:
+        raise InputError(f"There are both {path} and {others[0]}.", "Join them, or give {data} one's folder.")
+
     def header_score(cells: Cells) -> int:
         keys = set(map(column_key, cells))
         return all(keys & set(map(column_key, names)) for names in (_FILE, _DIMENSION, _LABEL))
@@ -96,7 +95,7 @@ def _labelled_files(rows: Sequence[Row]) -> list[_Labelled]:
 
 def _add(file: _Labelled, name: str, row: Row) -> None:
     dimension, label = _dimension_and_label(row)
-    if _folder(name) != _folder(file.name):
+    if PureWindowsPath(name).parent != PureWindowsPath(file.name).parent:  # in any case, with either slash
         raise InputError(
             f"{row.origin}: '{shorten(name)}' has the name of '{shorten(file.name)}' ({file.origin}). Replies are "
             "matched by name, whatever the folder, so rename one."
@@ -117,10 +116,6 @@ def _add(file: _Labelled, name: str, row: Row) -> None:
         raise InputError(
             f"{row.origin}: '{shorten(name)}' has {' and '.join(labels)}, which leaves no wrong option. Remove one."
         )
-
-
-def _folder(name: str) -> str:
-    return Path(name.replace("\\", "/").casefold()).parent.as_posix()
 
 
 def _dimension_and_label(row: Row) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...errors import InputError
@@ -47,19 +47,21 @@ def looks_upstream(items: Iterable[Item]) -> bool:
     )
 
 
+def _from_github(checksums: Mapping[str, str], what: str) -> list[Path]:
+    base = os.environ.get("CINETECHBENCH_UPSTREAM_URL", DESCRIPTIONS_URL)
+    return fetching.checked_files(base, checksums, cache_dir("upstream") / COMMIT, what)
+
+
 def fetch_descriptions() -> list[Path]:
-    return fetching.checked_files(
-        _base_url(), CHECKSUMS, cache_dir("upstream") / COMMIT, "the benchmark's descriptions"
-    )
+    return _from_github(CHECKSUMS, "the benchmark's descriptions")
 
 
 def fetch_published() -> dict[str, Path]:
     """Fetch the published descriptions, by model. A model whose file cannot be fetched is left out, with a warning."""
     found, errors = {}, {}
     for model, checksum in PUBLISHED_CHECKSUMS.items():
-        wanted, what = {PUBLISHED_FILE.format(model): checksum}, f"the descriptions by {model}"
         try:
-            [found[model]] = fetching.checked_files(_base_url(), wanted, cache_dir("upstream") / COMMIT, what)
+            [found[model]] = _from_github({PUBLISHED_FILE.format(model): checksum}, f"the descriptions by {model}")
         except InputError as error:
             errors[model] = error
     if not found:
@@ -67,10 +69,6 @@ def fetch_published() -> dict[str, Path]:
     for model, failure in errors.items():
         log.warning("%s is left out. %s", model, failure.finding)
     return found
-
-
-def _base_url() -> str:
-    return os.environ.get("CINETECHBENCH_UPSTREAM_URL", DESCRIPTIONS_URL)
 
 
 def fetch_questions() -> list[Path]:

@@ -66,7 +66,7 @@ def test_items_hold_what_the_files_say(tiny):
     clip = source.items("video_description")[1]
     assert (clip.labels, clip.description) == ({"Movement": "Dolly In Shot with Zoom Out Shot"}, None)
     assert source.items("generation")[1].prompt.endswith("dollies in, moving forward, while it zooms out.")
-    assert (source.kind, source.from_upstream) == ("custom", False)
+    assert (source.kind_of(source.configs), source.from_upstream) == ("custom", False)
 
 
 def test_reference_texts_for_clips_are_used(tiny):
@@ -112,7 +112,7 @@ def test_upstreams_files_count_as_the_benchmark_only_when_whole(real_data, tmp_p
     (tmp_path / "part").chmod(0o755)
     (tmp_path / "part" / "anno").chmod(0o755)
     part = open_source(tmp_path / "part")
-    assert (part.kind, part.from_upstream) == ("custom", True)
+    assert (part.kind_of(part.configs), part.from_upstream) == ("custom", True)
 
 
 def test_a_whole_source_video_is_not_taken_for_its_clip(tiny):
