@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -336,15 +337,10 @@ def _summarise(task: str, rows: Sequence[Any], signature: Signature, omitted: Ma
     """Tally a task's own metrics, and those whose spec gives each item's value."""
     summary = _scoring_of(task)[1](rows, signature, omitted)
     parts = dict(summary.parts)
-    for config in parts.keys() - {ALL_CONFIGS}:
+    for spec, config in product(METRICS, parts.keys() - {ALL_CONFIGS}):
         part = parts[config]
-        means = [
-            Tally.of_means(values, spec.key)
-            for spec in METRICS
-            if spec.of_item and spec.task == task
-            if (values := {row["id"]: value for row in part.rows if (value := spec.of_item(row)) is not None})
-        ]
-        parts[config] = replace(part, statistics=[*part.statistics, *means])
+        if spec.task == task and (values := spec.values_by_id(part.rows)):
+            parts[config] = replace(part, statistics=[*part.statistics, Tally.of_means(values, spec.key)])
     return replace(summary, parts=parts)
 
 
