@@ -92,6 +92,15 @@ def _copies(image: Image.Image, media_type: str) -> Iterator[Picture]:
         yield from (encode(image, kind, quality, optimize=True) for quality in _QUALITIES)
 
 
+def thumbnail(path: Path, max_side: int) -> Picture:
+    """Give a small JPEG of a still, for a page. A large JPEG is decoded at a fraction of its size."""
+    with _opened(read_bytes(path), path) as image:
+        image.draft(None, (max_side, max_side))
+        upright = opaque_rgb(ImageOps.exif_transpose(image))
+    upright.thumbnail((max_side, max_side))
+    return encode(upright, "JPEG")
+
+
 def within_bytes(picture: Picture, most: int) -> Picture:
     """Give the picture if it takes at most so many bytes, and otherwise a JPEG copy, scaled down as far as needed."""
     if len(picture.content) <= most:

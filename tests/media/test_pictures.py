@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from cinetechbench_hf.locations import SAMPLE
-from cinetechbench_hf.media.pictures import still_picture
+from cinetechbench_hf.media.pictures import still_picture, thumbnail
 
 STILL = SAMPLE / "images" / "still_05.jpg"
 
@@ -68,3 +68,10 @@ def test_hidden_colours_stay_hidden(tmp_path, caplog, name, mode, hidden, option
 def test_an_alpha_channel_that_hides_nothing_changes_nothing(tmp_path, caplog):
     Image.new("RGBA", (8, 8), (1, 2, 3, 255)).save(tmp_path / "a.png")
     assert still_picture(tmp_path / "a.png").content == (tmp_path / "a.png").read_bytes() and not caplog.text
+
+
+def test_a_thumbnail_is_upright_and_fits(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6  # to be turned a quarter
+    Image.new("RGB", (1600, 800), "red").save(tmp_path / "a.jpg", exif=exif)
+    assert thumbnail(tmp_path / "a.jpg", 100).image().size == (50, 100)
