@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import InputError, shorten
 from ..formats.files import MEDIA_SUFFIXES, write_bytes
-from ..formats.text import check_row_count, read_json
+from ..formats.text import check_row_count, read_json, unreadable
 from ..locations import bundled, cache_dir
 from ..metric_specs import CLIPS, METRICS, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS, CONFIGS, TASK_CONFIGS, Item
@@ -48,7 +48,7 @@ class BuiltConfig:
 
     def __post_init__(self) -> None:
         if any(not name.startswith("data/") or ".." in name.split("/") or "\\" in name for name in self.files):
-            raise ValueError("A file lies outside the folder.")
+            raise ValueError("a file lies outside the folder")
 
 
 @dataclass(frozen=True)
@@ -73,23 +73,17 @@ class Manifest:
         document = read_json(folder / MANIFEST)
         if isinstance(document, dict) and (version := document.get("format_version")) not in (None, FORMAT_VERSION):
             raise InputError(f"{folder} has format version {shorten(version)}. Upgrade cinetechbench_hf.")
-        try:
+        with unreadable(f"{folder / MANIFEST} is damaged", "Build the folder again."):
             found = msgspec.convert(document, cls)
-        except ValueError:
-            raise InputError(f"{folder / MANIFEST} is damaged. Build the folder again.") from None
         return replace(found, configs={name: found.configs[name] for name in CONFIGS if name in found.configs})
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
-    try:
-        with pq.ParquetFile(path) as file:
-            yield file
-    except (OSError, pa.ArrowException, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is missing or damaged ({shorten(error)}). Build the folder again.") from error
+    with unreadable(f"{path} is missing or damaged", "Build the folder again."), pq.ParquetFile(path) as file:
+        yield file
 
 
 def items_in(shard: Path, config: str) -> list[Item]:

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
-from ..errors import InputError
+from ..formats.text import unreadable
 from ..records import Item
 from . import benchmark_named
 from .built import fingerprint
@@ -28,10 +28,8 @@ class Origin:
     def parse(cls, text: str) -> "Origin":
         import msgspec
 
-        try:
+        with unreadable(f"A reference's '{ORIGIN}' is damaged", "Build the dataset again."):
             return msgspec.convert(json.loads(text), cls)
-        except ValueError as error:
-            raise InputError(f"A reference's '{ORIGIN}' is damaged ({error}). Build the dataset again.") from None
 
 
 def origins(source: Source, config: str) -> Iterator[str]:
@@ -40,7 +38,7 @@ def origins(source: Source, config: str) -> Iterator[str]:
     data = (source.benchmark.name, source.configs, source.kind_of([config]), source.fingerprint(config), left_out)
     for item in items:
         # No result holds the prompt for a description.
-        yield json.dumps(asdict(Origin(item if item.options else replace(item, prompt=""), *data)))
+        yield json.dumps(Origin(item if item.options else replace(item, prompt=""), *data), default=vars)
 
 
 class Rows(Source):

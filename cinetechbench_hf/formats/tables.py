@@ -10,8 +10,8 @@ import json
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Container, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice, repeat
@@ -20,11 +20,11 @@ from typing import Any
 
 from .. import limits
 from ..errors import InputError, shorten, some
-from .text import check_row_count, check_size, check_value_count, decode, read_bytes
+from .text import check_row_count, check_size, check_value_count, decode, read_bytes, unreadable
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text that was copied from a terminal
 Cells = Sequence[Any]
-NumberedCells = tuple[int, Cells]
+NumberedCells = tuple[int, list[Any]]
 HeaderScore = Callable[[Cells], int]  # how much a row looks like the header: 0 for not at all
 DELIMITERS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
@@ -38,12 +38,10 @@ _UNSUPPORTED_FORMATS = {
 }
 
 
+@lru_cache(maxsize=4096, typed=True)  # every row repeats the same names
 def column_key(name: object) -> str:
     """Normalise a column name or JSON key, so that `Image_name`, `image name` and `ImageName` match."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
-
-
-_key = lru_cache(maxsize=4096)(column_key)  # every row repeats the same names
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +55,7 @@ class Row:
         values: dict[str, Any] = {}
         names = []
         for name, value in pairs:
-            key = _key(name)
+            key = column_key(name)
             names.append(name)
             if key and key in values and not is_blank(values[key]):
                 if not is_blank(value) and value != values[key]:
@@ -69,7 +67,7 @@ class Row:
     def get(self, *names: str) -> Any:
         """Give the first value that is not blank, or None."""
         for name in names:
-            if (value := self.values.get(_key(name))) is not None and not is_blank(value):
+            if (value := self.values.get(column_key(name))) is not None and not is_blank(value):
                 return value
         return None
 
@@ -138,14 +136,14 @@ class NoHeaderError(InputError):
 def read_table(path: Path, header_score: HeaderScore) -> list[Row]:
     """Read a table in any of these formats. The content tells which, since extensions are often wrong."""
     content, origin = read_bytes(path), str(path)
-    rows = binary_rows(content, origin, header_score, lambda name: False)
+    rows = binary_rows(content, origin, header_score)
     if rows and not header_score(rows[0].names):  # Parquet has column names, so no header row was searched for
         raise NoHeaderError(origin, rows[0].names)
     return delimited_rows(decode(content, origin), origin, header_score) if rows is None else rows
 
 
 def binary_rows(
-    content: bytes, origin: str, header_score: HeaderScore, wanted: Callable[[str], bool]
+    content: bytes, origin: str, header_score: HeaderScore, wanted: Container[str] = ()
 ) -> list[Row] | None:
     """Read xlsx or Parquet. None means that the content may be text."""
     for mark, kind in _UNSUPPORTED_FORMATS.items():
@@ -168,34 +166,27 @@ def delimited_rows(text: str, origin: str, header_score: HeaderScore) -> list[Ro
 
     delimiter = max(DELIMITERS, key=lambda each: (best_header(each), head[0].count(each)))
     check_value_count(text.count(delimiter), origin)
-    try:
-        grid = list(_split(text, origin, delimiter, csv.QUOTE_MINIMAL))
-    except _QuotingError:
-        # Scripts write TSV by joining with tabs, so a reply may start with a quote that is plain text.
-        if delimiter != "\t" or re.search(r'^"|\t"[^"\n]*$', text, re.MULTILINE):
-            raise
-        grid = list(_split(text, origin, delimiter, csv.QUOTE_NONE))
-    return _rows_below_header(grid, origin, "line", header_score)
+    # Scripts write TSV by joining with tabs, so a reply may start with a quote that is plain text.
+    may_be_joined = delimiter == "\t" and not re.search(r'^"|\t"[^"\n]*$', text, re.MULTILINE)
+    return _rows_below_header(_split(text, origin, delimiter, may_be_joined), origin, "line", header_score)
 
 
-class _QuotingError(InputError):
-    pass
-
-
-def _split(text: str, origin: str, delimiter: str, quoting: Any) -> Iterator[NumberedCells]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
-    line = 1
+def _split(text: str, origin: str, delimiter: str, may_be_joined: bool, **dialect: Any) -> list[NumberedCells]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True, **dialect)
+    grid, line = [], 1
     try:
         for count, cells in enumerate(reader):
             check_row_count(count, origin)
-            if cells:
-                yield line, cells
+            grid.append((line, cells))
             line = reader.line_num + 1
     except csv.Error:
-        raise _QuotingError(
+        if may_be_joined:
+            return _split(text, origin, delimiter, False, quoting=csv.QUOTE_NONE)
+        raise InputError(
             f"{origin}, line {line}: a quoted cell does not end properly. Close its quote, and double any quote "
             "inside it."
         ) from None
+    return grid
 
 
 def _rows_below_header(grid: Iterable[NumberedCells], origin: str, unit: str, header_score: HeaderScore) -> list[Row]:
@@ -227,35 +218,26 @@ def _check_width(columns: int, origin: str) -> None:
         raise InputError(f"{origin} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
 
 
-@contextmanager
-def _reader_errors(origin: str, kind: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # these readers raise almost every type on a damaged file
-        raise InputError(f"{origin} is not a readable {kind} file ({shorten(error)}). Save it again.") from error
-
-
 def workbook_rows(content: bytes, origin: str, header_score: HeaderScore) -> list[Row]:
     """Read the one sheet whose header fits best."""
     import zipfile
 
-    with _reader_errors(origin, "xlsx"), warnings.catch_warnings(action="ignore"):
+    with unreadable(f"{origin} is not a readable xlsx file", "Save it again."):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
                 raise InputError(
                     f"{origin} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES // 2**20} MiB for a "
                     "workbook. Save it as CSV."
                 )
-        sheets = _sheets(content, origin, formulas=True)
-        if any(_is_formula(cell) for grid in sheets.values() for _, cells in grid for cell in cells):
-            # Use a formula's saved value. A "formula" without one is really a reply that began with "=".
-            for title, grid in _sheets(content, origin, formulas=False).items():
-                sheets[title] = [
-                    (number, [typed if value is None else value for typed, value in zip(cells, saved, strict=True)])
-                    for (number, cells), (_, saved) in zip(sheets[title], grid, strict=True)
-                ]
+        with warnings.catch_warnings(action="ignore"):
+            sheets = _sheets(content, origin, formulas=True)
+            if any(str(cell).startswith("=") for grid in sheets.values() for _, cells in grid for cell in cells):
+                # Use a formula's saved value. A "formula" without one is really a reply that began with "=".
+                for title, grid in _sheets(content, origin, formulas=False).items():
+                    for (_, cells), (_, saved) in zip(sheets[title], grid, strict=True):
+                        cells[:] = [
+                            typed if value is None else value for typed, value in zip(cells, saved, strict=True)
+                        ]
     scores = {
         title: max((header_score(cells) for _, cells in islice(grid, HEADER_SEARCH_ROWS)), default=0)
         for title, grid in sheets.items()
@@ -264,10 +246,6 @@ def workbook_rows(content: bytes, origin: str, header_score: HeaderScore) -> lis
     if len(best) > 1 and scores[best[0]]:
         raise InputError(f"{origin} has several sheets that fit ({some(best)}). Save the one to read as its own file.")
     return _rows_below_header(sheets[best[0]] if best else [], origin, "row", header_score)
-
-
-def _is_formula(cell: object) -> bool:
-    return isinstance(cell, str) and cell.startswith("=")
 
 
 def _sheets(content: bytes, origin: str, *, formulas: bool) -> dict[str, list[NumberedCells]]:
@@ -292,12 +270,12 @@ def _sheets(content: bytes, origin: str, *, formulas: bool) -> dict[str, list[Nu
     return sheets
 
 
-def parquet_rows(content: bytes, origin: str, wanted: Callable[[str], bool]) -> list[Row]:
+def parquet_rows(content: bytes, origin: str, wanted: Container[str]) -> list[Row]:
     """Read the wanted columns and those of text or numbers. Others, such as media, are named but left unread."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with _reader_errors(origin, "Parquet"):
+    with unreadable(f"{origin} is not a readable Parquet file", "Save it again."):
         file = pq.ParquetFile(pa.BufferReader(content))
         names = file.schema_arrow.names
         check_row_count(file.metadata.num_rows, origin)
@@ -306,8 +284,8 @@ def parquet_rows(content: bytes, origin: str, wanted: Callable[[str], bool]) -> 
         columns = [
             field.name
             for field in file.schema_arrow
-            if (wanted(field.name) or "string" in str(field.type) or field.type in numbers)
-            and not _holds_media(field.type)
+            if (column_key(field.name) in wanted or "string" in str(field.type) or field.type in numbers)
+            and not any(field.type.field(index).name == "bytes" for index in range(field.type.num_fields))
         ]
         groups = [file.metadata.row_group(index) for index in range(file.metadata.num_row_groups)]
         unpacked = sum(group.total_byte_size for group in groups)
@@ -327,7 +305,3 @@ def parquet_rows(content: bytes, origin: str, wanted: Callable[[str], bool]) -> 
                 check_size(size, f"{origin}, once unpacked,")
                 rows.append(Row.of(f"{origin}, row {len(rows) + 1}", [*record.items(), *unread]))
         return rows
-
-
-def _holds_media(kind: Any) -> bool:
-    return any(kind.field(index).name == "bytes" for index in range(kind.num_fields))

@@ -3,7 +3,9 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,6 @@ _BETWEEN_VALUES = re.compile(r"(?:[\s\ufeff\x1a]+|(?:#|//|```)[^\n]*)*+")  # als
 # JPEG, PNG, GIF, WebP or AVI, MP4 or MOV or HEIC, and Matroska
 _MEDIA = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....(?:WEBP|AVI )|\0...ftyp|\x1aE\xdf\xa3", re.DOTALL)
 
-Pairs = list[tuple[str, Any]]
-
 
 class JsonSyntaxError(InputError):
     """A text is not valid JSON."""
@@ -31,22 +31,30 @@ class Repeated(list[Any]):
     """The differing values of a key that one JSON object has several times."""
 
 
+@contextmanager
+def unreadable(finding: str, remedy: str = "") -> Iterator[None]:
+    """Report a failure in the block as bad input. Readers of binary formats raise almost every type on damage."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{finding} ({shorten(error)}).", remedy) from error
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            chunks, size = [], 0
             check_size(path.stat().st_size, str(path))
-            while size <= limits.MAX_FILE_BYTES and (chunk := file.read(2**22)):
-                chunks.append(chunk)
-                size += len(chunk)
+            content = file.read() if path.is_file() else file.read(limits.MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Give a file.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    check_size(size, str(path))  # a pipe does not tell its size beforehand
-    return b"".join(chunks)
+    check_size(len(content), str(path))  # a pipe does not tell its size beforehand
+    return content
 
 
 def check_size(size: int, origin: str) -> None:
@@ -109,11 +117,9 @@ def json_values(text: str, origin: str, *, keep_repeats: bool = False) -> list[t
     A key with two values is refused, or with `keep_repeats` holds them as Repeated.
     """
     # Counting is far cheaper than parsing, where each tiny value costs tens of bytes.
-    check_row_count(text.count("\n{"), origin)
+    check_row_count(text.count("\n{") + text.startswith("{"), origin)
     check_value_count(text.count(",") + 8 * (text.count("{") + text.count("[")), origin)
-    decoder = json.JSONDecoder(
-        object_pairs_hook=_with_repeats if keep_repeats else _without_conflicts(origin), strict=False
-    )
+    decoder = json.JSONDecoder(object_pairs_hook=partial(_to_dict, origin, keep_repeats), strict=False)
     values: list[tuple[int, Any]] = []
     line, counted, position = 1, 0, 0
     while (start := _skip(text, position)) < len(text):
@@ -121,6 +127,8 @@ def json_values(text: str, origin: str, *, keep_repeats: bool = False) -> list[t
         counted = start
         try:
             value, position = decoder.raw_decode(text, start)
+            if _nested_too_deep(value):
+                raise RecursionError
         except InputError:
             raise
         except json.JSONDecodeError as error:
@@ -131,11 +139,11 @@ def json_values(text: str, origin: str, *, keep_repeats: bool = False) -> list[t
                 f"{error.colno}. Mend or remove it."
             ) from None
         except RecursionError:
-            raise _too_deep(origin, line) from None
+            raise InputError(
+                f"{origin}, line {line}: nested deeper than the limit of {limits.MAX_NESTING} levels."
+            ) from None
         except ValueError:
             raise InputError(f"{origin}, line {line}: a number is too long to read.") from None
-        if _nested_too_deep(value):
-            raise _too_deep(origin, line)
         values.append((line, value))
         check_row_count(len(values), origin)
     return values
@@ -156,25 +164,17 @@ def _skip(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _without_conflicts(origin: str) -> Callable[[Pairs], dict[str, Any]]:
-    def to_dict(pairs: Pairs) -> dict[str, Any]:
-        mapping = dict(pairs)
-        if len(mapping) < len(pairs):
-            for key, value in pairs:
-                if mapping[key] != value:
-                    raise InputError(f"{origin}: the key '{shorten(key)}' has two different values. Keep one.")
-        return mapping
-
-    return to_dict
-
-
-def _with_repeats(pairs: Pairs) -> dict[str, Any]:
+def _to_dict(origin: str, keep_repeats: bool, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping = dict(pairs)
     if len(mapping) < len(pairs):
-        given: dict[str, Repeated] = {}
+        differing = {key: Repeated() for key, value in pairs if value is not mapping[key] and value != mapping[key]}
+        if differing and not keep_repeats:
+            raise InputError(
+                f"{origin}: the key '{shorten(next(iter(differing)))}' has two different values. Keep one."
+            )
         for key, value in pairs:
-            given.setdefault(key, Repeated()).append(value)
-        mapping |= {key: values for key, values in given.items() if values.count(values[0]) < len(values)}
+            differing.get(key, []).append(value)
+        mapping |= differing
     return mapping
 
 
@@ -186,7 +186,3 @@ def _nested_too_deep(value: Any) -> bool:
         inner = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
         level = [child for child in inner if isinstance(child, dict | list)]
     return bool(level)
-
-
-def _too_deep(origin: str, line: int) -> InputError:
-    return InputError(f"{origin}, line {line}: nested deeper than the limit of {limits.MAX_NESTING} levels.")

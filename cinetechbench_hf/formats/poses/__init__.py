@@ -9,23 +9,10 @@ from ...geometry.path import CameraPath
 from ...notices import Notice
 from ...records import StrPath
 from ..text import read_text
-from .convert import MONST3R_FILE, PoseFormatError, formats_of, path_from_array, signed_format
+from . import tools
+from .convert import MONST3R_FILE, PoseFormatError, formats_of, path_from_array, signed_format, with_direction
 from .stored import write_realestate10k, write_tum
 from .text import content_lines, path_from_rows
-from .tools import (
-    NPY_MARK,
-    STARTS_LIKE_POSES,
-    ZIP_MARKS,
-    is_colmap,
-    parse_json,
-    path_from_colmap,
-    path_from_cut3r,
-    path_from_npy,
-    path_from_npz,
-    poses_in,
-    read_colmap_binary,
-    read_colmap_text,
-)
 
 __all__ = [
     "ARBITRARY_UNITS",
@@ -65,10 +52,10 @@ def read_poses(path: StrPath, *, pose_format: str | None = None) -> CameraPath:
     `pose_format` settles only what a file leaves open, so that one option serves two folders in different formats.
     """
     check_pose_format(pose_format)
-    file = poses_in(Path(path)) if Path(path).is_dir() else Path(path)
+    file = tools.poses_in(Path(path)) if Path(path).is_dir() else Path(path)
     if file is None:
         raise InputError(f"{path} is not an estimator's result folder for one clip. Name the pose file itself.")
-    found = path_from_cut3r(file) if file.is_dir() else _read_file(file, pose_format)
+    found = tools.path_from_cut3r(file) if file.is_dir() else _read_file(file, pose_format)
     notes = list(found.notes)
     if found.source == "monst3r" and len(found) == _MONST3R_DEFAULT_FRAMES:
         text = (
@@ -84,8 +71,8 @@ def read_poses(path: StrPath, *, pose_format: str | None = None) -> CameraPath:
 
 def parse_poses(text: str, file: Path, pose_format: str | None) -> CameraPath:
     lines = content_lines(text, str(file))
-    if is_colmap(lines):
-        return path_from_colmap(read_colmap_text(file, lines))
+    if tools.is_colmap(lines):
+        return tools.path_from_colmap(tools.read_colmap_text(file, lines))
     return path_from_rows(lines, file, pose_format)
 
 
@@ -98,9 +85,9 @@ def holds_numbers(file: Path) -> bool:
     except InputError:
         return True  # reading it will say what is wrong
     if file.suffix.lower() == ".json":
-        return STARTS_LIKE_POSES.search(head) is not None
+        return tools.STARTS_LIKE_POSES.search(head) is not None
     plain = head.replace(b"\0", b"").replace("−".encode(), b"-").replace("\xa0".encode(), b" ")
-    return head.startswith(NPY_MARK) or _ROW_OF_NUMBERS.search(plain) is not None
+    return head.startswith(tools.NPY_MARK) or _ROW_OF_NUMBERS.search(plain) is not None
 
 
 def check_pose_format(pose_format: str | None) -> None:
@@ -112,16 +99,16 @@ def check_pose_format(pose_format: str | None) -> None:
 
 
 def _read_file(file: Path, pose_format: str | None) -> CameraPath:
-    mark, suffix = _head(file, len(NPY_MARK)) if file.is_file() else None, file.suffix.lower()
-    if mark == NPY_MARK:
-        return path_from_npy(file, pose_format)
-    if mark and mark.startswith(ZIP_MARKS):
-        return path_from_npz(file, pose_format)
+    mark, suffix = _head(file, len(tools.NPY_MARK)) if file.is_file() else None, file.suffix.lower()
+    if mark == tools.NPY_MARK:
+        return with_direction(path_from_array(tools.load_array(file), str(file)), file.name, pose_format, str(file))
+    if mark and mark.startswith(tools.ZIP_MARKS):
+        return tools.path_from_npz(file, pose_format)
     if mark is not None and suffix in (".npy", ".npz"):
         raise InputError(f"{file} is not a NumPy file, and pickles are never loaded. Save the poses with numpy.save.")
     if suffix == ".bin":
-        return path_from_colmap(read_colmap_binary(file))
-    return (parse_json if suffix == ".json" else parse_poses)(read_text(file), file, pose_format)
+        return tools.path_from_colmap(tools.read_colmap_binary(file))
+    return (tools.parse_json if suffix == ".json" else parse_poses)(read_text(file), file, pose_format)
 
 
 def _head(file: Path, size: int) -> bytes:

@@ -24,7 +24,7 @@ _ROUNDING = 0.03  # passes rotations that were written with two decimals
 _DIRECTIONS = ("c2w", "w2c")
 _NAMED_C2W = re.compile(r"(?i)(?<![a-z0-9])(c2w|cam(era)?[-_ ]?(2|to)[-_ ]?world)s?(?![a-z])")
 NAMED_W2C = re.compile(r"(?i)w2c|world[-_ ]?(2|to)[-_ ]?cam")
-_WORLD_TO_CAMERA = ("w2c", "colmap", "realestate10k", "depth-anything-3", "vggt")
+WORLD_TO_CAMERA = ("w2c", "colmap", "realestate10k", "depth-anything-3", "vggt")
 
 MONST3R_FILE = "pred_traj.txt"
 NOMINAL_FPS = 24.0  # turns uneven frame numbers into times; scores depend only on their proportions
@@ -78,15 +78,11 @@ def from_quaternions(positions: Floats, quaternions: Floats, rows: Rows) -> tupl
     """Give matrices for quaternions in x y z w order, and a note if they had to be normalised."""
     lengths = np.linalg.norm(quaternions, axis=1)
     rows.refuse(lengths < 1e-6, "the quaternion is zero, which is no rotation. Estimate the path again, or mend it.")
-    notes = [
-        Notice(
-            "quaternion_normalised",
-            f"{rows.name(row)}: the quaternion has length {lengths[row]:.3g}, not 1, and was normalised. "
-            "Check the order of the columns.",
-        )
-        for row in np.flatnonzero(np.abs(lengths - 1) > _ROUNDING)[:1]
-    ]
-    return join(rotations_of(quaternions), positions), tuple(notes)
+    poses, stretched = join(rotations_of(quaternions), positions), np.flatnonzero(np.abs(lengths - 1) > _ROUNDING)
+    if not stretched.size:
+        return poses, ()
+    found = f"{rows.name(stretched[0])}: the quaternion has length {lengths[stretched[0]]:.3g}, not 1"
+    return poses, (Notice("quaternion_normalised", f"{found}, and was normalised. Check the order of the columns."),)
 
 
 def from_matrices(matrices: Floats, rows: Rows) -> Floats:
@@ -122,8 +118,17 @@ def path_from_array(poses: object, origin: str, *, world_to_camera: bool = False
         raise InputError(f"{origin}: the poses differ in shape. Give an N×4×4 or N×3×4 array.") from None
     if array.dtype.kind not in "fiu":
         raise InputError(f"{origin}: expected an N×4×4 or N×3×4 array of numbers, but got {shorten(repr(poses), 60)}.")
-    rows = Rows(origin)
-    matrices = _as_matrices(array, rows)
+    rows, shape = Rows(origin), array.shape
+    if shape in ((3, 4), (4, 4), (0,)):
+        rows.check_count(len(shape) - 1)
+    if len(shape) == 4 and shape[0] == 1:  # a batch of one
+        shape = shape[1:]
+    if shape[1:] not in ((3, 4), (4, 4), (12,), (16,)):
+        found = "×".join(map(str, array.shape)) or "one number"
+        raise InputError(f"{origin}: the array is {found}. Give poses as N×4×4 or N×3×4.")
+    rows.check_count(shape[0])
+    with np.errstate(all="ignore"):
+        matrices = array.astype(np.float64).reshape(shape[0], -1, 4)
     rows.check_numbers(matrices)
     checked = from_matrices(matrices, rows)
     return CameraPath(inverted(checked), source="w2c") if world_to_camera else CameraPath(checked)
@@ -131,20 +136,6 @@ def path_from_array(poses: object, origin: str, *, world_to_camera: bool = False
 
 def to_array(values: object) -> np.ndarray:
     return np.asarray(values.detach().cpu().double().numpy() if hasattr(values, "detach") else values)
-
-
-def _as_matrices(array: np.ndarray, rows: Rows) -> Floats:
-    shape = array.shape
-    if shape in ((3, 4), (4, 4), (0,)):
-        rows.check_count(len(shape) - 1)
-    if len(shape) == 4 and shape[0] == 1:  # a batch of one
-        shape = shape[1:]
-    if shape[1:] not in ((3, 4), (4, 4), (12,), (16,)):
-        found = "×".join(map(str, array.shape)) or "one number"
-        raise InputError(f"{rows.origin}: the array is {found}. Give poses as N×4×4 or N×3×4.")
-    rows.check_count(shape[0])
-    with np.errstate(all="ignore"):
-        return array.astype(np.float64).reshape(shape[0], -1, 4)
 
 
 # Direction. The numbers never show it, and the wrong one turns a dolly in into a dolly out.
@@ -178,7 +169,7 @@ def formats_of(path: CameraPath) -> tuple[str, ...]:
     """Give the values of `pose_format` that agree with how a path was read."""
     if path.source == "array":
         return _DIRECTIONS
-    if path.source in _WORLD_TO_CAMERA:
+    if path.source in WORLD_TO_CAMERA:
         return ("w2c",)
     return "c2w", "monst3r" if isinstance(path, Monst3rPath) else "tum"
 
@@ -211,10 +202,8 @@ def _about_longest_gap(steps: Floats, rows: Rows) -> tuple[str, ...]:
     if gap > 100 * rest or (is_alone and gap > max(rest, 10 * usual)):
         raise InputError(f"{jump}. That gap would be most of the path. Mend the time, or remove the stray rows.")
     if gap > max(rest / 9, 4.5 * usual):
-        share = gap / (gap + rest)
-        return (
-            Notice("gap_in_times", f"{jump}. The gap is {share:.0%} of the path, and was bridged by a steady move."),
-        )
+        text = f"{jump}. The gap is {gap / (gap + rest):.0%} of the path, and was bridged by a steady move."
+        return (Notice("gap_in_times", text),)
     return ()
 
 
@@ -268,7 +257,8 @@ def place_by_names(path: CameraPath, names: Sequence[str], origin: str, others: 
     if len(set(stems)) < len(stems):  # as in 1/frame.png and 2/frame.png
         return path
     whole = sorted({*stems, *map(_stem, others)}, key=natural_key)
-    frames = _numbers(whole)
+    varying = list((varying_numbers(whole) or {}).values())  # if it is not one number, a name's position serves
+    frames = np.array(varying[0] if len(varying) == 1 else range(len(whole)), dtype=np.float64)
     number_of = dict(zip(whole, frames, strict=True))
     numbers = np.array([number_of[stem] for stem in stems])
     if np.diff(numbers).min() <= 0:  # folders set the order
@@ -284,21 +274,10 @@ def place_by_names(path: CameraPath, names: Sequence[str], origin: str, others: 
 
 def frames_in(project: Path, names: Sequence[str]) -> list[str]:
     """Give the names of all the frames that an estimator was given, if they lie where COLMAP and nerfstudio look."""
-    stems = set(map(_stem, names))
-    folder = project / "images"
-    try:
-        files = [file.name for file in folder.iterdir() if file.suffix.lower() in STILL_SUFFIXES]
-    except OSError:
-        return []
-    return [name for name in files if not name.startswith(".")] if stems <= set(map(_stem, files)) else []
+    files = [file.name for file in project.glob("images/[!.]*") if file.suffix.lower() in STILL_SUFFIXES]
+    return files if set(map(_stem, names)) <= set(map(_stem, files)) else []
 
 
 def _stem(name: str) -> str:
     file = PureWindowsPath(name)  # which splits at either kind of slash
     return file.stem if file.suffix.lower() in STILL_SUFFIXES else file.name
-
-
-def _numbers(stems: Sequence[str]) -> Floats:
-    """Give the one number that varies between the names, or else each name's position."""
-    varying = list((varying_numbers(stems) or {}).values())
-    return np.array(varying[0] if len(varying) == 1 else range(len(stems)), dtype=np.float64)

@@ -2,29 +2,19 @@
 
 import csv
 import re
-from collections import deque
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from ... import limits
 from ...errors import InputError, shorten
 from ...geometry.path import CameraPath, Monst3rPath
 from ...geometry.rotations import Floats
 from ...geometry.transforms import inverted
 from ..text import check_row_count
-from .convert import (
-    MONST3R_FILE,
-    NAMED_W2C,
-    PoseFormatError,
-    Rows,
-    checked_times,
-    from_matrices,
-    from_quaternions,
-    times_of_frames,
-    usable_focal,
-    with_direction,
-)
+from . import convert
+from .convert import MONST3R_FILE, NAMED_W2C, PoseFormatError, Rows
 from .stored import with_comments
 
 _LONGEST_COUNT = 1e6  # a larger first value is a time, not a frame number
@@ -50,32 +40,36 @@ _POSITION = re.compile(r"(?:|t|p|p_\w+_|.*(?:pos(?:ition)?|trans(?:lation)?|loc(
 _LONGEST_NAME = 60
 
 
-@dataclass(frozen=True)
-class _Table:
-    numbers: Floats
-    rows: Rows
-    headings: list[str]  # the comments, titles and headers above the first row
-    columns: tuple[str, ...] | None  # where the headings name them
-
-
 def path_from_rows(lines: list[Line], file: Path, pose_format: str | None) -> CameraPath:
     origin = str(file)
-    table = _read_table(lines, origin)
-    table.rows.check_numbers(table.numbers)
-    numbers, rows = table.numbers, table.rows
-    width = numbers.shape[1]
-    if table.columns or width == 8:
-        return _read_tum(table, table.columns or _unnamed_columns(table, file.name, pose_format))
+    headings, body = _headings_and_body(lines, origin)
+    rows = Rows(origin, [number for number, _ in body])
+    if not 0 < len(body) <= limits.MAX_FRAMES:
+        rows.check_count(len(body))
+    if (width := len(_split_cells(body[0][1]))) > _MOST_COLUMNS:
+        raise InputError(f"{rows.name(0)}: {width} numbers are no pose. Write one pose a line.")
+    columns = _named_columns(headings, width, rows.name(0))
+    try:
+        numbers = np.loadtxt([line for _, line in body], ndmin=2)
+    except ValueError:  # anything but plain numbers with spaces between them
+        needed = list(map(bool, columns)) if columns else [True] * width
+        numbers = np.array([_numbers_in(line, needed, origin, body[0][0]) for line in body])
+    if columns:
+        numbers[:, [not name for name in columns]] = 0  # a column that is no part of the pose may hold anything
+    rows.check_numbers(numbers)
+    if columns or width == 8:
+        order = columns or _unnamed_columns(file, headings, numbers[:, 0], pose_format)
+        return _read_tum(numbers, order, rows, headings, has_header=bool(columns))
     if width in (12, 16):
-        poses = from_matrices(numbers.reshape(len(numbers), -1, 4), rows)
+        poses = convert.from_matrices(numbers.reshape(len(numbers), -1, 4), rows)
         if width == 12 and _is_kitti(file, pose_format):
             return CameraPath(poses, source="kitti")
-        return with_direction(CameraPath(poses), file.name, pose_format, origin)
+        return convert.with_direction(CameraPath(poses), file.name, pose_format, origin)
     if width == 19:
-        poses = inverted(from_matrices(numbers[:, 7:].reshape(-1, 3, 4), rows))
-        times, notes = checked_times(numbers[:, 0] / 1e6, rows)
+        poses = inverted(convert.from_matrices(numbers[:, 7:].reshape(-1, 3, 4), rows))
+        times, notes = convert.checked_times(numbers[:, 0] / 1e6, rows)
         # Its focal lengths are in image widths, not pixels, but scores use only their ratios.
-        return CameraPath(poses, times, usable_focal(numbers[:, 1]), "realestate10k", notes=notes)
+        return CameraPath(poses, times, convert.usable_focal(numbers[:, 1]), "realestate10k", notes=notes)
     raise InputError(
         f"{rows.name(0)}: no pose format has {width} numbers a line. "
         "TUM and MonST3R have 8, KITTI has 12 and RealEstate10K has 19. "
@@ -90,44 +84,41 @@ def _is_kitti(file: Path, pose_format: str | None) -> bool:
     return "kitti" in file.name.lower() and pose_format != "w2c" and not NAMED_W2C.search(file.name)
 
 
-def _unnamed_columns(table: _Table, file_name: str, pose_format: str | None) -> tuple[str, ...]:
-    if file_name.lower() == MONST3R_FILE:
+def _unnamed_columns(file: Path, headings: list[str], clock: Floats, pose_format: str | None) -> tuple[str, ...]:
+    if file.name.lower() == MONST3R_FILE:
         return _MONST3R_COLUMNS
-    if file_name.lower().endswith((".tum", ".tum.txt")):
+    if file.name.lower().endswith((".tum", ".tum.txt")):
         return _TUM_COLUMNS
-    named = {word for line in table.headings for word in re.findall(r"\b(tum|monst3r)\b", line[:LONGEST_ROW].lower())}
+    named = {word for line in headings for word in re.findall(r"\b(tum|monst3r)\b", line[:LONGEST_ROW].lower())}
     if named == {"monst3r"}:
         return _MONST3R_COLUMNS
     # MonST3R writes no comments, and numbers its frames.
-    is_timed = np.any(table.numbers[:, 0] % 1) and any(map(is_comment, table.headings))
+    is_timed = np.any(clock % 1) and any(map(is_comment, headings))
     if named == {"tum"} or (is_timed and not named):
         return _TUM_COLUMNS
     if pose_format in ("tum", "monst3r"):
         return _TUM_COLUMNS if pose_format == "tum" else _MONST3R_COLUMNS
-    raise PoseFormatError(
-        f"{table.rows.origin} may be TUM (time tx ty tz qx qy qz qw) or MonST3R (index tx ty tz qw qx qy qz), which "
-        "look alike.",
-        "columns",
-    )
+    doubt = f"{file} may be TUM (time tx ty tz qx qy qz qw) or MonST3R (index tx ty tz qw qx qy qz), which look alike."
+    raise PoseFormatError(doubt, "columns")
 
 
-def _read_tum(table: _Table, columns: tuple[str, ...]) -> CameraPath:
+def _read_tum(numbers: Floats, columns: Sequence[str], rows: Rows, headings: list[str], has_header: bool) -> CameraPath:
     def pick(names: tuple[str, ...]) -> Floats:
-        return table.numbers[:, [columns.index(name) for name in names]]
+        return numbers[:, [columns.index(name) for name in names]]
 
-    poses, notes = from_quaternions(pick(_TUM_COLUMNS[1:4]), pick(_TUM_COLUMNS[4:]), table.rows)
+    poses, notes = convert.from_quaternions(pick(_TUM_COLUMNS[1:4]), pick(_TUM_COLUMNS[4:]), rows)
     clock = pick(("time",))[:, 0] if "time" in columns else np.zeros(len(poses))
-    if any("[ns]" in heading for heading in table.headings[-1:]):  # EuRoC's unit
+    if any("[ns]" in heading for heading in headings[-1:]):  # EuRoC's unit
         clock = clock / 1e9
-    times, doubts = checked_times(clock, table.rows)
+    times, doubts = convert.checked_times(clock, rows)
     notes += doubts
     # Others put w first too, but MonST3R writes no header and numbers its frames.
-    is_timed = table.columns is not None and (clock[0] > _LONGEST_COUNT or np.any(clock % 1))
+    is_timed = has_header and (clock[0] > _LONGEST_COUNT or np.any(clock % 1))
     if is_timed or columns[1:] != _MONST3R_COLUMNS[1:]:
         path = CameraPath(poses, times, source="tum", notes=notes, began=float(clock[0]))
-        return with_comments(path, table.headings, table.rows.origin)
-    times = times_of_frames(times)
-    return Monst3rPath(poses, times, source="monst3r", notes=notes, estimated=True, written=table.numbers[:, 1:])
+        return with_comments(path, headings, rows.origin)
+    times = convert.times_of_frames(times)
+    return Monst3rPath(poses, times, source="monst3r", notes=notes, estimated=True, written=numbers[:, 1:])
 
 
 # Splitting text into rows of numbers, however a script or a spreadsheet wrote them.
@@ -144,63 +135,40 @@ def is_comment(line: str) -> bool:
     return line.lstrip(_BLANK).startswith(("#", "%", "//"))
 
 
-def _read_table(lines: list[Line], origin: str) -> _Table:
-    headings: deque[str] = deque(maxlen=_MOST_HEADINGS)
-    titles = 0
-    columns: tuple[str, ...] | None = None
-    values: list[list[float]] = []
-    numbers: list[int] = []
-    rows = Rows(origin, numbers)
-    for number, line in lines:
-        if is_comment(line):
-            if not values:
-                headings.append(line)
-            continue
-        if len(line) > LONGEST_ROW:
-            raise InputError(f"{origin}, line {number}: the line is far too long for a pose. Write one pose a line.")
-        if len(values) > 1 and (plain := _plain_row(line)) and len(plain) == len(values[0]):
-            values.append(plain)
-            numbers.append(number)
-            rows.check_count(len(values))
-            continue
-        cells = _split_cells(line)
-        row = [to_number(cell) for cell in cells]
+def _headings_and_body(lines: list[Line], origin: str) -> tuple[list[str], list[Line]]:
+    """Give the comments, titles and headers above the first pose, and the lines of poses."""
+    content = [(number, line) for number, line in lines if not is_comment(line)]
+    if long := next((number for number, line in content if len(line) > LONGEST_ROW), None):
+        raise InputError(f"{origin}, line {long}: the line is far too long for a pose. Write one pose a line.")
+    for titles, (number, line) in enumerate(content):
+        row = [to_number(cell) for cell in _split_cells(line)]
         is_pandas_header = row == list(range(len(row)))
-        if not values and (len(row) - row.count(None) < _LEAST_NUMBERS or is_pandas_header):
-            # A lone number may be a count, and a title may start with a date, but this is a broken first pose.
-            if len(row) > 1 and row[0] is not None and (len(row) >= 8 or None not in row) and not is_pandas_header:
-                raise InputError(f"{origin}, line {number}: this is neither a pose nor a title. Mend or remove it.")
-            titles += 1
-            if titles > _MOST_HEADINGS:
-                raise InputError(f"{origin} is not a pose file: its first {number} lines hold no row of numbers.")
-            headings.append(line)
-            continue
-        if len(row) > _MOST_COLUMNS:
-            raise InputError(f"{origin}, line {number}: {len(row)} numbers are no pose. Write one pose a line.")
-        if not values:
-            columns = _named_columns(headings, len(row), f"{origin}, line {number}")
-        if columns and len(columns) == len(row):  # a column that is no part of the pose may hold anything
-            row = [value if name else 0.0 for name, value in zip(columns, row, strict=True)]
-        if None in row:
-            cell = cells[row.index(None)]
-            problem = f"'{shorten(cell, 40)}' is not a number" if cell else "a cell is empty"
-            raise InputError(
-                f"{origin}, line {number}: {problem}. Mend the line, or start it with # if it is a remark."
-            )
-        if values and len(row) != len(values[0]):
-            raise InputError(
-                f"{origin}, line {number}: there are {len(row)} numbers, but line {numbers[0]} has {len(values[0])}. "
-                "Mend the line, or write the file again if it was cut short."
-            )
-        values.append([value for value in row if value is not None])
-        numbers.append(number)
-        if len(values) > 1:
-            rows.check_count(len(values))
-    rows.check_count(len(values))
-    return _Table(np.array(values), rows, list(headings), columns)
+        if len(row) - row.count(None) >= _LEAST_NUMBERS and not is_pandas_header:
+            return [text for place, text in lines if place < number][-_MOST_HEADINGS:], content[titles:]
+        # A lone number may be a count, and a title may start with a date, but this is a broken first pose.
+        if len(row) > 1 and row[0] is not None and (len(row) >= 8 or None not in row) and not is_pandas_header:
+            raise InputError(f"{origin}, line {number}: this is neither a pose nor a title. Mend or remove it.")
+        if titles >= _MOST_HEADINGS:
+            raise InputError(f"{origin} is not a pose file: its first {number} lines hold no row of numbers.")
+    return [], []
 
 
-def _named_columns(headings: deque[str], width: int, where: str) -> tuple[str, ...] | None:
+def _numbers_in(line: Line, needed: Sequence[bool], origin: str, first_line: int) -> list[float]:
+    where, cells = f"{origin}, line {line[0]}", _split_cells(line[1])
+    fits = len(cells) == len(needed)
+    row = [to_number(cell) if not fits or needed[column] else 0.0 for column, cell in enumerate(cells)]
+    if None in row:
+        problem = f"'{shorten(cell, 40)}' is not a number" if (cell := cells[row.index(None)]) else "a cell is empty"
+        raise InputError(f"{where}: {problem}. Mend the line, or start it with # if it is a remark.")
+    if not fits:
+        raise InputError(
+            f"{where}: there are {len(row)} numbers, but line {first_line} has {len(needed)}. "
+            "Mend the line, or write the file again if it was cut short."
+        )
+    return [value for value in row if value is not None]
+
+
+def _named_columns(headings: list[str], width: int, where: str) -> tuple[str, ...] | None:
     """Read the columns' order from the last heading that names them all."""
     for heading in (each[:LONGEST_ROW] for each in reversed(headings)):
         is_remark = is_comment(heading)
@@ -214,14 +182,6 @@ def _named_columns(headings: deque[str], width: int, where: str) -> tuple[str, .
         if header and len(header) == width + 1:
             raise InputError(f"{where}: there are {width} numbers under {len(header)} headings. Fill the empty column.")
     return None
-
-
-def _plain_row(line: str) -> list[float] | None:
-    """Read numbers with only spaces between them, which is nearly every row, without the search for a delimiter."""
-    try:
-        return None if "_" in line else list(map(float, line.split()))
-    except ValueError:
-        return None
 
 
 def _split_cells(line: str) -> list[str]:

@@ -5,12 +5,9 @@ import io
 import math
 import re
 import struct
-import tokenize
 import warnings
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -24,19 +21,9 @@ from ...geometry.rotations import Floats
 from ...geometry.transforms import inverted
 from ...notices import Notice
 from ..files import file_digest, natural_key
-from ..text import json_values, read_bytes, read_text
-from .convert import (
-    MONST3R_FILE,
-    PoseFormatError,
-    Rows,
-    frames_in,
-    from_quaternions,
-    path_from_array,
-    place_by_names,
-    place_by_numbers,
-    usable_focal,
-    with_direction,
-)
+from ..text import json_values, read_bytes, read_text, unreadable
+from . import convert
+from .convert import MONST3R_FILE, PoseFormatError, Rows, path_from_array, usable_focal
 from .text import LONGEST_ROW, Line, content_lines, is_comment, to_number
 
 _VGGT_FILE = "predictions.npz"
@@ -54,10 +41,7 @@ _FROM_OPENGL = np.diag([1.0, -1.0, -1.0, 1.0])  # their cameras have y up and z 
 
 NPY_MARK, ZIP_MARKS = b"\x93NUMPY", (b"PK\3\4", b"PK\5\6")
 _HEADER_BYTES = 8192
-_DAMAGE_ERRORS = (
-    *(ValueError, TypeError, SyntaxError, tokenize.TokenError, RecursionError, OverflowError, IndexError),  # numpy's
-    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
-)
+_DAMAGED, _SAVE_AGAIN = "is damaged or truncated", "Save it again with NumPy."
 
 
 # Result folders.
@@ -142,13 +126,13 @@ def path_from_colmap(model: ColmapModel) -> CameraPath:
     rows = Rows(origin, None if model.lines is None else [model.lines[name] for name in names])
     numbers = np.array([model.poses[name] for name in names])
     rows.check_numbers(numbers)
-    poses, notes = from_quaternions(numbers[:, 4:], numbers[:, [1, 2, 3, 0]], rows)
+    poses, notes = convert.from_quaternions(numbers[:, 4:], numbers[:, [1, 2, 3, 0]], rows)
     if model.declared not in (None, len(names)):
         text = f"{origin} declares {model.declared} images but holds {len(names)}. Check that it was not cut short."
         notes += (Notice("images_missing", text),)
     path = CameraPath(inverted(poses), source="colmap", notes=notes)
     if model.file.name not in _COLMAP_FILES:  # renamed, so it lies among other clips and not in its project
-        return place_by_names(path, names, origin)
+        return convert.place_by_names(path, names, origin)
     project = _colmap_project(model.file)
     others = [
         name for file in _colmap_models(project) if not file.samefile(model.file) for name in _colmap_images(file)
@@ -156,12 +140,12 @@ def path_from_colmap(model: ColmapModel) -> CameraPath:
     if not set(others) <= set(names):
         text = "COLMAP split the clip into models that share no origin or scale, and only one of them could be scored."
         path = replace(path, notes=(*notes, Notice("several_models", text)))
-    return place_by_names(path, names, origin, others + frames_in(project, names))
+    return convert.place_by_names(path, names, origin, others + convert.frames_in(project, names))
 
 
 def read_colmap_binary(file: Path) -> ColmapModel:
     content, poses = read_bytes(file), {}
-    try:
+    with unreadable(f"{file} is not a whole images.bin of COLMAP's", "It is truncated, damaged or another file."):
         (count,), at = _COUNT.unpack_from(content), _COUNT.size
         for _ in range(count):
             end = content.index(b"\0", at + _IMAGE.size)
@@ -170,13 +154,8 @@ def read_colmap_binary(file: Path) -> ColmapModel:
             at = end + 1 + _COUNT.size + _POINT_BYTES * _COUNT.unpack_from(content, end + 1)[0]
             if len(poses) > 1:
                 Rows(str(file)).check_count(len(poses))
-        is_whole = at == len(content) and len(poses) == count
-    except InputError:
-        raise
-    except (struct.error, ValueError, OverflowError):
-        is_whole = False
-    if not is_whole:
-        raise InputError(f"{file} is not a whole images.bin of COLMAP's: it is truncated, damaged or another file.")
+        if at != len(content) or len(poses) != count:
+            raise ValueError(f"its size does not fit its {count} images")
     return ColmapModel(file, poses)
 
 
@@ -234,7 +213,7 @@ def parse_json(text: str, file: Path, pose_format: str | None) -> CameraPath:
     values = [value for _, value in json_values(text, str(file))]
     document = values[0] if len(values) == 1 else values
     if isinstance(document, list):
-        return with_direction(path_from_array(document, str(file)), file.name, pose_format, str(file))
+        return convert.with_direction(path_from_array(document, str(file)), file.name, pose_format, str(file))
     try:
         frames = sorted(document["frames"], key=lambda frame: natural_key(frame["file_path"]))
         names, matrices = ([frame[key] for frame in frames] for key in ("file_path", "transform_matrix"))
@@ -249,81 +228,58 @@ def parse_json(text: str, file: Path, pose_format: str | None) -> CameraPath:
     path = path_from_array(matrices, f"{file}, in the order of the frames' names")
     # Only per-frame focal lengths are read: a single one for the whole clip cannot show a zoom.
     path = replace(path, poses=path.poses @ _FROM_OPENGL, focal=usable_focal(focal), source="nerfstudio")
-    return place_by_names(path, names, str(file), frames_in(file.parent, names) if file.name == _NERF_FILE else ())
+    return convert.place_by_names(
+        path, names, str(file), convert.frames_in(file.parent, names) if file.name == _NERF_FILE else ()
+    )
 
 
 # Learned estimators' NumPy files, each recognised by the names of its arrays.
 
 
-@dataclass(frozen=True)
-class _Layout:
-    tool: str
-    keys: tuple[str, ...]  # the poses' array, then any that must lie beside it
-    world_to_camera: bool = False
-
-
-_LAYOUTS = (
-    _Layout("megasam", ("cam_c2w",)),
-    _Layout("vipe", ("data", "inds")),
-    _Layout("depth-anything-3", ("extrinsics",), world_to_camera=True),
-    _Layout("vggt", ("extrinsic", "pose_enc"), world_to_camera=True),  # MapAnything's `extrinsic` maps the other way
-    _Layout("pi3", ("camera_poses",)),
-)
+_LAYOUTS = {  # the poses' array, then any that must lie beside it
+    "megasam": ("cam_c2w",),
+    "vipe": ("data", "inds"),
+    "depth-anything-3": ("extrinsics",),
+    "vggt": ("extrinsic", "pose_enc"),  # MapAnything's `extrinsic` maps the other way
+    "pi3": ("camera_poses",),
+}
 _POSE_KEY = re.compile(r"(?i)c2w|w2c|extri|view[-_ ]?mat|(2|to)[-_ ]?(world|cam)|^(poses?|data)$")
-
-
-def path_from_npy(file: Path, pose_format: str | None) -> CameraPath:
-    return with_direction(path_from_array(_load_npy(file), str(file)), file.name, pose_format, str(file))
 
 
 def path_from_npz(file: Path, pose_format: str | None) -> CameraPath:
     keys = _npz_keys(file)
-    layouts = [layout for layout in _LAYOUTS if set(layout.keys) <= set(keys)]
-    key = _only_candidate([layout.keys[0] for layout in layouts] or _likely_poses(keys), file, keys)
+    known = {needed[0]: tool for tool, needed in _LAYOUTS.items() if set(needed) <= set(keys)}
+    candidates = list(known) or [key for key in keys if len(keys) == 1 or _POSE_KEY.search(key)]
+    if len(candidates) != 1:
+        problem = "more than one array that may hold the poses" if candidates else "no array that is named like poses"
+        found = some(candidates or keys) or "it is empty"
+        raise PoseFormatError(f"{file} has {problem}: {found}. Save the poses alone with numpy.save.", "direction")
+    key, tool = candidates[0], known.get(candidates[0])
     origin = f"{file}, array '{shorten(key)}'"
-    path = path_from_array(_load_npz(file, key), origin, world_to_camera=any(each.world_to_camera for each in layouts))
-    path = replace(path, focal=_focal(file, keys, len(path)))
-    if not layouts:
-        return with_direction(path, f"{file.name} {key}", pose_format, f"{origin},")
-    path = replace(path, source=layouts[0].tool, estimated=True)
-    return _vipe(path, file) if path.source == "vipe" else path
-
-
-def _likely_poses(keys: list[str]) -> list[str]:
-    return keys if len(keys) == 1 else [key for key in keys if _POSE_KEY.search(key)]
-
-
-def _only_candidate(candidates: list[str], file: Path, keys: list[str]) -> str:
-    if len(candidates) == 1:
-        return candidates[0]
-    problem = "more than one array that may hold the poses" if candidates else "no array that is named like poses"
-    raise PoseFormatError(
-        f"{file} has {problem}: {some(candidates or keys) or 'it is empty'}. Save the poses alone with numpy.save.",
-        "direction",
-    )
-
-
-def _focal(file: Path, keys: list[str], count: int) -> Floats | None:
-    """Give a focal length for each frame. A single one for the whole clip, as MegaSaM saves, cannot show a zoom."""
-    key = next((key for key in ("intrinsics", "intrinsic") if key in keys), None)
-    if key is None or (lenses := _load_npz(file, key).squeeze()).shape != (count, 3, 3):
-        return None
-    return usable_focal(lenses[:, 0, 0].astype(np.float64))
+    path = path_from_array(load_array(file, key), origin, world_to_camera=tool in convert.WORLD_TO_CAMERA)
+    # A single lens for the whole clip, as MegaSaM saves, cannot show a zoom.
+    lens_key = next((each for each in ("intrinsics", "intrinsic") if each in keys), None)
+    if lens_key and (lenses := load_array(file, lens_key).squeeze()).shape == (len(path), 3, 3):
+        path = replace(path, focal=usable_focal(lenses[:, 0, 0]))
+    if tool is None:
+        return convert.with_direction(path, f"{file.name} {key}", pose_format, f"{origin},")
+    path = replace(path, source=tool, estimated=True)
+    return _vipe(path, file) if tool == "vipe" else path
 
 
 def _vipe(path: CameraPath, file: Path) -> CameraPath:
     """ViPE numbers its frames in `inds`, and keeps fx, fy, cx and cy in a file of their own."""
-    numbers, rows = _load_npz(file, "inds").astype(np.float64).ravel(), Rows(f"{file}, array 'inds'")
+    numbers, rows = load_array(file, "inds").ravel(), Rows(f"{file}, array 'inds'")
     if len(numbers) != len(path):
         raise InputError(f"{rows.origin} numbers {len(numbers)} frames, but there are {len(path)} poses.")
     rows.check_numbers(numbers)
     lenses = file.absolute().parent.parent / "intrinsics" / file.name
     if file.absolute().parent.name == "pose" and lenses.is_file():
-        values = _load_npz(lenses, "data").astype(np.float64)
+        values = load_array(lenses, "data")
         if values.ndim != 2 or len(values) != len(path) or not values.size:
             raise InputError(f"{lenses} does not hold fx, fy, cx and cy for each of the {len(path)} poses in {file}.")
         path = replace(path, focal=usable_focal(values[:, 0]))
-    return place_by_numbers(path, numbers, rows.origin, np.union1d(0, numbers))
+    return convert.place_by_numbers(path, numbers, rows.origin, np.union1d(0, numbers))
 
 
 def _cut3r_files(folder: Path) -> list[Path]:
@@ -337,68 +293,48 @@ def _cut3r_files(folder: Path) -> list[Path]:
 def path_from_cut3r(folder: Path) -> CameraPath:
     files = _cut3r_files(folder)
     Rows(str(folder)).check_count(len(files))
-    poses, lenses = ([_load_npz(file, key) for file in files] for key in ("pose", "intrinsics"))
+    poses, lenses = ([load_array(file, key) for file in files] for key in ("pose", "intrinsics"))
     focal = usable_focal(np.array([lens.flat[0] if lens.size else 0 for lens in lenses], dtype=np.float64))
     path = replace(path_from_array(poses, str(folder)), focal=focal, source="cut3r", estimated=True)
     numbers = np.array([file.stem for file in files], dtype=np.float64)
-    return place_by_numbers(path, numbers, str(folder), np.union1d(0, numbers))
+    return convert.place_by_numbers(path, numbers, str(folder), np.union1d(0, numbers))
 
 
 # Reading NumPy files within limits. Nothing is unpickled.
 
 
-def _load_npy(file: Path) -> np.ndarray:
-    with _reporting_damage(file), file.open("rb") as content:
-        return _read_array(content, str(file))
-
-
 def _npz_keys(file: Path) -> list[str]:
-    with _reporting_damage(file), zipfile.ZipFile(file) as archive:
+    with unreadable(f"{file} {_DAMAGED}", _SAVE_AGAIN), zipfile.ZipFile(file) as archive:
         return [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
 
 
-def _load_npz(file: Path, key: str) -> np.ndarray:
-    """Unpack one array: the same archives often hold gigabytes of depth maps."""
-    origin = f"{file}, array '{shorten(key)}'"
-    with _reporting_damage(file), zipfile.ZipFile(file) as archive:
-        if f"{key}.npy" not in archive.namelist():
-            raise InputError(f"{file} has no array named {key}.")
-        member = archive.getinfo(f"{key}.npy")
-        if member.file_size > limits.MAX_FILE_BYTES:
-            raise InputError(f"{origin} expands past the limit of {limits.MAX_FILE_BYTES // 2**20} MiB.")
-        # Python would unpack a bzip2 or LZMA block whole, however large.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(f"{origin} is not compressed as NumPy does it. Save it with numpy.savez.")
-        with archive.open(member) as content:
-            return _read_array(content, origin)
+def load_array(file: Path, key: str | None = None) -> Floats:
+    """Read a .npy file, or one array of an archive: the same archives often hold gigabytes of depth maps."""
+    origin = str(file) if key is None else f"{file}, array '{shorten(key)}'"
+    with (
+        unreadable(f"{file} {_DAMAGED}", _SAVE_AGAIN),
+        warnings.catch_warnings(action="ignore"),
+        file.open("rb") as npy,
+    ):
+        content = npy if key is None else _member(zipfile.ZipFile(npy), key, origin)
+        # The header is checked first, since NumPy would allocate whatever it claims.
+        head = io.BytesIO(content.read(_HEADER_BYTES))
+        major, _ = np.lib.format.read_magic(head)
+        read_header = np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
+        shape, _, dtype = read_header(head)
+        if dtype.kind not in "fiu":
+            kind = "pickled objects, which are never loaded" if dtype.hasobject else f"values of type {shorten(dtype)}"
+            raise InputError(f"{origin} holds {kind}. Save the poses as a plain array of floats.")
+        if not 0 <= math.prod(shape) <= 16 * limits.MAX_FRAMES:
+            raise InputError(f"{origin} has the shape {shorten(shape)}, past the limit of {limits.MAX_FRAMES:,} poses.")
+        content.seek(0)
+        return np.lib.format.read_array(content).astype(np.float64)
 
 
-@contextmanager
-def _reporting_damage(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGE_ERRORS as error:
-        raise InputError(f"{file} is damaged or truncated ({shorten(error)}). Save it again with NumPy.") from None
-
-
-def _read_array(file: IO[bytes], origin: str) -> np.ndarray:
-    """Read an array whose header has passed the limits; numpy.load would first allocate whatever it claims."""
-    head = io.BytesIO(file.read(_HEADER_BYTES))
-    major, _ = np.lib.format.read_magic(head)
-    read_header = np.lib.format.read_array_header_1_0 if major == 1 else np.lib.format.read_array_header_2_0
-    with warnings.catch_warnings(action="ignore"):
-        shape, is_fortran, dtype = read_header(head)
-    if dtype.kind not in "fiu":
-        kind = "pickled objects, which are never loaded" if dtype.hasobject else f"values of type {shorten(dtype)}"
-        raise InputError(f"{origin} holds {kind}. Save the poses as a plain array of floats.")
-    count = math.prod(shape)
-    if not 0 <= count <= 16 * limits.MAX_FRAMES:
-        raise InputError(f"{origin} has the shape {shorten(shape)}, past the limit of {limits.MAX_FRAMES:,} poses.")
-    size = count * dtype.itemsize
-    content = head.read(size)
-    content += file.read(size - len(content))
-    if len(content) < size:
-        raise InputError(f"{origin} is truncated: the array ends early. Save it again.")
-    return np.frombuffer(content, dtype).reshape(shape, order="F" if is_fortran else "C")
+def _member(archive: zipfile.ZipFile, key: str, origin: str) -> IO[bytes]:
+    if f"{key}.npy" not in archive.namelist():
+        raise InputError(f"{archive.filename} has no array named {key}.")
+    # Python would unpack a bzip2 or LZMA block whole, however large.
+    if archive.getinfo(f"{key}.npy").compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError(f"{origin} is not compressed as NumPy does it. Save it with numpy.savez.")
+    return archive.open(f"{key}.npy")

@@ -47,7 +47,7 @@ _NOT_REPLIES = _keys("""
     prompt question category dimension task type annotation label url link source_url data_type timestamp time date
     notes note comment comments tokens latency row no number unnamed0 indexlevel0 options choices a b c d e f g h
 """)
-_WANTED = IDS | REPLIES | MAYBE_REPLIES | STATE
+WANTED = IDS | REPLIES | MAYBE_REPLIES | STATE
 _KNOWN_OTHER_COLUMNS = IDS | STATE | _NOT_REPLIES
 _NAMES_A_REPLY = re.compile("pred|resp|repl|output|answer|caption|descri|generat|completion|choice|letter|guess")
 _NAMES_NO_REPLY = re.compile(
@@ -58,10 +58,6 @@ _NAMES_NO_REPLY = re.compile(
 _LONE_LETTER = re.compile(r"(?<![\w-])[A-H](?![\w-])(?! [a-z])", re.ASCII)
 _WORDS_OF_A_DESCRIPTION = 8
 _MOST_OPTIONS = 8
-
-
-def is_wanted(name: str) -> bool:
-    return column_key(name) in _WANTED
 
 
 def header_score(cells: Cells) -> int:

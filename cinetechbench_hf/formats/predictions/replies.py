@@ -1,4 +1,4 @@
-"""Reading one reply: from a plain cell, an OpenAI batch output, a harness's log or CameraBench's score file.
+"""Reading one reply: from a table's row, an OpenAI batch output, upstream's results or a harness's log.
 
 An exported lmms-eval task imports this module, so it must need no third-party package to load.
 """
@@ -17,10 +17,10 @@ from string import ascii_lowercase
 from typing import Any
 
 from ... import limits
-from ...errors import InputError, gist, shorten
+from ...errors import InputError, shorten
 from ...records import CONFIGS, HarnessReading, Prediction
-from ..tables import ZIP_MARK, Row, as_text, column_key, is_blank, literal_of
-from ..text import check_size
+from ..tables import ZIP_MARK, Row, as_text, column_key, is_blank, literal_of, unlisted
+from ..text import check_size, unreadable
 from .columns import IDS, Hints
 
 _HARNESS_FAILURES = ("Failed to obtain answer via API", "[LMMS_EVAL_")  # VLMEvalKit's, and all of lmms-eval's
@@ -32,6 +32,8 @@ _NO_ERROR = re.compile(
     r"|success|no[ _]errors?|无|否)?[\W_]*",
     re.I,
 )
+# Upstream's result files: the columns of the id, the reply and the letter that its script read.
+_UPSTREAM_LAYOUTS = (("imagename", "rawoutput", "modelanswer"), ("videofilename", "raw", "pred"))
 _MOST_LOG_BYTES = 16 * limits.MAX_FILE_BYTES  # once unpacked; each sample holds its pictures
 _INSPECT_START = "_journal/start.json"
 _VERDICT_COLUMNS = ("hit", "exact_match", "acc")
@@ -51,6 +53,60 @@ def reply_of(name: str, value: object, origin: str) -> Prediction:
 
 def unscorable(prediction: Prediction, reason: str) -> Prediction:
     return replace(prediction, text="", error=reason, recorded_choice=None, unscorable=True)
+
+
+def in_columns(row: Row, id_column: str, reply_column: str, hints: Hints) -> Prediction:
+    name = unlisted(row.text(id_column))
+    if not name:
+        raise InputError(f"{row.origin} has no '{id_column}'. Add the item's id, or remove the row.")
+    reply = reply_of(name, row.get(reply_column), row.origin)
+    if not _means_no_error(error := row.get("error")):
+        reply = replace(reply, error=as_text(str(error)[: limits.MAX_TEXT_CHARS], "The error"), unscorable=False)
+    elif reply_column and reply_column not in row.values:
+        reply = unscorable(reply, f"{row.origin} has no '{reply_column}'. Add the reply, or remove the row.")
+    settings = saved if isinstance(saved := row.get("settings"), Mapping) else {}
+    model = settings.get("model") if settings else row.get("model", "model_name")
+    sent = literal_of(cell) if isinstance(cell := row.get("sha256"), str) else cell  # text, in a run saved as CSV
+    repeats_the_question = reply_column != "answer" and "question" in row.values and {"options", "a"} & {*row.values}
+    return replace(
+        reply,
+        config=config if (config := row.get("config")) in CONFIGS else None,
+        model=as_text(model, row.origin) if isinstance(model, str) else None,
+        settings=settings,
+        prompt_digest=str(sent.get("prompt") or "") if isinstance(sent, Mapping) else "",
+        repeat=_trial_number(row.get("repeat")) if settings else 0,
+        rotation=_trial_number(row.get("rotation")) if settings else 0,
+        cut_short=row.get("status") in ("truncated", "cut_short"),
+        score=score_of(row.get("score"), row.origin) if hints.with_scores else None,
+        harness=_harness_reading(row.get("pred_letter"), row.get(*_VERDICT_COLUMNS)),
+        prompt=prompt_in(row.values),
+        options=options_in(row.values),
+        stated_answer=str(row.get("answer")).strip() if repeats_the_question else "",
+    )
+
+
+def in_known_layout(row: Row, hints: Hints) -> Prediction | None:
+    """Read a row of a harness's log, a batch output or upstream's results, unless the user asks for another column."""
+    asked, keys = None if hints.column is None else column_key(hints.column), row.values
+    if "docid" in keys and "filteredresps" in keys and asked in (None, "resps"):
+        return _sample_prediction(row, hints)
+    is_batch = "customid" in keys and any(isinstance(row.get(name), dict) for name in ("response", "error"))
+    if is_batch and asked in (None, "response"):
+        return _batch_prediction(row)
+    for id_column, reply_column, letter_column in _UPSTREAM_LAYOUTS:
+        if id_column in keys and reply_column in keys and asked in (None, reply_column):
+            reply = reply_of(row.require(id_column), row.get(reply_column), row.origin)
+            letter = row.text(letter_column).strip().upper()
+            recorded = letter if re.fullmatch("[A-Z]", letter) else ""
+            if letter == "ERROR" or reply.text.startswith("ERROR:"):
+                reply = replace(reply, text="", error=reply.text or "ERROR")
+            return replace(reply, recorded_choice=recorded if letter_column in keys else None, prompt=prompt_in(keys))
+    return None
+
+
+def _trial_number(cell: object) -> int:
+    """pandas stores whole numbers as floats if their column has empty cells."""
+    return int(cell) if isinstance(cell, int | float) and 0 < cell < 1e9 else 0
 
 
 def prompt_in(fields: Mapping[str, object]) -> str:
@@ -89,22 +145,13 @@ def score_of(cell: object, origin: str) -> float | None:
     return None if math.isnan(score) else max(-sys.float_info.max, min(score, sys.float_info.max))
 
 
-def failure_of(cell: object) -> str | None:
-    """Give what an `error` cell says went wrong, or None if it says that nothing did."""
-    return None if _means_no_error(cell) else as_text(str(cell)[: limits.MAX_TEXT_CHARS], "The error")
-
-
 def _means_no_error(cell: object) -> bool:
     if isinstance(cell, Mapping | list):
         return all(map(_means_no_error, cell.values() if isinstance(cell, Mapping) else cell))
     return is_blank(cell) or bool(_NO_ERROR.fullmatch(unicodedata.normalize("NFKC", str(cell))))
 
 
-def is_batch_row(row: Row) -> bool:
-    return "customid" in row.values and any(isinstance(row.get(name), dict) for name in ("response", "error"))
-
-
-def batch_prediction(row: Row) -> Prediction:
+def _batch_prediction(row: Row) -> Prediction:
     name, response = row.require("custom_id"), row.get("response") or {}
     try:
         body, status = response.get("body") or {}, response.get("status_code", 200)
@@ -135,12 +182,8 @@ def _joined(content: Any) -> str:
     return "".join(part.get("text") or part.get("refusal") or "" for part in content)
 
 
-def harness_reading(row: Row, choice: object = None) -> HarnessReading | None:
-    """Give the letter and the verdict that a harness left in a row, as VLMEvalKit and ShotBench's scorer also do."""
-    return _harness_reading(choice or row.get("pred_letter"), row.get(*_VERDICT_COLUMNS))
-
-
 def _harness_reading(choice: object, verdict: Any) -> HarnessReading | None:
+    """Give the letter and the verdict that a harness left, as VLMEvalKit and ShotBench's scorer also do."""
     letter = re.fullmatch(r"\W*([A-Y])\W*", choice) if isinstance(choice, str) else None
     with suppress(TypeError, ValueError, OverflowError):
         verdict = float(verdict)  # a table may spell 1 as 1.0
@@ -148,11 +191,7 @@ def _harness_reading(choice: object, verdict: Any) -> HarnessReading | None:
     return HarnessReading(letter[1] if letter else None, correct) if letter or correct is not None else None
 
 
-def is_sample_row(row: Row) -> bool:
-    return "docid" in row.values and "filteredresps" in row.values
-
-
-def sample_prediction(row: Row, hints: Hints) -> Prediction:
+def _sample_prediction(row: Row, hints: Hints) -> Prediction:
     """Read a row of lm-evaluation-harness or lmms-eval. `resps`, the raw reply, is absent if no filter changed it."""
     filtered, raw = row.values["filteredresps"], row.values.get("resps")
     if isinstance(filtered, list) and len(filtered) > 1:
@@ -162,7 +201,7 @@ def sample_prediction(row: Row, hints: Hints) -> Prediction:
     doc = fields if isinstance(fields := row.get("doc"), Mapping) else {}
     return replace(
         reply,
-        harness=harness_reading(row, choice),
+        harness=_harness_reading(choice or row.get("pred_letter"), row.get(*_VERDICT_COLUMNS)),
         prompt=_first_text(row.get("arguments")) or prompt_in(row.values) or prompt_in(doc),
         options=options_in(doc),
         stated_answer=str(row.get("target") or "").strip(),
@@ -208,27 +247,19 @@ def inspect_archive(content: bytes, origin: str) -> list[Prediction]:
     else:
         from backports.zstd import zipfile
 
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            members = {member.filename: member for member in archive.infolist()}  # the last member of a name wins
-            check_size(max(member.file_size for member in members.values()), f"A sample in {origin}")
-            if sum(member.file_size for member in members.values()) > _MOST_LOG_BYTES:
-                raise InputError(f"{origin} unpacks to more than the limit of {_MOST_LOG_BYTES // 2**30} GiB.")
-            header = json.loads(archive.read(members.get("header.json") or members[_INSPECT_START]))
-            samples = (json.loads(archive.read(each)) for name, each in members.items() if name.startswith("samples/"))
-            return inspect_predictions(header, samples, origin)
-    except InputError:
-        raise
-    except Exception as error:  # a damaged zip raises almost every type
-        raise InputError(f"{origin} is not a readable Inspect log ({gist(error)}).") from error
+    with unreadable(f"{origin} is not a readable Inspect log"), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = {member.filename: member for member in archive.infolist()}  # the last member of a name wins
+        check_size(max(member.file_size for member in members.values()), f"A sample in {origin}")
+        if sum(member.file_size for member in members.values()) > _MOST_LOG_BYTES:
+            raise InputError(f"{origin} unpacks to more than the limit of {_MOST_LOG_BYTES // 2**30} GiB.")
+        header = json.loads(archive.read(members.get("header.json") or members[_INSPECT_START]))
+        samples = (json.loads(archive.read(each)) for name, each in members.items() if name.startswith("samples/"))
+        return inspect_predictions(header, samples, origin)
 
 
 def inspect_predictions(header: Mapping[str, Any], samples: Iterable[Any], origin: str) -> list[Prediction]:
-    try:
-        read = [_inspect_sample(sample, origin) for sample in samples]
-        model = str(header["eval"]["model"])
-    except (LookupError, TypeError, AttributeError) as error:
-        raise InputError(f"{origin} is not a readable Inspect log: {shorten(repr(error))}.") from error
+    with unreadable(f"{origin} is not a readable Inspect log"):
+        read, model = [_inspect_sample(sample, origin) for sample in samples], str(header["eval"]["model"])
     if not read:
         raise InputError(f"{origin} holds no samples. Run `inspect eval` without --no-log-samples.")
     epochs = 1 + max(each.repeat for each in read)
@@ -262,20 +293,3 @@ def _inspect_sample(sample: Mapping[str, Any], origin: str) -> Prediction:
 def _texts(content: str | list[Mapping[str, str]]) -> Iterator[str]:
     """Reasoning comes as a part of another type, and is no answer."""
     yield from [content] if isinstance(content, str) else (part["text"] for part in content if part["type"] == "text")
-
-
-def camerabench_rows(document: object, origin: str) -> list[Row]:
-    """Give such a file's rows under our ids, or none if it is another kind of file."""
-    match document:
-        case {"metadata": {"split_name": str(question), **about}, "scores": list(scores)}:
-            model = about.get("checkpoint") or about.get("model_name")
-            return [
-                Row.of(
-                    f"{origin}, row {number}",
-                    [("id", f"{question}/{row.get('video_path')}"), ("model", model)]
-                    + [(key, row.get(key)) for key in ("score", "error")],
-                )
-                for number, row in enumerate(scores, 1)
-                if isinstance(row, Mapping)
-            ]
-    return []
