@@ -4,17 +4,16 @@ import logging
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import cache, cached_property, lru_cache
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..benchmark.options import option_label, parse_options
 from ..errors import MissingExtraError, gist, require_extra, some
-from ..media.pictures import Picture
 from ..media.video import sample_frames
 from ..taxonomy import DEFINITIONS, STILL_DIMENSIONS
 from .clip_choice import ClipChoice, ModelUnavailableError, choose_clip
@@ -34,6 +33,15 @@ _HEADROOM = 2  # swscale shrinks frames to this many times the model's size; the
 _loading = threading.Lock()
 
 
+class _Towers(NamedTuple):
+    """A model's image and text encoders. The tokenizer loads on first use, since CLIP-IS needs none."""
+
+    side: int
+    prepare: Callable[[Sequence["Image"]], "Tensor"]
+    encode_images: Callable[["Tensor"], "Tensor"]
+    encode_texts: Callable[[Sequence[str]], "Tensor"]
+
+
 class ClipEncoder:
     """A model that any number of threads can use at once, each on one core.
 
@@ -48,8 +56,7 @@ class ClipEncoder:
         # One clip's frames already keep a core busy.
         self.batch_clips = 1 if self.device == "cpu" else GPU_BATCH_CLIPS
         self._device_lock = nullcontext() if self.device == "cpu" else threading.Lock()
-        self._towers = (_TransformersTowers if choice.is_transformers else _OpenClipTowers)(choice, self.device)
-        self._least_side = _HEADROOM * self._towers.side
+        self._towers = (_transformers_towers if choice.is_transformers else _open_clip_towers)(choice, self.device)
 
     def frames(self, video: Path) -> "Tensor":
         """Decode a clip into the model's input."""
@@ -67,7 +74,7 @@ class ClipEncoder:
         for start in range(0, len(clips), self.batch_clips):
             batch = list(clips[start : start + self.batch_clips])
             padded = torch.cat(batch + batch[:1] * (self.batch_clips - len(batch)))
-            with self._device_lock, torch.inference_mode():
+            with self._device_lock, torch.inference_mode(), _linear_layers_on_onednn():
                 features = self._towers.encode_images(padded.to(self.device)).float().cpu().numpy()
             embeddings += list(features.reshape(self.batch_clips, FRAMES, -1)[: len(batch)])
         return embeddings
@@ -89,7 +96,7 @@ class ClipEncoder:
 
     def _shrunk(self, width: int, height: int) -> tuple[int, int]:
         # Rounding down, as the transform does, gives it the same crop as the whole frame would.
-        short, side = min(width, height), min(self._least_side, width, height)
+        short, side = min(width, height), min(_HEADROOM * self._towers.side, width, height)
         return width * side // short, height * side // short
 
 
@@ -140,81 +147,68 @@ def torch_threads_kept() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-class _OpenClipTowers:
-    """A model's image and text encoders, as open_clip loads them."""
+def _linear_layers_on_onednn() -> AbstractContextManager[Any]:
+    """torch gives matrix products to MKL, which takes twice as long as oneDNN on AMD's processors."""
+    import torch
 
-    def __init__(self, choice: ClipChoice, device: str) -> None:
-        import open_clip
+    class Redirect(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+        def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            if function is torch.nn.functional.linear and args and args[0].is_cpu:
+                return function(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+            return function(*args, **kwargs or {})
 
-        trained_as = open_clip.get_pretrained_cfg(choice.model, choice.weights) if choice.weights else {}
-        # This call refuses to go on without trained weights, where `create_model` would only log it.
-        model, self._transform = open_clip.create_model_from_pretrained(
-            choice.model, choice.weights, device=device, force_quick_gelu=trained_as.get("quick_gelu", False)
-        )
-        self._model, self._name, self._device = model.eval(), choice.model, device
-        size = open_clip.get_model_preprocess_cfg(model)["size"]
-        self.side: int = size if isinstance(size, int) else max(size)
-
-    def prepare(self, images: Sequence["Image"]) -> "Tensor":
-        import torch
-
-        return torch.stack([self._transform(image) for image in images])
-
-    def encode_images(self, pixels: "Tensor") -> "Tensor":
-        return self._model.encode_image(pixels)
-
-    def encode_texts(self, texts: Sequence[str]) -> "Tensor":
-        return self._model.encode_text(self._tokenizer(list(texts)).to(self._device))
-
-    @cached_property
-    def _tokenizer(self) -> Any:
-        import open_clip
-
-        return open_clip.get_tokenizer(self._name)
+    return Redirect() if torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available() else nullcontext()
 
 
-class _TransformersTowers:
-    """The same, as transformers loads them."""
+def _open_clip_towers(choice: ClipChoice, device: str) -> _Towers:
+    import open_clip
+    import torch
 
-    def __init__(self, choice: ClipChoice, device: str) -> None:
-        import torch
-        import transformers
+    trained_as = open_clip.get_pretrained_cfg(choice.model, choice.weights) if choice.weights else {}
+    # This call refuses to go on without trained weights, where `create_model` would only log it.
+    model, transform = open_clip.create_model_from_pretrained(
+        choice.model, choice.weights, device=device, force_quick_gelu=trained_as.get("quick_gelu", False)
+    )
+    size, tokenizer = open_clip.get_model_preprocess_cfg(model.eval())["size"], cache(open_clip.get_tokenizer)
+    return _Towers(
+        side=size if isinstance(size, int) else max(size),
+        prepare=lambda images: torch.stack([transform(image) for image in images]),
+        encode_images=model.encode_image,
+        encode_texts=lambda texts: model.encode_text(tokenizer(choice.model)(list(texts)).to(device)),
+    )
 
-        from .local import bars_only_on_a_terminal
 
-        self._name, self._device = choice.model.removeprefix("local-dir:"), device
-        config = transformers.AutoConfig.from_pretrained(self._name, trust_remote_code=False)
-        kinds = transformers.MODEL_FOR_ZERO_SHOT_IMAGE_CLASSIFICATION_MAPPING
-        if type(config) not in kinds or not hasattr(config.vision_config, "image_size"):
-            raise ValueError(f"it is a {config.model_type} model, not one like CLIP or SigLIP with a fixed image size")
-        with bars_only_on_a_terminal():
-            model, loaded = kinds[type(config)].from_pretrained(
-                self._name, dtype=torch.float32, output_loading_info=True
-            )
-        if loaded["missing_keys"]:  # transformers fills these with random numbers
-            raise ValueError(f"its weights lack {some(sorted(loaded['missing_keys']), 2)}")
-        self._model = model.to(device).eval()
-        self._processor = transformers.AutoImageProcessor.from_pretrained(self._name, trust_remote_code=False)
-        self.side: int = config.vision_config.image_size
+def _transformers_towers(choice: ClipChoice, device: str) -> _Towers:
+    import torch
+    import transformers
 
-    def prepare(self, images: Sequence["Image"]) -> "Tensor":
-        return self._processor(images=list(images), return_tensors="pt")["pixel_values"]
+    from .local import bars_only_on_a_terminal
 
-    def encode_images(self, pixels: "Tensor") -> "Tensor":
-        return self._model.get_image_features(pixel_values=pixels).pooler_output
+    name = choice.model.removeprefix("local-dir:")
+    config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    kinds = transformers.MODEL_FOR_ZERO_SHOT_IMAGE_CLASSIFICATION_MAPPING
+    if type(config) not in kinds or not hasattr(config.vision_config, "image_size"):
+        raise ValueError(f"it is a {config.model_type} model, not one like CLIP or SigLIP with a fixed image size")
+    with bars_only_on_a_terminal():
+        model, loaded = kinds[type(config)].from_pretrained(name, dtype=torch.float32, output_loading_info=True)
+    if loaded["missing_keys"]:  # transformers fills these with random numbers
+        raise ValueError(f"its weights lack {some(sorted(loaded['missing_keys']), 2)}")
+    model.to(device).eval()
+    processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+    tokenizer = cache(partial(transformers.AutoTokenizer.from_pretrained, name, trust_remote_code=False))
 
-    def encode_texts(self, texts: Sequence[str]) -> "Tensor":
+    def encode_texts(texts: Sequence[str]) -> "Tensor":
         # SigLIP pools the last token, so it must see the padding, and the lower case, that it was trained with.
-        length = self._model.config.text_config.max_position_embeddings
-        lowered = [text.lower() for text in texts]
-        tokens = self._tokenizer(lowered, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
-        return self._model.get_text_features(**tokens.to(self._device)).pooler_output
+        lowered, length = [text.lower() for text in texts], config.text_config.max_position_embeddings
+        tokens = tokenizer()(lowered, padding="max_length", max_length=length, truncation=True, return_tensors="pt")
+        return model.get_text_features(**tokens.to(device)).pooler_output
 
-    @cached_property
-    def _tokenizer(self) -> Any:
-        import transformers
-
-        return transformers.AutoTokenizer.from_pretrained(self._name, trust_remote_code=False)
+    return _Towers(
+        side=config.vision_config.image_size,
+        prepare=lambda images: processor(images=list(images), return_tensors="pt")["pixel_values"],
+        encode_images=lambda pixels: model.get_image_features(pixel_values=pixels).pooler_output,
+        encode_texts=encode_texts,
+    )
 
 
 def captions(options: Mapping[str, str]) -> list[str]:
@@ -234,13 +228,11 @@ class ZeroShotModel(ChatModel):
 
     def __init__(self, name: str, tuning: Tuning) -> None:
         self._choice = choose_clip(name)
-        self._embedded = cache(self._embed)
-        self._still = lru_cache(1)(self._embed_still)  # one still may have several questions in a row
-        self.settings: Mapping[str, Any] = {
-            "model": f"clip:{name}",
-            "weights": self._choice.identity,
-            "captions": CAPTIONS_VERSION,
-        }
+        # One text at a time, so that no answer depends on which questions came before.
+        self._text = cache(lambda text: load_clip(self._choice).embed_texts([text])[0])
+        # One still may have several questions in a row.
+        self._still = lru_cache(1)(lambda picture: load_clip(self._choice).embed_images([picture.image()])[0])
+        self.settings = {"model": f"clip:{name}", "weights": self._choice.identity, "captions": CAPTIONS_VERSION}
 
     def start(self) -> None:
         load_clip(self._choice)
@@ -253,13 +245,4 @@ class ZeroShotModel(ChatModel):
         if not (options and request.pictures):
             return ""
         still = self._still(request.pictures[0])
-        return list(options)[int(np.argmax([self._embedded(text) @ still for text in captions(options)]))]
-
-    def _embed_still(self, picture: Picture) -> Embeddings:
-        row: Embeddings = load_clip(self._choice).embed_images([picture.image()])[0]
-        return row
-
-    def _embed(self, text: str) -> Embeddings:
-        """One at a time, so that no answer depends on which questions came before."""
-        row: Embeddings = load_clip(self._choice).embed_texts([text])[0]
-        return row
+        return list(options)[int(np.argmax([self._text(text) @ still for text in captions(options)]))]

@@ -45,7 +45,7 @@ def test_siglip_matches_colours_to_words_as_its_own_pipeline_does(siglip):
         images=images, text=texts, padding="max_length", return_tensors="pt"
     )
     with torch.inference_mode():
-        own = siglip._towers._model(**inputs)
+        own = transformers.AutoModel.from_pretrained(SIGLIP)(**inputs)
     assert np.allclose(cosines, own.image_embeds @ own.text_embeds.T, atol=1e-4)
 
 
