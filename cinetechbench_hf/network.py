@@ -3,8 +3,8 @@
 import math
 import os
 import random
+import ssl
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -106,8 +106,9 @@ def http_client(**options: Any) -> "httpx.Client":
     def transport(proxy: Proxy | None, scheme: str) -> httpx.HTTPTransport:
         with lock:
             if (proxy, scheme) not in transports:
-                trusted = httpx.create_ssl_context()
+                trusted = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # certificates are slow to load, and http needs none
                 if scheme == "https":
+                    trusted = httpx.create_ssl_context()
                     trusted.load_default_certs()  # an institute's own certificate authority is in the system's store
                 unlimited = httpx.Limits(max_connections=None, max_keepalive_connections=None)
                 transports[proxy, scheme] = httpx.HTTPTransport(
@@ -141,7 +142,7 @@ class TryAgain(Exception):
 
     def __init__(self, reason: str, *, asked_wait: float | None = None) -> None:
         super().__init__(reason)
-        self.asked_wait, self.when = asked_wait or 0.0, time.monotonic()
+        self.asked_wait = asked_wait or 0.0
 
 
 def retrying(*errors: type[Exception], attempts: int = 3) -> "tenacity.Retrying":

@@ -28,10 +28,6 @@ _BARRED_ACCOUNT = re.compile(
 )
 
 
-class BadCompletion(ValueError):
-    """The body is not a chat completion."""
-
-
 def chat_messages(request: Request) -> list[dict[str, Any]]:
     pictures = [{"type": "image_url", "image_url": {"url": picture.data_url()}} for picture in request.pictures]
     if request.video and request.video.encoded:
@@ -66,21 +62,19 @@ def _last_values(objects: list[dict[str, Any]]) -> dict[str, Any]:
     return {key: value for each in objects for key, value in each.items() if value}
 
 
-def read_completion(body: str) -> Reply:
+def read_completion(body: str) -> Reply | None:
+    """Give None if the body is not a chat completion."""
     document = _as_object(_parse_json(body))
-    choices = document.get("choices")
-    if not isinstance(choices, list) or not choices or not isinstance(choices[0], dict):
-        raise BadCompletion(body or "it is empty")
-    reply = _read_choice(choices[0])
-    if reply is None:
-        raise BadCompletion(body)
+    choice = _as_object(_first(_as_list(document.get("choices"))))
+    if not (reply := _read_choice(choice)):
+        return None
     usage = _as_object(document.get("usage"))
     read, written = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
     if read is not None and (total := _count(usage.get("total_tokens"))):
         written = max(written or 0, total - read)  # Gemini bills its thoughts, but counts them only in the total
     cut = _fills_window(read or 0, written or 0, is_ollama=document.get("system_fingerprint") == "fp_ollama")
     caveats = (*reply.caveats, Caveat.PROMPT_CUT) if cut else reply.caveats
-    return replace(reply, input_tokens=read, output_tokens=written, caveats=caveats, tokens=_tokens(choices[0]))
+    return replace(reply, input_tokens=read, output_tokens=written, caveats=caveats, tokens=_tokens(choice))
 
 
 def _tokens(choice: dict[str, Any]) -> tuple[Token, ...]:
@@ -134,6 +128,7 @@ class Meaning(Enum):
     NO_CREDIT = auto()
     WRONG_KEY = auto()
     WRONG_MODEL = auto()
+    UNREACHABLE = auto()  # the server has never answered, so the address is probably wrong
     OVER_QUOTA = auto()  # DashScope's limit per minute, or OpenAI's lack of credit: only waiting tells which
     WAIT = auto()
     GATEWAY_TIMEOUT = auto()
@@ -195,23 +190,17 @@ def speaks_of_barred_account(words: str) -> bool:
     return bool(_BARRED_ACCOUNT.search(words[:_LONGEST_READ].replace("_", " ")))
 
 
-def read_fault(status: int, body: str, retry_after: float | None) -> Fault:
-    return _fault(status, _error_in(_parse_json(body)), body, retry_after)
-
-
-def fault_in_success(body: str, retry_after: float | None) -> Fault | None:
-    """OpenRouter sends status 200 before the provider has answered, so the true status is in the body."""
+def read_fault(status: int, body: str, retry_after: float | None) -> Fault | None:
+    """Give None for a success that holds no error."""
     document = _as_object(_first(_parse_json(body)))
-    holder = document if document.get("error") else _as_object(_first(document.get("choices")))
-    if not holder.get("error"):
-        return None
-    error = _error_in(holder)
-    codes = (str(each.get("code")) for each in (error, _relayed(error)))
-    status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 502)
-    return _fault(status, error, body, retry_after)
-
-
-def _fault(status: int, error: dict[str, Any], body: str, retry_after: float | None) -> Fault:
+    error = _error_in(document)
+    if 200 <= status < 300:  # OpenRouter sends 200 before the provider has answered, so the true status is in the body
+        holder = document if document.get("error") else _as_object(_first(document.get("choices")))
+        if not holder.get("error"):
+            return None
+        error = _error_in(holder)
+        codes = (str(each.get("code")) for each in (error, _relayed(error)))
+        status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), 502)
     whole = (json.dumps(error, ensure_ascii=False) if error else body)[:_LONGEST_READ]
     said = (each.get("message") or each.get("detail") for each in (error, _relayed(error)))
     message = ": ".join(str(words) for words in said if words) or whole

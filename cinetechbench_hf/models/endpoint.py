@@ -16,18 +16,7 @@ from .. import network
 from ..errors import InputError, as_flag, shorten
 from ..feedback import log
 from ..media.pictures import clip_video, within_bytes
-from ..network import TryAgain
-from .completions import (
-    NAMES_A_KEY,
-    BadCompletion,
-    Fault,
-    Meaning,
-    chat_messages,
-    fault_in_success,
-    joined_stream,
-    read_completion,
-    read_fault,
-)
+from .completions import NAMES_A_KEY, Fault, Meaning, chat_messages, joined_stream, read_completion, read_fault
 from .messages import LIKELIEST_TOKENS, Caveat, ChatModel, Reply, Request, Video, failure
 from .tuning import Tuning
 
@@ -48,19 +37,8 @@ _ABOUT_EXTRAS = {
     "response_format": re.compile(r"response_?format|json_schema|structured|grammar", re.IGNORECASE),
 }
 _DIALECTS = (Meaning.NEEDS_STREAM, Meaning.NEEDS_COMPLETION_TOKENS)  # these change the form of a request, not its sense
+_THROTTLED = (Meaning.WAIT, Meaning.OVER_QUOTA)
 _PROXY_STATUSES = (403, 407, 502, 503, 504)
-
-
-class _Unreachable(TryAgain):
-    """The server has never answered, so the address is probably wrong."""
-
-
-class _Throttled(TryAgain):
-    """The server says to wait. That uses up no retries while other requests are getting through."""
-
-
-class _OverQuota(_Throttled):
-    """A limit per minute, or no credit. `_Retrier.call` raises it once waiting has not helped."""
 
 
 class _Rejected(Exception):
@@ -71,94 +49,80 @@ class _Rejected(Exception):
         self.meaning = meaning
 
 
-_WORTH_A_RETRY = {Meaning.TRANSIENT: TryAgain, Meaning.WAIT: _Throttled, Meaning.OVER_QUOTA: _OverQuota}
+class _Passing(Exception):
+    """A fault that may pass. `wait` is the number of seconds that the server asks for."""
+
+    def __init__(self, said: str, meaning: Meaning = Meaning.TRANSIENT, wait: float | None = None) -> None:
+        super().__init__(said)
+        self.meaning, self.wait, self.when = meaning, wait or 0.0, time.monotonic()
 
 
 class _Retrier:
-    """Extends `network.retrying` for a model's threads: they share a rate limit, so they pause together."""
+    """Retries for all of a model's threads: they share a rate limit, so they pause together."""
 
     def __init__(self, retries: int) -> None:
         self._retries = retries
         self._last_reply = self._paused_until = 0.0
-        self._lock, self._abandoned = threading.Lock(), threading.Event()
-
-    def abandon(self) -> None:
-        self._abandoned.set()
+        self._lock, self.halted = threading.Lock(), threading.Event()
 
     def call(self, send: Callable[[], Reply]) -> Reply:
-        faults: list[TryAgain] = []
-
-        def note_fault(state: Any) -> None:
-            faults.append(state.outcome.exception())
-
-        retrying = network.retrying().copy(
-            after=note_fault,
-            stop=lambda _: self._is_spent(faults),
-            wait=lambda _: _own_delay(faults),
-            before_sleep=lambda _: self._pause_all(faults[-1].asked_wait),
-            sleep=self._sleep,
-        )
-        self._sleep(0)
-        try:
-            reply = retrying(send)
-        except TryAgain:
-            return self._give_up(faults)
-        if not reply.failed:
-            self._last_reply = time.monotonic()
-        return reply
-
-    def _sleep(self, seconds: float) -> None:
-        """Sleep for `seconds`, or until the shared pause is over if that is later."""
-        earliest = time.monotonic() + seconds
-        while not self._abandoned.is_set():
-            left = max(self._paused_until, earliest) - time.monotonic()
-            if left <= 0:
-                return
-            self._abandoned.wait(left)
-        raise CancelledError
-
-    def _is_spent(self, faults: list[TryAgain]) -> bool:
+        faults: list[_Passing] = []
+        while not (faults and self._is_spent(faults)):
+            self._sleep_after(faults)
+            try:
+                reply = send()
+            except _Rejected as rejection:
+                return failure(str(rejection))
+            except _Passing as fault:
+                faults.append(fault)
+                continue
+            if not reply.failed:
+                self._last_reply = time.monotonic()
+            return reply
         last = faults[-1]
-        if not self._retries or last.asked_wait > network.LONGEST_RETRY_AFTER:
-            return True
-        if isinstance(last, _Throttled):
-            in_vain = [each for each in faults if isinstance(each, _Throttled) and each.when > self._last_reply]
-            return len(in_vain) > self._retries and last.when - in_vain[0].when >= LIMIT_WINDOW
-        allowed = min(2, self._retries) if isinstance(last, _Unreachable) else self._retries
-        return sum(not isinstance(each, _Throttled) for each in faults) > allowed
-
-    def _pause_all(self, seconds: float) -> None:
-        with self._lock:
-            self._paused_until = max(self._paused_until, time.monotonic() + seconds)
-        if seconds >= 10:
-            log.info("The endpoint asks for a wait of %.0f s.", seconds)
-
-    def _give_up(self, faults: list[TryAgain]) -> Reply:
-        if self._abandoned.is_set():  # a connection that we closed ourselves is no failure of the item
+        if self.halted.is_set():  # a connection that we closed ourselves is no failure of the item
             raise CancelledError
-        last = faults[-1]
-        if last.asked_wait > network.LONGEST_RETRY_AFTER:
-            return failure(f"{last}. It asks for a wait of {last.asked_wait / 60:.0f} minutes", hopeless=True)
-        if isinstance(last, _OverQuota):
+        if last.wait > network.LONGEST_RETRY_AFTER:
+            return failure(f"{last}. It asks for a wait of {last.wait / 60:.0f} minutes", hopeless=True)
+        if last.meaning is Meaning.OVER_QUOTA:  # waiting has not helped, so it was no limit per minute
             raise last
-        if isinstance(last, _Unreachable):
+        if last.meaning is Meaning.UNREACHABLE:
             return failure(str(last), hopeless=True)
         return failure(f"{last} (tried {len(faults)} times)" if self._retries else str(last))
 
+    def _is_spent(self, faults: list[_Passing]) -> bool:
+        last = faults[-1]
+        if not self._retries or last.wait > network.LONGEST_RETRY_AFTER:
+            return True
+        if last.meaning in _THROTTLED:  # that uses up no retries while other requests are getting through
+            in_vain = [each for each in faults if each.meaning in _THROTTLED and each.when > self._last_reply]
+            return len(in_vain) > self._retries and last.when - in_vain[0].when >= LIMIT_WINDOW
+        allowed = min(2, self._retries) if last.meaning is Meaning.UNREACHABLE else self._retries
+        return sum(each.meaning not in _THROTTLED for each in faults) > allowed
 
-def _own_delay(faults: list[TryAgain]) -> float:
-    if faults[-1].asked_wait:
-        return 0.0
-    if isinstance(faults[-1], _Throttled):  # limits are per minute: start higher, and try several times a minute
-        return min(network.backoff(len(faults) + 1), LIMIT_WINDOW / 5)
-    return network.backoff(len(faults) - 1)
+    def _sleep_after(self, faults: list[_Passing]) -> None:
+        """Back off, and wait out any pause that the server has asked of one of the threads."""
+        until = time.monotonic()
+        if faults and (asked := faults[-1].wait):
+            with self._lock:
+                self._paused_until = max(self._paused_until, until + asked)
+            if asked >= 10:
+                log.info("The endpoint asks for a wait of %.0f s.", asked)
+        elif faults and faults[-1].meaning in _THROTTLED:  # limits are per minute: start higher, but try often
+            until += min(network.backoff(len(faults) + 1), LIMIT_WINDOW / 5)
+        elif faults:
+            until += network.backoff(len(faults) - 1)
+        while not self.halted.wait(max(self._paused_until, until) - time.monotonic()):
+            if time.monotonic() >= max(self._paused_until, until):
+                return
+        raise CancelledError
 
 
 def _lost(reason: str, began: float) -> Reply:
     """Retry a lost reply, unless it was slow: then a gateway timed out, and the retry would be billed and lost too."""
     seconds = time.monotonic() - began
     if seconds < SLOW_FAULT:
-        raise TryAgain(reason)
+        raise _Passing(reason)
     return failure(f"the reply was lost after {seconds:.0f} s ({reason})")
 
 
@@ -189,24 +153,22 @@ class EndpointModel(ChatModel):
             if field in _OUR_FIELDS or NAMES_A_KEY.search(field):
                 remedy = f"Take it out of {self._option('options')}. If it has an option of its own, use that."
                 raise InputError(f"The request field {shorten(field)} cannot be set as a further option.", remedy)
-        self._temperature, self._max_tokens = tuning.temperature, tuning.max_tokens
         self._timeout = tuning.timeout or DEFAULT_TIMEOUT
-        self._retries = DEFAULT_RETRIES if tuning.retries is None else tuning.retries
         self._dialect: frozenset[Meaning] = frozenset()
         self._has_answered = self._has_taken_extras = self._has_done_without_extras = False
         self.concurrency = tuning.concurrency or DEFAULT_CONCURRENCY
         self.settings = {
             "model": f"openai:{name}",
             "base_url": self._url,
-            "temperature": self._temperature,
-            "max_tokens": self._max_tokens,
+            "temperature": tuning.temperature,
+            "max_tokens": tuning.max_tokens,
             "options": self._options,
         }
 
     def start(self) -> None:
         import httpx  # not OpenAI's client, which is slow to import and whose retries and parsing we would not use
 
-        self._retrier = _Retrier(self._retries)
+        self._retrier = _Retrier(DEFAULT_RETRIES if self._tuning.retries is None else self._tuning.retries)
         self._proxy = network.proxy_for(self._url)
         is_azure = bool(self._query)
         self._client = network.http_client(
@@ -217,7 +179,7 @@ class EndpointModel(ChatModel):
         )
 
     def halt(self) -> None:
-        self._retrier.abandon()
+        self._retrier.halted.set()
 
     def close(self) -> None:
         self.halt()
@@ -227,14 +189,9 @@ class EndpointModel(ChatModel):
         return replace(video, encoded=clip_video(video.path, video.max_side))
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
-        return [self._reply_with_retries(request) for request in requests]
-
-    def _reply_with_retries(self, request: Request) -> Reply:
         try:
-            return self._retrier.call(partial(self._ask_with_extras, request))
-        except _Rejected as rejection:
-            return failure(str(rejection))
-        except _OverQuota as error:
+            return [self._retrier.call(partial(self._ask_with_extras, request)) for request in requests]
+        except _Passing as error:
             raise InputError(
                 f"The account at {self._url} has no credit left, or is over its quota ({error}). "
                 "See to that, and run this again."
@@ -288,11 +245,11 @@ class EndpointModel(ChatModel):
 
     def _body(self, request: Request, dialect: frozenset[Meaning]) -> dict[str, Any]:
         body = {"model": self._name, **self._options, "messages": chat_messages(request)}
-        if self._temperature is not None:
-            body["temperature"] = self._temperature
-        if self._max_tokens is not None:
+        if self._tuning.temperature is not None:
+            body["temperature"] = self._tuning.temperature
+        if self._tuning.max_tokens is not None:
             name = "max_completion_tokens" if Meaning.NEEDS_COMPLETION_TOKENS in dialect else "max_tokens"
-            body[name] = self._max_tokens
+            body[name] = self._tuning.max_tokens
         if Meaning.NEEDS_STREAM in dialect:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
         return body
@@ -320,22 +277,20 @@ class EndpointModel(ChatModel):
             if network.never_connected(error):
                 raise self._cannot_reach(self._quote(str(error))) from None
             return _lost(f"the connection broke: {self._quote(str(error))}", began)
-        text, wait = content.decode("utf-8-sig", "replace"), network.retry_after(response.headers)
+        text = content.decode("utf-8-sig", "replace")
         if response.is_success:
             text = self._without_key(joined_stream(text), shortest=16)
-            try:
-                return read_completion(text)
-            except BadCompletion as error:
-                if (fault := fault_in_success(text, wait)) is None:
-                    return _lost(f"the response is not a chat completion: {self._quote(str(error))}", began)
-        else:
-            fault = read_fault(response.status_code, text, wait)
+            if reply := read_completion(text):
+                return reply
+        if not (fault := read_fault(response.status_code, text, network.retry_after(response.headers))):
+            return _lost(f"the response is not a chat completion: {self._quote(text) or 'it is empty'}", began)
         return self._act_on(fault, body, began)
 
-    def _cannot_reach(self, reason: str) -> TryAgain:
+    def _cannot_reach(self, reason: str) -> _Passing:
         if not (self._proxy or self._has_answered):
             reason += f". Check {as_flag(self._tuning.keyword('base_url'))}, and that the server is up"
-        return (TryAgain if self._has_answered else _Unreachable)(f"cannot reach {self._url}: {reason}")
+        meaning = Meaning.TRANSIENT if self._has_answered else Meaning.UNREACHABLE
+        return _Passing(f"cannot reach {self._url}: {reason}", meaning)
 
     def _act_on(self, fault: Fault, body: Mapping[str, Any], began: float) -> Reply:
         """Give a refusal or a failure, or raise what ends the run or calls for another try."""
@@ -352,14 +307,13 @@ class EndpointModel(ChatModel):
             raise _Rejected(said, meaning)
         if any(field in body and words.search(fault.whole) for field, words in _ABOUT_EXTRAS.items()):
             raise _Rejected(said)  # some servers say so with a 403 or a 500
-        self._check_account_and_model(meaning, said)
-        self._check_settings(fault, body, said)
-        if meaning in _WORTH_A_RETRY:
-            raise _WORTH_A_RETRY[meaning](said, asked_wait=fault.wait)
+        self._check_run_can_go_on(fault, body, said)
+        if meaning in (Meaning.TRANSIENT, *_THROTTLED):
+            raise _Passing(said, meaning, fault.wait)
         raise _Rejected(said)
 
-    def _check_account_and_model(self, meaning: Meaning, said: str) -> None:
-        url = self._url
+    def _check_run_can_go_on(self, fault: Fault, body: Mapping[str, Any], said: str) -> None:
+        url, meaning = self._url, fault.meaning
         if meaning is Meaning.BARRED:
             raise InputError(f"{url} has barred the account ({said}). Settle that with them, and run this again.")
         if meaning is Meaning.NO_CREDIT:
@@ -372,8 +326,6 @@ class EndpointModel(ChatModel):
                 f"{url} does not serve the model '{shorten(self._name)}' ({said}).",
                 f"Check the name, and {self._option('base_url')}, which usually ends in /v1.",
             )
-
-    def _check_settings(self, fault: Fault, body: Mapping[str, Any], said: str) -> None:
         for field in ("temperature", *self._options):
             if fault.status in (400, 422) and field in body and re.search(rf"\b{re.escape(field)}\b", fault.message):
                 if field == "temperature":

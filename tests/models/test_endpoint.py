@@ -1,7 +1,7 @@
 import json
 import socket
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from cinetechbench_hf import network
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.models import endpoint
-from cinetechbench_hf.models.completions import BadCompletion, read_completion
+from cinetechbench_hf.models.completions import read_completion
 from cinetechbench_hf.models.endpoint import EndpointModel
 from cinetechbench_hf.models.messages import Form, Request
 from cinetechbench_hf.models.providers import open_model
@@ -161,10 +161,9 @@ VALUES = st.recursive(
 
 
 @given(VALUES, VALUES, VALUES)
-def test_any_document_gives_a_reply_or_a_known_error(whole, choice, content):
+def test_any_document_gives_a_reply_or_none(whole, choice, content):
     for document in (whole, {"choices": [choice], "usage": whole}, completion(content)):
-        with suppress(BadCompletion):
-            reply = read_completion(json.dumps(document))
+        if reply := read_completion(json.dumps(document)):
             assert isinstance(reply.text, str) and isinstance(reply.input_tokens, int | None)
 
 
