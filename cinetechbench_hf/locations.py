@@ -8,7 +8,7 @@ from .errors import InputError
 METRICS = ("cine_accuracy", "cap_f1", "cam_traj_error", "clip_is")
 PACKAGE = Path(__file__).resolve().parent
 SAMPLE = PACKAGE / "sample" / "data"
-REPLIES = "replies"  # in the folder of an evaluation
+REPLIES, SCORECARD = "replies", "scorecard.json"  # in the folder of an evaluation
 
 
 def bundled(name: str) -> Path:

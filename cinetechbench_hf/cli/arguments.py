@@ -29,7 +29,7 @@ def typed(values: Values) -> Callable[[str], Any]:
 
     def convert(text: str) -> Any:
         try:
-            if values.allows(value := values.parse(text)):
+            if values.has(value := values.parse(text)):
                 return value
         except ValueError:
             pass

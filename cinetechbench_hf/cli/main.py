@@ -76,6 +76,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # otherwise a program has called, and goes on afterwards
         # Collecting garbage during imports, and again at exit, takes a tenth of a short command's time.
         atexit.register(gc.freeze)
+        sys.modules["httpx._main"] = None  # type: ignore[assignment]  # its optional command is most of its import time
         if " ".join(sys.argv[1:]).startswith(_TEXT_ONLY):
             gc.set_threshold(100_000)
     argv = sys.argv[1:] if argv is None else list(argv)

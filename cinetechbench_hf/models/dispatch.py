@@ -2,17 +2,18 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import ClassVar, Generic, TypeVar
 
 from ..cache import Store
 from ..errors import shorten
 from ..feedback import log, progress
 from ..locations import cache_dir
-from .messages import ChatModel, Model, Reply, Request, caveat_notices
+from .messages import ChatModel, Model, Reply, Request, caveat_notices, failure
 
 MOST_FAILURES_IN_A_ROW = 24
 _POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not interrupt a wait without a timeout
@@ -22,91 +23,84 @@ Query = TypeVar("Query", bound=Hashable)
 Answer = TypeVar("Answer")
 
 
-def work_through(model: Model, jobs: Sequence[Job], ask: Callable[[Sequence[Job]], Sequence[Reply]]) -> str | None:
-    """Call `ask` on batches of jobs, as many at once as the model takes. Give the reason if it gave up early.
+class Workers(Generic[Job]):
+    """Calls `ask` on batches of jobs, as many at once as the model takes.
 
     `ask` saves its replies before it returns, so a kill costs only the calls in flight. An error or an interrupt
-    waits for those.
+    waits for those. Daemon threads, unlike an executor's, let a second Ctrl-C end the process while a request hangs.
     """
-    if not jobs:
-        return None
-    model.start()
-    try:
-        return _Workers(model, jobs, ask).run()
-    finally:
-        model.close()
 
-
-class _Workers(Generic[Job]):
-    """Daemon threads, unlike an executor's, let a second Ctrl-C end the process while a request hangs."""
-
-    def __init__(self, model: Model, jobs: Sequence[Job], ask: Callable[[Sequence[Job]], Sequence[Reply]]) -> None:
+    def __init__(self, model: Model, ask: Callable[[Sequence[Job]], Sequence[Reply]], activity: str, unit: str) -> None:
         self._model, self._ask = model, ask
-        self._waiting = deque(jobs[first : first + model.batch_size] for first in range(0, len(jobs), model.batch_size))
+        self._open_bar = partial(progress, activity, unit=unit)
         self._change = threading.Condition()
         self._error: BaseException | None = None
         self._gave_up: str | None = None
-        self._failures = self._in_flight = 0
+        self._failures = self._working = 0
 
-    def run(self) -> str | None:
-        if self._model.concurrency == 1 and not self._model.is_remote:
-            self._work()  # a user's function may rely on the calling thread, as torch.no_grad does
-        else:
-            self._work_in_threads()
-        if self._error:
-            with suppress(KeyboardInterrupt):
-                self._wait_for_calls_in_flight()
-            raise self._error
-        return self._gave_up
-
-    def _work_in_threads(self) -> None:
-        try:
-            for _ in range(min(self._model.concurrency, len(self._waiting))):
-                threading.Thread(target=self._work, daemon=True).start()
-            while not (self._error or self._is_idle_within(_POLL_SECONDS)):
-                pass
-        except BaseException as error:
-            self._stop(error)
-
-    def _wait_for_calls_in_flight(self) -> None:
-        if not self._is_idle_within(_POLL_SECONDS):
-            log.info("Stopping once the %d replies in flight are saved. Ctrl-C drops them.", self._in_flight)
-        while not self._is_idle_within(_POLL_SECONDS):
-            pass
-
-    def _is_idle_within(self, seconds: float) -> bool:
-        with self._change:
-            return self._change.wait_for(lambda: not (self._waiting or self._in_flight), seconds)
-
-    def _work(self) -> None:
-        while True:
-            with self._change:
-                if not self._waiting:
-                    return
-                batch = self._waiting.popleft()
-                self._in_flight += 1
+    def run(self, jobs: Iterable[Job], count: int, meanwhile: Callable[[], None] | None = None) -> str | None:
+        """Give the reason if the run gave up early. `meanwhile` is called if there is time to wait for replies."""
+        if not count:
+            return None
+        self._jobs, self._left = iter(jobs), count
+        self._model.start()
+        with closing(self._model), self._open_bar(count) as self._bar:
             try:
-                for reply in self._ask(batch):
-                    self._note(reply)
+                if self._model.concurrency == 1 and not self._model.is_remote:
+                    self._work()  # a user's function may rely on the calling thread, as torch.no_grad does
+                else:
+                    for _ in range(min(self._model.concurrency, count)):
+                        threading.Thread(target=self._work, daemon=True).start()
+                if meanwhile and not self._is_done_soon():
+                    meanwhile()
+                while not (self._error or self._is_done_soon()):
+                    pass
             except BaseException as error:
                 self._stop(error)
-            with self._change:
-                self._in_flight -= 1
-                self._change.notify()
+            if self._error:
+                with suppress(KeyboardInterrupt):
+                    if not self._is_done_soon():
+                        log.info("Stopping once the %d replies in flight are saved. Ctrl-C drops them.", self._working)
+                    while not self._is_done_soon():
+                        pass
+                raise self._error
+        return self._gave_up
+
+    def _is_done_soon(self) -> bool:
+        with self._change:
+            return self._change.wait_for(lambda: not (self._left or self._working), _POLL_SECONDS)
+
+    def _work(self) -> None:
+        with self._change:
+            self._working += 1
+        try:
+            while batch := self._take():
+                for reply in self._ask(batch):
+                    self._note(reply)
+                self._bar.update(len(batch))
+        except BaseException as error:
+            self._stop(error)
+        with self._change:
+            self._working -= 1
+            self._change.notify()
+
+    def _take(self) -> list[Job]:
+        with self._change:
+            batch = list(islice(self._jobs, min(self._model.batch_size, self._left)))
+            self._left -= len(batch)
+            return batch
 
     def _stop(self, error: BaseException) -> None:
         with self._change:
-            self._waiting.clear()
-            self._error = self._error or error
+            self._left, self._error = 0, self._error or error
         self._model.halt()
 
     def _note(self, reply: Reply) -> None:
         with self._change:
             self._failures = self._failures + 1 if reply.failed else 0
-            if self._waiting and (reply.hopeless or self._failures >= MOST_FAILURES_IN_A_ROW):
-                self._waiting.clear()
+            if self._left and (reply.hopeless or self._failures >= MOST_FAILURES_IN_A_ROW):
                 streak = "" if reply.hopeless else f"{self._failures} calls failed in a row, the last with: "
-                self._gave_up = streak + reply.detail
+                self._left, self._gave_up = 0, streak + reply.detail
 
 
 class InvalidReply(ValueError):
@@ -149,43 +143,33 @@ class CachedAsker(ABC, Generic[Query, Answer]):
         answers = {query: found for query in distinct if (found := self._recall(query)) is not None}
         cached, waiting = len(answers), [query for query in distinct if query not in answers]
         billed: list[Reply] = []
-        with progress(self.activity, len(waiting), self.noun) as bar:
-
-            def ask(batch: Sequence[Query]) -> list[Reply]:
-                outcomes = self._ask(batch, billed)
-                answers.update({query: answer for query, (answer, _) in outcomes.items()})
-                bar.update(len(batch))
-                return [reply for _, reply in outcomes.values()]
-
-            gave_up = work_through(self._model, waiting, ask)
+        ask = partial(self._ask, answers, billed)
+        gave_up = Workers(self._model, ask, self.activity, self.noun).run(waiting, len(waiting))
         self._log_cost(cached, len(answers) - cached, billed)
         unasked = self._failure(f"not asked, as the {self.title.lower()} had stopped: {gave_up}")
         return [answers.get(query, unasked) for query in queries]
 
-    def _ask(self, batch: Sequence[Query], billed: list[Reply]) -> dict[Query, tuple[Answer, Reply]]:
+    def _ask(self, answers: dict[Query, Answer], billed: list[Reply], batch: Sequence[Query]) -> list[Reply]:
         """An invalid reply counts as a failed one, so a model that keeps giving nonsense is stopped too."""
-        outcomes = {}
+        last: dict[Query, Reply] = {}
         requests = {query: self._request(query) for query in batch}
         for attempt in range(1, self.attempts + 1):
             replies = self._model.reply(list(requests.values()))
             billed.extend(replace(reply, text="") for reply in replies)
-            again = {}
-            for query, reply in zip(requests, replies, strict=True):
-                if reply.failed:
-                    outcomes[query] = self._failure(reply.detail), reply
-                    continue
+            asked, requests = requests, {}
+            for query, reply in zip(asked, replies, strict=True):
                 try:
-                    answer, entry = self._read_reply(query, reply)
+                    if not reply.failed:
+                        answers[query], entry = self._read_reply(query, reply)
+                        self._store.keep(self._key(query), entry)
                 except InvalidReply as fault:
-                    reason = self._why_invalid(fault, reply)
-                    outcomes[query] = self._failure(reason), replace(reply, status="failed", detail=reason)
-                    again[query] = _with_reminder(self._request(query), fault, attempt + 1)
-                else:
-                    outcomes[query] = answer, reply
-                    self._store.keep(self._key(query), entry)
-            if not (requests := again):
+                    reply = failure(self._why_invalid(fault, reply))
+                    requests[query] = _with_reminder(self._request(query), fault, attempt + 1)
+                last[query] = reply
+            if not requests:
                 break
-        return outcomes
+        answers.update({query: self._failure(reply.detail) for query, reply in last.items() if reply.failed})
+        return list(last.values())
 
     def _why_invalid(self, fault: InvalidReply, reply: Reply) -> str:
         if self.attempts == 1:

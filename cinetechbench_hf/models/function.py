@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from functools import lru_cache, reduce
 from importlib import import_module
@@ -13,13 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from PIL import Image
-
 from ..errors import InputError, gist, shorten, some
 from .messages import ChatModel, Reply, Request, failure, reply_of
 from .tuning import Tuning
-
-ModelFunction = Callable[[str, list[Image.Image]], str]
 
 
 def function_name(function: object) -> str:
@@ -27,21 +23,28 @@ def function_name(function: object) -> str:
     return str(getattr(named, "__name__", type(named).__name__))
 
 
-def function_identity(function: object) -> dict[str, Any]:
-    """Identify a function by its name and a hash of its code, so that two lambdas or two versions differ."""
+def identified(model: str | Callable[..., Any], name: str | None) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """Give a function, or the one that follows `py:`, with the settings that tell it from others.
+
+    Unless the user has named it, they hold a hash of its code, so that two lambdas or two versions differ.
+    """
+    if name and callable(model):
+        return model, {"model": name}
+    function, name = (model, function_name(model)) if callable(model) else (load_function(model), f"py:{model}")
     plain = getattr(function, "func", function)
     code = getattr(plain, "__code__", None) or getattr(type(plain).__call__, "__code__", None)
     constants = [each for each in code.co_consts if isinstance(each, str | int | float)] if code else []
     body = repr((code.co_code, code.co_names, constants) if code else None)
-    return {"model": function_name(function), "code": hashlib.sha256(body.encode()).hexdigest()[:12]}
+    return function, {"model": name, "code": hashlib.sha256(body.encode()).hexdigest()[:12]}
 
 
-def check_takes(function: Callable[..., object], usage: str) -> None:
-    """Fail once on a function that cannot take two arguments, not once per item."""
+def check_takes(function: Callable[..., object], usage: str, count: int = 2, keywords: Iterable[str] = ()) -> None:
+    """Fail once on a function that cannot take these arguments, not once per item."""
     try:
-        inspect.signature(function).bind(None, None)
-    except TypeError:
-        raise InputError(f"{function_name(function)} must take two arguments: {usage}.") from None
+        inspect.signature(function).bind(*[None] * count, **dict.fromkeys(keywords))
+    except TypeError as error:
+        takes = f"two arguments: {usage}" if count == 2 else f"{usage}: {gist(error)}"
+        raise InputError(f"{function_name(function)} must take {takes}.") from None
     except ValueError:  # some built-in functions have no signature
         pass
     if inspect.iscoroutinefunction(function):
@@ -49,11 +52,10 @@ def check_takes(function: Callable[..., object], usage: str) -> None:
 
 
 class FunctionModel(ChatModel):
-    def __init__(self, function: ModelFunction, *, name: str | None, concurrency: int) -> None:
-        check_takes(function, "the prompt, and a list of PIL images")
-        self._function = function
-        self.concurrency = concurrency
-        self.settings: Mapping[str, Any] = {"model": name} if name else function_identity(function)
+    def __init__(self, model: str | Callable[..., Any], tuning: Tuning) -> None:
+        self._function, self.settings = identified(model, tuning.name)
+        check_takes(self._function, "the prompt, and a list of PIL images")
+        self.concurrency = tuning.concurrency or 1
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
         return [self._call(request) for request in requests]
@@ -66,12 +68,6 @@ class FunctionModel(ChatModel):
         if not isinstance(text, str):
             return failure(f"the function returned {type(text).__name__}, not text")
         return reply_of(text)
-
-
-def open_function(name: str, tuning: Tuning) -> FunctionModel:
-    model = FunctionModel(load_function(name), name=None, concurrency=tuning.concurrency or 1)
-    model.settings = {**model.settings, "model": f"py:{name}"}
-    return model
 
 
 def describe_exception(error: Exception) -> str:

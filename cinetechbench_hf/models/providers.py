@@ -37,7 +37,7 @@ PROVIDERS = {
         "a local model", f"{__package__}.local:LocalModel", (*_CHAT, "batch_size", "device"), video="on request"
     ),
     "py": Provider(
-        "your function", f"{__package__}.function:open_function", ("concurrency",), ("model",), name_form="FILE.py:NAME"
+        "your function", f"{__package__}.function:FunctionModel", ("concurrency",), ("model",), name_form="FILE.py:NAME"
     ),
     "clip": Provider(
         "a zero-shot CLIP or SigLIP", f"{__package__}.clip:ZeroShotModel", roles=("model",), configs=("image_qa",)
@@ -61,7 +61,7 @@ GENERATORS = {
     "inference": _generator(
         "the Hub's inference providers", f"{_FOLDER}.hosted:HostedGenerator", ("options", "concurrency", "timeout")
     ),
-    "py": _generator("your function", f"{_FOLDER}.function:open_function", ("options",), name_form="FILE.py:NAME"),
+    "py": _generator("your function", f"{_FOLDER}.function:FunctionGenerator", ("options",), name_form="FILE.py:NAME"),
     "warp": _generator("a baseline", "cinetechbench_hf.run.warp:WarpGenerator", name_form=""),
 }
 
@@ -75,27 +75,37 @@ def choices(role: Role) -> str:
     return ", or ".join(f"{each.spelt(prefix)} for {each.summary}" for prefix, each in _providers_for(role).items())
 
 
-def provider_of(name: str, role: Role = "model") -> Provider:
-    prefix, _, model = (part.strip() for part in name.partition(":"))
-    provider = _providers_for(role).get(prefix)
-    if provider is None and role == "model" and prefix in GENERATORS:
-        raise InputError(f"'{shorten(name)}' is a video generator. Use `cinetechbench run generation`.")
-    if provider is None or bool(model) != bool(provider.name_form):
+def provider_of(model: object, role: Role) -> Provider:
+    providers = _providers_for(role)
+    if not isinstance(model, str):
+        if not (callable(model) and "py" in providers):
+            raise InputError(f"A {role} is a function, or {choices(role)}, not {type(model).__name__}.")
+        return providers["py"]
+    prefix, name = split_name(model)
+    if prefix not in providers and role == "model" and prefix in GENERATORS:
+        raise InputError(f"'{shorten(model)}' is a video generator. Use `cinetechbench run generation`.")
+    if prefix not in providers or bool(name) != bool(providers[prefix].name_form):
         offline = "lexicon, " if role == "judge" else ""
-        raise InputError(f"There is no {role} '{shorten(name)}'. Give {offline}{choices(role)}.")
-    return provider
+        raise InputError(f"There is no {role} '{shorten(model)}'. Give {offline}{choices(role)}.")
+    return providers[prefix]
 
 
-def _open(name: str, tuning: Tuning, role: Role) -> object:
-    provider = provider_of(name, role)
-    prefix, _, model = (part.strip() for part in name.partition(":"))
-    checked = tuning.checked(provider.takes, f"{provider.spelt(prefix)}, which is {provider.summary}")
-    return resolve_name(provider.opens)(model, checked)
+def split_name(model: str) -> tuple[str, str]:
+    prefix, _, name = model.partition(":")
+    return prefix.strip(), name.strip()
 
 
-def open_model(name: str, tuning: Tuning) -> "ChatModel":
-    return cast("ChatModel", _open(name, tuning, tuning.role))
+def _open(model: object, tuning: Tuning, role: Role) -> object:
+    provider, what = provider_of(model, role), "a function"
+    if isinstance(model, str):
+        prefix, model = split_name(model)
+        what = f"{provider.spelt(prefix)}, which is {provider.summary}"
+    return resolve_name(provider.opens)(model, tuning.checked(provider.takes, what))
 
 
-def open_generator(name: str, tuning: Tuning) -> "Generator":
-    return cast("Generator", _open(name, tuning, "generator"))
+def open_model(model: object, tuning: Tuning) -> "ChatModel":
+    return cast("ChatModel", _open(model, tuning, tuning.role))
+
+
+def open_generator(model: object, tuning: Tuning) -> "Generator":
+    return cast("Generator", _open(model, tuning, "generator"))

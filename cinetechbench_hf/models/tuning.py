@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from ..errors import InputError, shorten
-from ..options import ModelOptions, RunOptions, declared, refuse, whole_number
+from ..errors import InputError
+from ..options import ModelOptions, RunOptions, declared, refuse
 
 Role = Literal["model", "judge", "reader", "generator"]
 
@@ -17,10 +17,11 @@ class Tuning(ModelOptions):
 
     role: Role = "model"
     dry_run: bool = False  # nothing will be sent, so no key is needed
+    name: str | None = None  # the user's name for a function
 
     @classmethod
     def of_run(cls, options: RunOptions) -> Self:
-        return cls(**{name: getattr(options, name) for name in declared(ModelOptions)}, dry_run=options.dry_run)
+        return cls(**{name: getattr(options, name) for name in (*declared(ModelOptions), "dry_run", "name")})
 
     def keyword(self, option: str) -> str:
         """Name an option as the user gives it: `base_url` for the model, and `judge_base_url` for the judge."""
@@ -38,9 +39,3 @@ class Tuning(ModelOptions):
             return replace(self, options=json.loads(json.dumps(dict(self.options), allow_nan=False)))
         except (TypeError, ValueError) as error:
             raise InputError(f"The options are saved with the replies, so they must be JSON values: {error}.") from None
-
-
-def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
-    """Check a value that a provider finds in `options`."""
-    if value is not None and not (allowed := whole_number(least, most)).allows(value):
-        raise InputError(f"{name} must be {allowed.words}, not {shorten(repr(value))}.")

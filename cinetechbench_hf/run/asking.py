@@ -1,166 +1,161 @@
 """Putting the trials to a chat model, and saving each reply as it arrives."""
 
-from collections.abc import Collection, Mapping, Sequence
+import os
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Final
+from typing import Final, NamedTuple
 
 from ..benchmark.options import Trial
 from ..errors import InputError, some
-from ..feedback import log, progress
+from ..feedback import log
 from ..formats.run_files import Extras, Journal, RunRow, open_journal
 from ..media.pictures import clip_pictures, still_picture
-from ..models.dispatch import work_through
+from ..models.dispatch import Workers
 from ..models.messages import ChatModel, Reply, Request, Video, failure
 from ..notices import Notice
-from ..records import Prediction
-from ..scoring.answers import mark
+from ..records import Item, Prediction
 from ..scoring.thoughts import THOUGHT_END, THOUGHT_START, begins_in_thought, without_thoughts
 from ..scoring.yes_score import yes_probability
-from .plan import Pending, Plan, digests, is_done, key_of
-from .resuming import reusable_rows
+from .plan import Plan, digests, is_done, key_of
+from .resuming import pending_work
 
 TOKEN_FIELDS: Final = ("input_tokens", "output_tokens")
 
 
-@dataclass(frozen=True)
-class Job:
-    trial: Trial
-    media: Path | None  # None in a blind run
-    journal: Journal
-    plan: Plan
+class Run:
+    """A plan, with its file of replies."""
 
-
-@dataclass(frozen=True)
-class Answered:
-    """A plan, with the rows that its file now holds, and warnings of what was left unasked."""
-
-    plan: Plan
-    rows: Mapping[str, RunRow]
-    notes: Sequence[str]
+    def __init__(self, plan: Plan, journal: Journal) -> None:
+        self.plan, self.journal, self.pending = plan, journal, pending_work(journal.rows, plan)
+        self.notes: list[str] = []  # warnings of what is left unasked
 
     @property
     def scored_rows(self) -> list[RunRow]:
         """The file may also hold another config's rows, and those of questions that have been removed."""
-        return [self.rows[key] for key in map(key_of, self.plan.whole) if key in self.rows]
+        return [row for trial in self.plan.whole if (row := self.journal.rows.get(key_of(trial)))]
+
+    def begin(self) -> None:
+        plan, rows, out = self.plan, self.pending.rows, self.plan.out
+        self.journal.accept(list(rows.values()))
+        if self.pending.saved:
+            log.info("%s has %d of the %d replies already.", out, self.pending.saved, len(plan.wanted))
+            if "code" in plan.chat.settings:
+                log.warning(
+                    "%s already holds replies of this function, which are kept. Give each model its own file.", out
+                )
+        if changed := [each.item.id for each in self.pending.trials if "superseded" in rows.get(key_of(each), {})]:
+            has_estimator = "estimator" in plan.chat.settings
+            cause = "the question, its media or the estimator" if has_estimator else "the question or its media"
+            log.info("Asked again, since %s has changed: %s.", cause, some(dict.fromkeys(changed)))
+        if absent := self.pending.without_media:
+            log.info("%d items have no media: %s. They are skipped.", len(absent), some(absent))
+            self.notes.append(Notice("no_media", f"{len(absent)} items were not asked, as they have no media."))
+
+    def end(self, gave_up: str | None) -> None:
+        self.journal.accept(_with_cut_thoughts_tagged(self.journal.rows.values()))
+        if gave_up and not all(is_done(self.journal.rows.get(key_of(trial))) for trial in self.pending.trials):
+            self.notes.append(Notice("run_stopped", f"The run stopped early: {gave_up}."))
 
 
-def ask_model(model: ChatModel, plans: Sequence[Plan]) -> list[Answered]:
+class Job(NamedTuple):
+    run: Run
+    trial: Trial
+    reading: Future[tuple[Request, dict[str, str]]]  # the request, and the digests of what it holds
+
+
+def ask_model(plans: Sequence[Plan], meanwhile: Callable[[], None] | None = None) -> list[Run]:
     """Check every file before the first request. Then ask for all of them in one stream, to keep the model busy."""
+    model = plans[0].chat
     with ExitStack() as stack:
         journals = [stack.enter_context(open_journal(plan.out, list(map(key_of, plan.whole)))) for plan in plans]
-        kept = [reusable_rows(journal.rows, plan) for plan, journal in zip(plans, journals, strict=True)]
-        lacking = [plan.pending(rows) for plan, rows in zip(plans, kept, strict=True)]
-        jobs: list[Job] = []
-        for plan, journal, rows, pending in zip(plans, journals, kept, lacking, strict=True):
-            journal.accept(list(rows.values()))
-            _announce(plan, pending, rows)
-            jobs += [Job(trial, pending.media.get(trial.item.id), journal, plan) for trial in pending.trials]
-        gave_up = _ask_all(model, jobs, journals)
-        for journal in journals:
-            journal.accept(_with_cut_thoughts_tagged(journal.rows.values()))
-    return [
-        Answered(plan, journal.rows, _left_unasked(pending, journal, gave_up))
-        for plan, journal, pending in zip(plans, journals, lacking, strict=True)
-    ]
+        runs = list(map(Run, plans, journals))
+        for run in runs:
+            run.begin()
+        readers = ThreadPoolExecutor(min(model.concurrency, os.cpu_count() or 1))
+        stack.callback(readers.shutdown, cancel_futures=True)
+        jobs = _read_ahead(runs, readers, model.concurrency * model.batch_size)
+        workers = Workers(model, partial(_ask_batch, model), "Asking", "item")
+        try:
+            gave_up = workers.run(jobs, sum(len(run.pending.trials) for run in runs), meanwhile)
+        except (KeyboardInterrupt, InputError):
+            if saved := [str(journal.path) for journal in journals if journal.rows]:
+                log.info("The replies so far are in %s. The same command carries on.", ", ".join(saved))
+            raise
+        for run in runs:
+            run.end(gave_up)
+    return runs
 
 
-def _announce(plan: Plan, pending: Pending, rows: Mapping[str, RunRow]) -> None:
-    if pending.saved:
-        log.info("%s has %d of the %d replies already.", plan.out, pending.saved, len(plan.wanted))
-        if "code" in plan.candidate.chat.settings:
-            log.warning(
-                "%s already holds replies of this function, which are kept. Give each model its own file.", plan.out
-            )
-    if changed := dict.fromkeys(each.item.id for each in pending.trials if "superseded" in rows.get(key_of(each), {})):
-        has_estimator = "estimator" in plan.candidate.chat.settings
-        cause = "the question, its media or the estimator" if has_estimator else "the question or its media"
-        log.info("Asked again, since %s has changed: %s.", cause, some(changed))
-    if absent := pending.without_media:
-        log.info("%d items have no media: %s. They are skipped.", len(absent), some(absent))
-
-
-def _left_unasked(pending: Pending, journal: Journal, gave_up: str | None) -> list[str]:
-    notes: list[str] = []
-    if count := len(pending.without_media):
-        notes.append(Notice("no_media", f"{count} items were not asked, as they have no media."))
-    if gave_up and not all(is_done(journal.rows.get(key_of(trial))) for trial in pending.trials):
-        notes.append(Notice("run_stopped", f"The run stopped early: {gave_up}."))
-    return notes
-
-
-def _ask_all(model: ChatModel, jobs: Sequence[Job], journals: Sequence[Journal]) -> str | None:
-    """Give the reason if the run gave up before the end."""
-    try:
-        with progress("Asking", len(jobs)) as bar:
-
-            def ask(batch: Sequence[Job]) -> list[Reply]:
-                replies = _ask_batch(model, batch)
-                bar.update(len(batch))
-                return replies
-
-            return work_through(model, jobs, ask)
-    except (KeyboardInterrupt, InputError):
-        if saved := [journal.path for journal in journals if journal.rows]:
-            log.info("The replies so far are in %s. The same command carries on.", ", ".join(map(str, saved)))
-        raise
+def _read_ahead(runs: Sequence[Run], readers: Executor, most: int) -> Iterator[Job]:
+    """Read the media of the next requests while the model works on these."""
+    jobs: deque[Job] = deque()
+    for run in runs:
+        for trial in run.pending.trials:
+            media = run.pending.media.get(trial.item.id)
+            jobs.append(Job(run, trial, readers.submit(_request, trial.item, media, run.plan)))
+            if len(jobs) > most:
+                yield jobs.popleft()
+    yield from jobs
 
 
 def _ask_batch(model: ChatModel, batch: Sequence[Job]) -> list[Reply]:
-    waiting: list[tuple[Job, Request, dict[str, str]]] = []
+    waiting, finished = [], []
     for job in batch:
         try:
-            waiting.append((job, _request(job, model), digests(job.trial.item, job.media)))
+            waiting.append((job, *job.reading.result()))
         except InputError as error:  # damaged media is not the model's failure, and must not make the run give up
-            job.journal.add(_row(job, failure(error.message()), digests(job.trial.item, None)))
-    finished = []
+            job.run.journal.add(_row(job, failure(error.message()), digests(job.trial.item, None)))
     while waiting:
         asked, waiting = waiting, []
         replies = model.reply([request for _, request, _ in asked])
         for (job, request, sent), reply in zip(asked, replies, strict=True):
-            row = _row(job, reply, sent)
-            if len(row.get("earlier_replies", ())) < job.plan.options.reask and _names_no_option(reply, job):
-                job.journal.add(_to_be_asked_again(row))
+            row, options = _row(job, reply, sent), job.run.plan.options
+            if len(row.get("earlier_replies", ())) < options.reask and _names_no_option(reply, job):
+                job.run.journal.add(_to_be_asked_again(row))
                 waiting.append((job, request, sent))
             else:
-                job.journal.add(row)
+                job.run.journal.add(row)
                 finished.append(reply)
     return finished
 
 
 def _names_no_option(reply: Reply, job: Job) -> bool:
-    item = job.trial.item
-    return not reply.failed and mark(item, Prediction(item.id, reply.text), job.plan.options.protocol)["choice"] is None
+    from ..scoring.answers import mark
+
+    item, protocol = job.trial.item, job.run.plan.options.protocol
+    return not reply.failed and mark(item, Prediction(item.id, reply.text), protocol)["choice"] is None
 
 
-def _request(job: Job, model: ChatModel) -> Request:
-    item, media, options = job.trial.item, job.media, job.plan.options
+def _request(item: Item, media: Path | None, plan: Plan) -> tuple[Request, dict[str, str]]:
+    """`media` is None in a blind run."""
+    options = plan.options
     prompt = item.prompt
-    with_tokens = job.plan.source.benchmark.ranks_by_yes
-    if media is None:
-        return Request(prompt, with_tokens=with_tokens)
-    if item.is_clip and job.plan.sends_video:
-        video = model.prepare(Video(media, options.frames, options.frame_size))
-        return Request(prompt, with_tokens=with_tokens, video=video)
-    if item.is_clip:
-        pictures = clip_pictures(media, options.frames, options.frame_size)
-    else:
-        pictures = (still_picture(media, options.image_size),)
-    return Request(prompt, pictures, with_tokens=with_tokens)
+    request = Request(prompt, with_tokens=plan.source.benchmark.ranks_by_yes)
+    if media and not item.is_clip:
+        request = replace(request, pictures=(still_picture(media, options.image_size),))
+    elif media and plan.sends_video:
+        request = replace(request, video=plan.chat.prepare(Video(media, options.frames, options.frame_size)))
+    elif media:
+        request = replace(request, pictures=clip_pictures(media, options.frames, options.frame_size))
+    return request, digests(item, media)
 
 
 def _row(job: Job, reply: Reply, sent: Mapping[str, str]) -> RunRow:
     """Carry over from the trial's last row the tokens, which were paid for, and the replies that count as tries."""
     trial, item, extras = job.trial, job.trial.item, Extras()
-    earlier = job.journal.rows.get(key_of(trial)) or Extras()
+    earlier = job.run.journal.rows.get(key_of(trial)) or Extras()
     if trial.repeat or trial.rotation:
         extras["repeat"], extras["rotation"] = trial.repeat, trial.rotation
     if reply.detail and not reply.failed:
         extras["refusal"] = reply.detail
     if reply.caveats:
         extras["caveats"] = list(reply.caveats)
-    if job.plan.source.benchmark.ranks_by_yes and (score := _yes_score(reply)) is not None:
+    if job.run.plan.source.benchmark.ranks_by_yes and (score := _yes_score(reply)) is not None:
         extras["score"] = score
     if earlier.get("earlier_replies"):
         extras["earlier_replies"] = earlier["earlier_replies"]
@@ -176,7 +171,7 @@ def _row(job: Job, reply: Reply, sent: Mapping[str, str]) -> RunRow:
         "status": reply.status,
         "error": reply.detail if reply.failed else None,
         **extras,
-        "settings": job.plan.settings_of(item),
+        "settings": job.run.plan.settings_of(item),
         "sha256": sent,
     }
 

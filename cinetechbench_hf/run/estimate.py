@@ -15,7 +15,7 @@ from ..options import Price
 from ..records import Item
 from ..reporting.estimate import Estimate, Load
 from .plan import Plan, is_done
-from .resuming import reusable_rows
+from .resuming import pending_work
 
 _USUAL_SIZE = (1920, 1080)  # stands in for media that cannot be measured
 _USUAL_REPLY = {"qa": 10, "description": 400}  # tokens
@@ -27,15 +27,15 @@ def estimate(plans: Iterable[Plan], price: Price | None, omitted: Mapping[str, s
     measured: dict[str, int] = {}
     saved, size_of = 0, cache(_size)
     for plan in plans:
-        rows = reusable_rows(read_rows(plan.out)[0] if plan.out.exists() else {}, plan)
-        pending = plan.pending(rows)
+        pending = pending_work(read_rows(plan.out)[0] if plan.out.exists() else {}, plan)
+        billed = [row for row in pending.rows.values() if is_done(row) and row.get("input_tokens")]
         saved += pending.saved
         for config in dict.fromkeys(trial.item.config for trial in plan.wanted):
             items = [trial.item for trial in pending.trials if trial.item.config == config]
             parts[config] = sum((_counts(item, plan) for item in items), Load())
-            if billed := [row for row in rows.values() if row.get("config") == config and _has_tokens(row)]:
-                measured[config] = len(billed)
-                parts[config] += _measured_tokens(billed, len(items))
+            if rows := [row for row in billed if row.get("config") == config]:
+                measured[config] = len(rows)
+                parts[config] += _measured_tokens(rows, len(items))
             else:
                 for item in items:
                     size = size_of(pending.media.get(item.id), item.is_clip)
@@ -51,10 +51,6 @@ def _counts(item: Item, plan: Plan) -> Load:
     return Load(requests=1, pictures=plan.options.frames if item.is_clip else 1)
 
 
-def _has_tokens(row: RunRow) -> bool:
-    return is_done(row) and bool(row.get("input_tokens"))
-
-
 def _measured_tokens(billed: Sequence[RunRow], requests: int) -> Load:
     read = round(requests * fmean(row.get("input_tokens") or 0 for row in billed))
     written = round(requests * fmean(row.get("output_tokens") or 0 for row in billed))
@@ -67,12 +63,10 @@ def _guessed_tokens(item: Item, size: tuple[int, int], plan: Plan) -> Load:
     longest = (plan.options.frame_size if item.is_clip else plan.options.image_size) or max(size)
     width, height = (side * min(1, longest / max(size)) for side in size)
     usual = _USUAL_REPLY[plan.task]
-    limit = plan.candidate.chat.settings.get("max_tokens")
+    limit = plan.chat.settings.get("max_tokens")
     written = min(usual + _LONG_THOUGHT, limit) if isinstance(limit, int) else usual + _LONG_THOUGHT
-    most_pictures, fewest_pictures = (
-        counts.pictures + counts.videos * plan.options.frames,
-        counts.pictures + counts.videos,
-    )
+    most_pictures = counts.pictures + counts.videos * plan.options.frames
+    fewest_pictures = counts.pictures + counts.videos
     return Load(
         input_tokens=len(item.prompt) // 2 + most_pictures * _most_tokens(width, height),
         output_tokens=written,

@@ -1,12 +1,13 @@
 """From a model's name to one folder: its replies, a scorecard, a report and the model card's text."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from threading import Timer
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ..benchmark.sources import Source
 from ..errors import InputError, WorkError, shorten
@@ -14,20 +15,20 @@ from ..feedback import each_message_once, log
 from ..formats.files import write_text
 from ..formats.run_files import RECORD, RunRow, read_rows
 from ..formats.text import read_bytes
-from ..judges.lexicon import LexiconJudge
-from ..locations import REPLIES
+from ..locations import REPLIES, SCORECARD
 from ..metric_specs import spec_of
 from ..options import QuestionOptions, RunOptions, takes_options
 from ..records import CONFIG_SPECS, CONFIGS, TASK_CONFIGS, StrPath
-from ..reporting.estimate import Estimate
-from ..reporting.scorecard import FILE_NAME, Scorecard, results_in
-from ..results import Result
-from ..tasks.answers import score_qa
-from ..tasks.model_reader import ModelReader
+from ..tasks import score_function
 from .asking import ask_model
 from .estimate import estimate
 from .plan import GATHER_MEDIA, Candidate, Plan, is_generator, needs_every_item, open_candidate, plan_run, select
-from .running import Model, open_helpers, score_run, source_of
+from .running import Model, load_scorers, open_helpers, score_run, source_of
+
+if TYPE_CHECKING:  # what scores the replies is slow to import, so it loads once the first requests are out
+    from ..reporting.estimate import Estimate
+    from ..reporting.scorecard import Scorecard
+    from ..results import Result
 
 VIDEOS, REPORT, CARD = "videos", "report.html", "model_card.md"
 _OWN_FOLDER = "Give each model its own {out}."
@@ -51,9 +52,9 @@ def evaluate_model(
     if unknown := [config for config in configs if config not in CONFIGS]:
         raise InputError(f"There is no config '{shorten(unknown[0])}'. Choose from {', '.join(CONFIGS)}.")
     _check_folder(folder)
-    judge, reader = open_helpers(options)
+    helpers = open_helpers(options)
     if is_generator(model):
-        if reader or not isinstance(judge, LexiconJudge) or "generation" not in configs:
+        if options.given_for("reader") or options.given_for("judge") or "generation" not in configs:
             raise InputError("A video generator has one part.", "It needs no {configs}, {judge} or {reader}.")
         return _evaluate_generator(model, folder, source_of(options), options)
     if (folder / VIDEOS / RECORD).exists():
@@ -71,52 +72,48 @@ def evaluate_model(
 
     earlier = _earlier_parts(folder, omitted, source)
     parts: dict[str, Result] = {}
-    with each_message_once(), _loading_meanwhile(candidate.chat.is_remote):
-        runs = dict(zip(plans, ask_model(candidate.chat, list(plans.values())), strict=True))
-        for config, answered in runs.items():
+    with each_message_once():
+        asked = list(plans.values())
+        runs = dict(zip(plans, ask_model(asked, partial(_load_writers, asked)), strict=True))
+        for config, run in runs.items():
             try:
-                parts[config] = score_run(answered, judge, reader)
+                parts[config] = score_run(run, helpers)
             except WorkError as error:
                 omitted[config] = error.message()
         rows = {config: runs[config].scored_rows for config in parts}
         rows |= {config: list(read_rows(_replies(folder, config))[0].values()) for config in earlier}
-        overall = _overall(rows, source, options, reader)
+        overall = _overall(rows, source, options, helpers["reader"])
     if not parts:
         raise WorkError(f"No part has a score.{_listed({config: omitted[config] for config in plans})}")
-    name = next(iter(parts.values())).model
+    from ..reporting.scorecard import Scorecard
+
+    name, failed = next(iter(parts.values())).model, len(parts) < len(plans)
     every = parts | {config: replace(part, model=name) for config, part in earlier.items()}
-    scorecard = Scorecard(
-        name,
-        {config: every[config] for config in CONFIGS if config in every},
-        {config: reason for config, reason in omitted.items() if config not in every},
-        len(parts) < len(plans),
-        overall,
-    )
-    _write_folder(scorecard, folder, options.name)
-    return scorecard
+    parts = {config: every[config] for config in CONFIGS if config in every}
+    scorecard = Scorecard(name, parts, {key: why for key, why in omitted.items() if key not in parts}, failed, overall)
+    # The report finds a data folder by itself, but would have to read it again.
+    is_pictured = Path(source.name).is_dir() and not (earlier or options.images or options.clips)
+    return _write_folder(scorecard, folder, options.name, source if is_pictured else None)
 
 
-@contextmanager
-def _loading_meanwhile(is_waiting: bool) -> Iterator[None]:
-    """Import what the report and the card need while waiting for an endpoint, once the first requests are out."""
+def _load_writers(plans: Sequence[Plan]) -> None:
+    from ..reporting.html import environment
 
-    def load() -> None:
-        for module in ("..hub.cards", "..reporting.report", "..reporting.terminal", "jinja2", "numpy.random"):
-            import_module(module, __package__)
-
-    timer = Timer(2, load)
-    if is_waiting:
-        timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
+    load_scorers(plans)
+    for module in ("..hub.cards", "..reporting.report"):
+        import_module(module, __package__)
+    for template in environment().list_templates(["html"]):
+        environment().get_template(template)
 
 
 def _earlier_parts(folder: Path, omitted: Collection[str], source: Source) -> dict[str, Result]:
     """Give the scorecard's parts that are not run this time. They stay as they were scored, with their own judge."""
     answered = [config for config in omitted if _replies(folder, config).exists()]
-    stored = results_in(folder, by_part=True) if answered and (folder / FILE_NAME).exists() else []
+    if not (answered and (folder / SCORECARD).exists()):
+        return {}
+    from ..reporting.scorecard import results_in
+
+    stored = results_in(folder, by_part=True)
     parts = {config: part for part in stored for config in part.signed.configs if config in answered}
     for config, part in parts.items():
         if config in source.configs and part.signed.fields["data"] != source.stamp([config]):
@@ -125,7 +122,7 @@ def _earlier_parts(folder: Path, omitted: Collection[str], source: Source) -> di
 
 
 def _overall(
-    rows: Mapping[str, Sequence[RunRow]], source: Source, options: RunOptions, reader: ModelReader | None
+    rows: Mapping[str, Sequence[RunRow]], source: Source, options: RunOptions, reader: object
 ) -> Result | None:
     """Score the questions on stills and on clips as one, where the benchmark's headline is over both."""
     headline, configs = source.benchmark.headline, TASK_CONFIGS["qa"]
@@ -133,13 +130,14 @@ def _overall(
         return None
     both = [row for config in configs for row in rows[config]]
     try:
-        return score_qa(both, source, protocol=options.protocol, name=options.name, reader=reader)
+        return score_function("qa")(both, source, protocol=options.protocol, name=options.name, reader=reader)
     except InputError as error:  # a part that was kept may have had other controls, or other questions
         log.warning("The stills and the clips have no score together: %s", error)
         return None
 
 
 def _evaluate_generator(model: Model, folder: Path, source: Source, options: RunOptions) -> Scorecard | Estimate:
+    from ..reporting.scorecard import Scorecard
     from .videos import CONFIG, estimate_videos, plan_videos, run_videos
 
     if _has_replies(folder):
@@ -150,23 +148,22 @@ def _evaluate_generator(model: Model, folder: Path, source: Source, options: Run
     if options.dry_run:
         return estimate_videos(plan, omitted)
     result = run_videos(plan)
-    scorecard = Scorecard(result.model, {CONFIG: result}, omitted)
-    _write_folder(scorecard, folder, options.name)
-    return scorecard
+    return _write_folder(Scorecard(result.model, {CONFIG: result}, omitted), folder, options.name)
 
 
-def _write_folder(scorecard: Scorecard, folder: Path, name: str | None) -> None:
+def _write_folder(scorecard: Scorecard, folder: Path, name: str | None, source: Source | None = None) -> Scorecard:
     """Write the scorecard and the report. In the card, only our own entries and table are replaced."""
     from ..hub.card_entries import card_entries
     from ..hub.cards import card_text, merged_card
     from ..reporting.report import write_report
 
     results = scorecard.results()
-    write_text(folder / FILE_NAME, scorecard.to_json() + "\n")
-    write_report(results, folder / REPORT)
+    write_text(folder / SCORECARD, scorecard.to_json() + "\n")
+    write_report(results, folder / REPORT, data=source)
     path = folder / CARD
     card = card_text(read_bytes(path), str(path)) if path.exists() else ""
     write_text(path, merged_card(card, card_entries(results), str(path), name=name, sole=True))
+    return scorecard
 
 
 def _why_not(config: str, chosen: Sequence[str], candidate: Candidate, source: Source, options: RunOptions) -> str:
@@ -213,7 +210,7 @@ def _check_folder(folder: Path) -> None:
             f"{folder} is a file.", "Give {out} a folder, which gets the replies, a scorecard and a report."
         )
     is_ours = _has_replies(folder) or (folder / VIDEOS / RECORD).exists()
-    if not is_ours and (taken := [name for name in (FILE_NAME, REPORT, CARD) if (folder / name).exists()]):
+    if not is_ours and (taken := [name for name in (SCORECARD, REPORT, CARD) if (folder / name).exists()]):
         raise InputError(f"{folder} already has {taken[0]}, which would be overwritten.", "Give {out} another folder.")
 
 

@@ -1,19 +1,19 @@
 """What a run would ask of a chat model, worked out and checked before anything is sent."""
 
 import inspect
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from ..benchmark.options import Trial, rotated, trials_of, with_digest
+from ..benchmark.options import Trial, trials_of
 from ..benchmark.sources import Source
 from ..errors import InputError, shorten, some
 from ..formats.files import file_digest
 from ..formats.run_files import RunRow, row_key
-from ..models.function import FunctionModel, ModelFunction, load_function
+from ..models.function import load_function
 from ..models.messages import ChatModel
-from ..models.providers import GENERATORS, PROVIDERS, Provider, choices, open_model, provider_of
+from ..models.providers import GENERATORS, Provider, open_model, provider_of, split_name
 from ..models.tuning import Tuning
 from ..options import ChatOptions, GeneratorOptions, QuestionOptions, RunOptions, refuse
 from ..records import TASK_CONFIGS, Item
@@ -32,7 +32,7 @@ class Candidate:
 def is_generator(model: object) -> bool:
     """A function counts as a generator if it needs three arguments, or if its third is named like `last_frame`."""
     if isinstance(model, str):
-        prefix, _, name = (part.strip() for part in model.partition(":"))
+        prefix, name = split_name(model)
         return is_generator(load_function(name)) if prefix == "py" else prefix in GENERATORS
     try:
         parameters = list(inspect.signature(model).parameters.values())  # type: ignore[arg-type]
@@ -43,21 +43,13 @@ def is_generator(model: object) -> bool:
     return third.default is third.empty or third.name.startswith("last")
 
 
-def open_candidate(model: str | ModelFunction, options: RunOptions) -> Candidate:
+def open_candidate(model: object, options: RunOptions) -> Candidate:
     # `clip=False` is harmless: a chat model gets no CLIP-IS anyway.
     if for_generators := [name for name in options.changed(GeneratorOptions) if name != "clip"]:
         raise InputError("", f"{{{for_generators[0]}}} is for video generators. Leave it out.")
-    tuning = Tuning.of_run(options)
-    if isinstance(model, str):
-        candidate = Candidate(open_model(model, tuning), provider_of(model))
-    elif callable(model):
-        concurrency = tuning.checked(["concurrency"], "a function").concurrency or 1
-        candidate = Candidate(FunctionModel(model, name=options.name, concurrency=concurrency), PROVIDERS["py"])
-    else:
-        raise InputError(f"A model is a function, or {choices('model')}, not {type(model).__name__}.")
-    unused, given = _unused_for_clips(candidate, options), options.changed(ChatOptions)
-    for name, what in unused.items():
-        if name in given:
+    candidate = Candidate(open_model(model, Tuning.of_run(options)), provider_of(model, "model"))
+    for name, what in _unused_for_clips(candidate, options).items():
+        if name in options.changed(ChatOptions):
             refuse([name], what)
     return candidate
 
@@ -74,16 +66,6 @@ def _unused_for_clips(candidate: Candidate, options: RunOptions) -> dict[str, st
 
 
 @dataclass(frozen=True)
-class Pending:
-    """What a file of replies still lacks."""
-
-    trials: list[Trial]
-    media: Mapping[str, Path]  # by item id
-    without_media: list[str]
-    saved: int
-
-
-@dataclass(frozen=True)
 class Plan:
     """One file of replies, and the trials that belong in it. A trial is one rotation and repeat of an item."""
 
@@ -97,13 +79,17 @@ class Plan:
     wanted: Sequence[Trial]  # fewer, under a limit
 
     @property
+    def chat(self) -> ChatModel:
+        return self.candidate.chat
+
+    @property
     def sends_video(self) -> bool:
         return self.options.video or self.candidate.provider.video == "always"
 
     def settings_of(self, item: Item) -> dict[str, object]:
         """Give all that a reply depends on, besides its prompt and its media. It is saved with the reply."""
         options = self.options
-        settings = {**self.candidate.chat.settings, "task": self.task, **self._picture_settings(item)}
+        settings = {**self.chat.settings, "task": self.task, **self._picture_settings(item)}
         settings |= options.to_save("replies")
         if options.reask:
             settings["reask_protocol"] = options.protocol
@@ -117,25 +103,6 @@ class Plan:
             return self.options.to_save("stills")
         unused = _unused_for_clips(self.candidate, self.options)
         return {name: value for name, value in self.options.to_save("clips").items() if name not in unused}
-
-    def pending(self, rows: Mapping[str, RunRow]) -> Pending:
-        answered = {row["id"]: row for row in rows.values() if is_done(row)}
-        waiting = [
-            _in_saved_order(trial, answered.get(trial.item.id))
-            for trial in self.wanted
-            if not is_done(rows.get(key_of(trial)))
-        ]
-        items = {} if self.options.blind else {trial.item.id: trial.item for trial in waiting}
-        if not self.options.dry_run:
-            self.source.gather_media(list(items.values()))
-        media = {name: path for name, item in items.items() if (path := self.source.media(item))}
-        # A dry run downloads nothing, and assumes that the real run's downloads will work.
-        will_come = self.options.dry_run and self.source.can_gather_media
-        absent = dict.fromkeys(() if will_come else (name for name in items if name not in media))
-        check_media(list(absent), len({trial.item.id for trial in self.wanted}), self.options, "asked")
-        # Items that failed before go last, or a streak of them would end every run at the same place.
-        asked = sorted((each for each in waiting if each.item.id not in absent), key=lambda each: key_of(each) in rows)
-        return Pending(asked, media, list(absent), len(self.wanted) - len(waiting))
 
 
 def plan_run(
@@ -178,12 +145,6 @@ def check_media(absent: Sequence[str], wanted: int, options: RunOptions, verb: s
         )
 
 
-def _in_saved_order(trial: Trial, other: RunRow | None) -> Trial:
-    """A question's rotations and repeats all start from one order of its options: that of any saved reply."""
-    saved = other and as_saved(rotated(trial.item, -trial.rotation), other)
-    return replace(trial, item=rotated(saved, trial.rotation)) if saved else trial
-
-
 def supported_config(candidate: Candidate, task: str, config: str | None) -> str | None:
     """A model that takes only stills, or only clips, is asked about those alone."""
     provider = candidate.provider
@@ -216,12 +177,3 @@ def is_done(row: RunRow | None) -> bool:
 
 def digests(item: Item, media: Path | None) -> dict[str, str]:
     return {"prompt": item.prompt_digest} | ({"media": file_digest(media)[:16]} if media else {})
-
-
-def as_saved(item: Item, row: RunRow) -> Item | None:
-    """Give the item with its options in the order that a row was asked in, or None if its prompt has changed."""
-    return with_digest(item, saved_digests(row).get("prompt"), row.get("rotation", 0))
-
-
-def saved_digests(row: RunRow) -> Mapping[str, str]:
-    return row["sha256"] if isinstance(row.get("sha256"), dict) else {}

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from itertools import chain, filterfalse
 from pathlib import Path
 from typing import cast
 
+from ..benchmark.options import Trial, rotated, with_digest
 from ..benchmark.sources import Source
 from ..errors import InputError, shorten
 from ..formats.run_files import RunRow, key_of_row
@@ -16,13 +18,57 @@ from ..models.completions import speaks_of_barred_account
 from ..options import RunOptions
 from ..records import TASK_CONFIGS, Item
 from ..scoring.thoughts import without_thoughts
-from .plan import Plan, as_saved, digests, is_done, saved_digests
+from .plan import Plan, check_media, digests, is_done, key_of
 
 # The `camera` model saves these. A user cannot go back to an earlier value, and its replies cost nothing to renew.
 _OUR_VERSIONS = ("estimator", "rules")
 
 
-def reusable_rows(rows: Mapping[str, RunRow], plan: Plan) -> dict[str, RunRow]:
+@dataclass(frozen=True)
+class Pending:
+    """What a file of replies has, and what it still lacks."""
+
+    rows: dict[str, RunRow]
+    trials: list[Trial]
+    media: Mapping[str, Path]  # by item id
+    without_media: list[str]
+    saved: int
+
+
+def pending_work(saved: Mapping[str, RunRow], plan: Plan) -> Pending:
+    rows, options, source = _reusable_rows(saved, plan), plan.options, plan.source
+    answered = {row["id"]: row for row in rows.values() if is_done(row)}
+    undone = [trial for trial in plan.wanted if not is_done(rows.get(key_of(trial)))]
+    waiting = [_in_saved_order(trial, answered.get(trial.item.id)) for trial in undone]
+    items = {} if options.blind else {trial.item.id: trial.item for trial in waiting}
+    if not options.dry_run:
+        source.gather_media(list(items.values()))
+    media = {name: path for name, item in items.items() if (path := source.media(item))}
+    # A dry run downloads nothing, and assumes that the real run's downloads will work.
+    will_come = options.dry_run and source.can_gather_media
+    absent = dict.fromkeys(() if will_come else (name for name in items if name not in media))
+    check_media(list(absent), len({trial.item.id for trial in plan.wanted}), options, "asked")
+    # Items that failed before go last, or a streak of them would end every run at the same place.
+    asked = sorted((each for each in waiting if each.item.id not in absent), key=lambda each: key_of(each) in rows)
+    return Pending(rows, asked, media, list(absent), len(plan.wanted) - len(waiting))
+
+
+def _in_saved_order(trial: Trial, other: RunRow | None) -> Trial:
+    """A question's rotations and repeats all start from one order of its options: that of any saved reply."""
+    saved = other and _as_saved(rotated(trial.item, -trial.rotation), other)
+    return replace(trial, item=rotated(saved, trial.rotation)) if saved else trial
+
+
+def _as_saved(item: Item, row: RunRow) -> Item | None:
+    """Give the item with its options in the order that a row was asked in, or None if its prompt has changed."""
+    return with_digest(item, _saved_digest(row, "prompt"), row.get("rotation", 0))
+
+
+def _saved_digest(row: RunRow, part: str) -> str | None:
+    return row["sha256"].get(part) if isinstance(row.get("sha256"), dict) else None
+
+
+def _reusable_rows(rows: Mapping[str, RunRow], plan: Plan) -> dict[str, RunRow]:
     """Give each saved reply to the question that has its prompt and its media, and refuse other settings.
 
     A reply that fits no question any more, or that an earlier version of the `camera` model gave, is kept under
@@ -33,7 +79,10 @@ def reusable_rows(rows: Mapping[str, RunRow], plan: Plan) -> dict[str, RunRow]:
     replies, failures = list(filter(is_done, latest)), list(filterfalse(is_done, latest))
     questions = _Questions(plan.source, plan.task, latest)
     if replies and not any(map(questions.on_same_media, latest)):
-        raise _another_run(plan, _why_foreign(replies[0], plan))
+        task, stranger = replies[0]["settings"].get("task"), shorten(replies[0]["id"])
+        if task != plan.task:
+            raise _another_run(plan, f"its task was {shorten(task)}, and this one is {plan.task}")
+        raise _another_run(plan, f"'{stranger}' is not an item of {plan.source.name}")
 
     keep: dict[str, RunRow] = {}
     unplaced = []
@@ -75,8 +124,8 @@ class _Questions:
 
     def asked_in(self, row: RunRow) -> Item | None:
         """Find the item with the row's prompt and media. Media that is missing now is assumed to be unchanged."""
-        item = next((each for each in self.on_same_media(row) if as_saved(each, row)), None)
-        sent = saved_digests(row).get("media")
+        item = next((each for each in self.on_same_media(row) if _as_saved(each, row)), None)
+        sent = _saved_digest(row, "media")
         media = self._source.media(item) if item and sent else None
         return None if item and media and digests(item, media)["media"] != sent else item
 
@@ -88,12 +137,6 @@ def _another_run(plan: Plan, change: str) -> InputError:
     return InputError(
         f"{plan.out} holds replies from another run, which must not mix with this one's: {change}.", remedy
     )
-
-
-def _why_foreign(row: RunRow, plan: Plan) -> str:
-    if row["settings"].get("task") != plan.task:
-        return f"its task was {shorten(row['settings'].get('task'))}, and this one is {plan.task}"
-    return f"'{shorten(row['id'])}' is not an item of {plan.source.name}"
 
 
 def _with_added_trials(row: RunRow, options: RunOptions) -> RunRow:

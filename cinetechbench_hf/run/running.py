@@ -1,30 +1,32 @@
 """`run_model`: ask for what is not yet answered, then score the file."""
 
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ..benchmark.sources import Source, open_source
 from ..errors import InputError, WorkError, shorten
 from ..feedback import log
 from ..formats.run_files import RunRow
-from ..judges.resolve import resolve_judge
-from ..judges.verdicts import Judge
 from ..models.messages import caveat_notices
 from ..models.tuning import Tuning
 from ..notices import Notice
 from ..options import RunOptions, refuse, takes_options
 from ..records import TASK_CONFIGS, StrPath
-from ..reporting.estimate import Estimate
-from ..results import Result
 from ..tasks import score_function
-from ..tasks.answers import resolve_reader
-from ..tasks.model_reader import ModelReader
-from .asking import TOKEN_FIELDS, Answered, ask_model
+from .asking import TOKEN_FIELDS, Run, ask_model
 from .estimate import estimate
-from .plan import is_done, key_of, open_candidate, plan_run
+from .plan import Plan, is_done, key_of, open_candidate, plan_run
+
+if TYPE_CHECKING:  # what scores the replies is slow to import, so it loads once the first requests are out
+    from ..reporting.estimate import Estimate
+    from ..results import Result
 
 Model = str | Callable[..., Any]
 
@@ -58,13 +60,12 @@ def run_model(
             refuse(["config"], "a video generator")
         videos = plan_videos(model, Path(out), source_of(options), options)
         return estimate_videos(videos, {}) if options.dry_run else run_videos(videos)
-    candidate = open_candidate(model, options)
-    plan = plan_run(task, candidate, Path(out), source_of(options), config, options)
+    plan = plan_run(task, open_candidate(model, options), Path(out), source_of(options), config, options)
     if options.dry_run:
         return estimate([plan], options.price, {})
-    judge, reader = open_helpers(options)  # before any request, so that a bad key costs nothing
-    [answered] = ask_model(candidate.chat, [plan])
-    return score_run(answered, judge, reader)
+    helpers = open_helpers(options)  # before any request, so that a bad key costs nothing
+    [run] = ask_model([plan], partial(load_scorers, [plan]))
+    return score_run(run, helpers)
 
 
 def _check_helpers(task: str, options: RunOptions) -> None:
@@ -80,30 +81,46 @@ def source_of(options: RunOptions) -> Source:
     return open_source(options.data, images=options.images, clips=options.clips)
 
 
-def open_helpers(options: RunOptions) -> tuple[Judge, ModelReader | None]:
-    judge = resolve_judge(options.judge, **options.judge_tuning)
-    return judge, resolve_reader(options.reader, options.protocol, Tuning(**options.reader_tuning, role="reader"))
+def open_helpers(options: RunOptions) -> dict[str, Any]:
+    """Give the judge and the reader."""
+    helpers = {"judge": options.judge, "reader": None}
+    if options.given_for("judge"):
+        from ..judges.resolve import resolve_judge
+
+        helpers["judge"] = resolve_judge(options.judge, **options.judge_tuning)
+    if options.given_for("reader"):
+        from ..tasks.answers import resolve_reader
+
+        tuning = Tuning(**options.reader_tuning, role="reader")
+        helpers["reader"] = resolve_reader(options.reader, options.protocol, tuning)
+    return helpers
 
 
-def score_run(answered: Answered, judge: Judge, reader: ModelReader | None) -> Result:
-    plan, notes = answered.plan, list(answered.notes)
-    task, options = plan.task, plan.options
-    rows = answered.scored_rows
+def load_scorers(plans: Sequence[Plan]) -> None:
+    modules = ["..tasks.answers", "numpy.random", "..reporting.terminal"]
+    if any(plan.task == "description" for plan in plans):
+        modules += ["..tasks.descriptions", "..judges.lexicon", "..scoring.captions"]
+    for module in modules:
+        import_module(module, __package__)
+
+
+def score_run(run: Run, helpers: Mapping[str, Any]) -> Result:
+    plan, options, rows, notes = run.plan, run.plan.options, run.scored_rows, run.notes
     if not rows:
         raise WorkError(" ".join(["Nothing was asked.", *notes, "The same command carries on."]))
     summary = _summarise(rows, plan.out, notes)
-    if unasked := {trial.item.id for trial in plan.whole if key_of(trial) not in answered.rows}:
+    if unasked := {trial.item.id for trial in plan.whole if key_of(trial) not in run.journal.rows}:
         remedy = " The same command without --limit carries on." if len(plan.wanted) < len(plan.whole) else ""
         left = f"{len(unasked)} of {len({trial.item.id for trial in plan.whole})} items have not been asked"
         notes.append(Notice("run_partial", f"This run is partial: {left}.{remedy}"))
     for note in notes:
         log.warning("%s", note)
 
-    score = score_function(task)
-    helper = {"reader": reader} if task == "qa" else {"judge": judge}
+    score = score_function(plan.task)
+    helper = {"reader": helpers["reader"]} if plan.task == "qa" else {"judge": helpers["judge"]}
     result = score(rows, plan.source, config=plan.config, protocol=options.protocol, name=options.name, **helper)
-    partial = result.partial or bool(unasked)  # the scorer does not know of a config that has no rows
-    return replace(result, partial=partial, warnings=notes + result.warnings, details=result.details | {"run": summary})
+    result = replace(result, warnings=notes + result.warnings, details=result.details | {"run": summary})
+    return replace(result, partial=True) if unasked else result  # the scorer does not know of a config without rows
 
 
 def _summarise(rows: Sequence[RunRow], out: Path, notes: list[str]) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class ShotLabeller:
     def label(self, shots: Sequence[LoggedShot]) -> tuple[list[LoggedShot], int]:
         """Give the shots with their labels, and the number of questions that got no reply."""
         with self._planned(shots) as plan:
-            [answered] = ask_model(self._candidate.chat, [plan])
+            [answered] = ask_model([plan])
         replies = {row["id"]: row for row in answered.scored_rows if is_done(row)}
         labels = {}
         for item in plan.source.items(_CONFIG):

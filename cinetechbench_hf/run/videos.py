@@ -1,27 +1,39 @@
-"""From a generator's name to its score: make the videos that are not there yet, then score the folder."""
+"""From a generator's name to its score: make the videos that are not there yet, then score the folder.
 
+A clip is done once its video is there. Two other files are kept, since either may have been paid for: NAME.mp4.request
+is an order that is yet to be collected, and NAME.mp4.unreadable is a generator's output that is not a video.
+"""
+
+import os
+import pickle
+import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 from pathlib import Path
 
+import msgspec
 from PIL import Image
 
 from ..benchmark.gathering import file_name
 from ..benchmark.sources import Source
 from ..camera.trajectory import cached_path
-from ..errors import InputError, WorkError, some
-from ..feedback import log, progress
-from ..formats.run_files import RECORD, Record, locked, write_record
+from ..errors import InputError, WorkError, shorten, some
+from ..feedback import log
+from ..formats.files import VIDEO_SUFFIXES, replacing, write_bytes
+from ..formats.run_files import RECORD, Record, locked, read_record, write_record
 from ..media.clips import Clip, Side, clip_key
-from ..media.video import sample_frames
+from ..media.video import VideoError, probe, read_frames, sample_frames, write_video
+from ..media.video.memory import rgb_frames
+from ..media.video.types import ASSUMED_FPS
 from ..models.clip_choice import DEFAULT_CLIP_MODEL
-from ..models.dispatch import work_through
-from ..models.function import describe_exception, function_identity
-from ..models.generators import Brief, Generator, HopelessError, Order, OrderFailedError, Video
-from ..models.generators.function import FunctionGenerator, GeneratorFunction
+from ..models.dispatch import Workers
+from ..models.function import describe_exception
+from ..models.generators import Brief, Frames, Generator, HopelessError, Order, OrderFailedError, Video
 from ..models.messages import Reply, failure
-from ..models.providers import choices, open_generator
+from ..models.providers import open_generator
 from ..models.tuning import Tuning
 from ..notices import Notice
 from ..options import ChatOptions, QuestionOptions, RunOptions, refuse
@@ -32,16 +44,7 @@ from ..tasks.generation.measure import Settings, check_paper_protocol
 from ..tasks.generation.pairs import Paired, pair_up
 from ..tasks.generation.score import checked_settings, score_paired
 from .plan import check_media, digests
-from .video_folder import (
-    check_folder,
-    effective_settings,
-    order_file,
-    read_order,
-    save_order,
-    save_video,
-    unreadable_file,
-    videos_in,
-)
+from .resuming import changed_settings
 
 CONFIG = "generation"
 
@@ -51,6 +54,13 @@ class WantedClip:
     item: Item
     original: Path
     target: Path
+
+    @property
+    def order_file(self) -> Path:
+        return self.target.with_suffix(".mp4.request")
+
+    def unreadable_file(self, number: int = 1) -> Path:
+        return self.target.with_suffix(f".mp4.unreadable{number if number > 1 else ''}")
 
 
 @dataclass(frozen=True)
@@ -67,26 +77,16 @@ class VideoPlan:
 
     def waiting(self) -> list[WantedClip]:
         check_folder(self.folder, self.record)
-        made = videos_in(self.folder)
+        made = _videos_in(self.folder)
         left = [clip for clip in self.wanted if clip_key(clip.item.id) not in made]
         # A clip that stopped the last run goes last, so that it cannot hold up the others for good.
-        return sorted(left, key=lambda clip: unreadable_file(clip.target).exists())
+        return sorted(left, key=lambda clip: clip.unreadable_file().exists())
 
 
-def _open_generator(model: str | GeneratorFunction, options: RunOptions) -> Generator:
-    refuse(options.changed(ChatOptions) + options.changed(QuestionOptions), "a video generator")
-    tuning = Tuning.of_run(options)
-    if isinstance(model, str):
-        return open_generator(model, tuning)
-    if not callable(model):
-        raise InputError(f"A generator is a function, or {choices('generator')}, not {type(model).__name__}.")
-    identity = {"model": options.name} if options.name else function_identity(model)
-    return FunctionGenerator(model, identity, tuning.checked(["options"], "a function").options)
-
-
-def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, options: RunOptions) -> VideoPlan:
+def plan_videos(model: object, folder: Path, source: Source, options: RunOptions) -> VideoPlan:
     """Check all that could stop the run or its scoring, before anything is paid for."""
-    generator = _open_generator(model, options)
+    refuse(options.changed(ChatOptions) + options.changed(QuestionOptions), "a video generator")
+    generator = open_generator(model, Tuning.of_run(options))
     if options.conditioning == "first-last" and not generator.takes_last_frame:
         raise InputError(f"{generator.settings['model']} cannot take a last frame.", "Give {conditioning=first}.")
     if options.conditioning == "first" and generator.needs_last_frame:
@@ -102,7 +102,7 @@ def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, op
         raise InputError("", "{clip_model} does not apply with {clip=False}. Leave one out.")
     source.benchmark.check_protocol(options.protocol)
     items = source.items(CONFIG)
-    if twins := [key for key, count in Counter(clip_key(item.id) for item in items).items() if count > 1]:
+    if twins := [key for key, uses in Counter(clip_key(item.id) for item in items).items() if uses > 1]:
         raise InputError(f"The data has clips whose names differ only in case or extension: {some(twins)}.")
     originals = {item.id: path for item in items if (path := source.media(item))}
     chosen = items[: options.limit]
@@ -110,7 +110,7 @@ def plan_videos(model: str | GeneratorFunction, folder: Path, source: Source, op
     check_paper_protocol(scoring, [Clip(name, original) for name, original in originals.items()])
     poses = {"poses": scoring.estimator.name} if generator.takes_poses else {}
     record = Record(
-        effective_settings({**generator.settings, **poses, **options.to_save("videos")}),
+        _effective_settings({**generator.settings, **poses, **options.to_save("videos")}),
         {clip_key(item.id): digests(item, originals[item.id]) for item in items if item.id in originals},
     )
     check_folder(folder, record)
@@ -127,76 +127,67 @@ def _video_name(item: Item) -> str:
 def estimate_videos(plan: VideoPlan, omitted: Mapping[str, str]) -> Estimate:
     if plan.options.price:
         raise InputError("", "{price} is of tokens, but videos are paid for by the clip. Leave it out.")
-    count = sum(not order_file(clip.target).exists() for clip in plan.waiting())
+    left = sum(not clip.order_file.exists() for clip in plan.waiting())
     each = 2 if plan.options.conditioning == "first-last" else 1
-    return Estimate({CONFIG: Load(requests=count, pictures=count * each)}, omitted, len(plan.wanted) - count)
+    return Estimate({CONFIG: Load(requests=left, pictures=left * each)}, omitted, len(plan.wanted) - left)
 
 
 def run_videos(plan: VideoPlan) -> Result:
     errors: dict[str, str] = {}
+    workers = Workers(plan.generator, partial(_generate, plan, errors), "Generating", "clip")
     with locked(plan.folder / RECORD):
         waiting = plan.waiting()
         write_record(plan.folder, plan.record)  # before any video, so that a stopped run can still carry on
         if done := len(plan.wanted) - len(waiting):
             log.info("%s has %d of the %d videos already, which are kept.", plan.folder, done, len(plan.wanted))
         try:
-            gave_up = _generate_all(plan, waiting, errors)
+            gave_up = workers.run(waiting, len(waiting))
         except (KeyboardInterrupt, InputError):
-            if videos_in(plan.folder):
+            if _videos_in(plan.folder):
                 log.info("The videos so far are in %s. The same command carries on.", plan.folder)
             raise
     return _score(plan, errors, gave_up)
 
 
-def _generate_all(plan: VideoPlan, waiting: Sequence[WantedClip], errors: dict[str, str]) -> str | None:
-    with progress("Generating", len(waiting), unit="clip") as bar:
-
-        def ask(batch: Sequence[WantedClip]) -> list[Reply]:
-            [clip] = batch
-            outcome = _generate(plan, clip)
-            if outcome.failed:
-                errors[clip.item.id] = f"{clip.item.id}: {outcome.detail.rstrip('.')}."
-            bar.update()
-            return [outcome]
-
-        return work_through(plan.generator, waiting, ask)
-
-
-def _generate(plan: VideoPlan, clip: WantedClip) -> Reply:
-    ordered = order_file(clip.target)
+def _generate(plan: VideoPlan, errors: dict[str, str], batch: Sequence[WantedClip]) -> list[Reply]:
+    [clip] = batch
     try:
-        save_video(_video(plan, clip), clip.target)
+        _save_video(_video(plan, clip), clip)
     except Exception as error:  # one bad clip must not cost the run
         if isinstance(error, OrderFailedError):
-            ordered.unlink()
+            clip.order_file.unlink()
         hopeless = isinstance(error, HopelessError)
-        reason = str(error) if hopeless else describe_exception(error)
-        if ordered.exists():
-            reason = f"{reason.rstrip('.')}. The next run collects this request, unless you delete {ordered}"
-        return failure(reason, hopeless=hopeless)
-    ordered.unlink(missing_ok=True)
-    return Reply()
+        reason = (str(error) if hopeless else describe_exception(error)).rstrip(".")
+        if clip.order_file.exists():
+            reason += f". The next run collects this request, unless you delete {clip.order_file}"
+        errors[clip.item.id] = f"{clip.item.id}: {reason}."
+        return [failure(reason, hopeless=hopeless)]
+    clip.order_file.unlink(missing_ok=True)
+    return [Reply()]
 
 
 def _video(plan: VideoPlan, clip: WantedClip) -> Video:
-    if order_file(clip.target).exists():
-        return plan.generator.collect(read_order(clip.target))
+    if clip.order_file.exists():
+        return plan.generator.collect(msgspec.json.decode(clip.order_file.read_bytes(), type=Order))
     first, last = (Image.fromarray(frame.pixels) for frame in sample_frames(clip.original, 2))
     shown = last if plan.options.conditioning == "first-last" else None
     poses = cached_path(clip.original, plan.scoring.estimator).poses if plan.generator.takes_poses else None
     made = plan.generator.generate(Brief(clip.item.prompt, first, shown, plan.options.seed, poses))
     if not isinstance(made, Order):
         return made
-    save_order(made, clip.target)
+    try:
+        write_bytes(clip.order_file, msgspec.json.encode(made))
+    except InputError as error:
+        raise HopelessError(f"{error} The request is {made.path} at {made.provider}") from error
     return plan.generator.collect(made)
 
 
 def _score(plan: VideoPlan, errors: Mapping[str, str], gave_up: str | None) -> Result:
-    videos = videos_in(plan.folder)
+    videos = _videos_in(plan.folder)
     if not videos:
         last = list(errors.values())[-1]
         raise WorkError(f"There is no video to score, after trying {len(errors)} of {len(plan.wanted)} clips. {last}")
-    notes: list[str] = [Notice("run_stopped", f"The run stopped early: {gave_up.rstrip('.')}.")] if gave_up else []
+    notes: list[str] = [Notice("run_stopped", f"The run stopped early: {gave_up}.")] if gave_up else []
     if errors:
         notes.append(Notice("run_failures", "The same command asks again for the clips that have no video."))
     if plan.options.limit and len(videos) + len(errors) < len(plan.record.sha256):
@@ -206,3 +197,97 @@ def _score(plan: VideoPlan, errors: Mapping[str, str], gave_up: str | None) -> R
     paired = Paired(pair_up(made, None, plan.source).pairs, notes)
     result = score_paired(paired, plan.scoring, plan.source, model, errors)
     return replace(result, details=result.details | {"run": {"settings": plan.record.settings}})
+
+
+def _videos_in(folder: Path) -> dict[str, Path]:
+    """Give the videos by `clip_key`."""
+    files = sorted(folder.glob("[!.]*"))
+    return {clip_key(file.name): file for file in files if file.suffix.lower() in VIDEO_SUFFIXES}
+
+
+def _effective_settings(settings: Mapping[str, object]) -> dict[str, object]:
+    """Leave out what cannot change a video, so that it is not recorded and does not stop a run from carrying on."""
+    kept, model = dict(settings), str(settings.get("model"))
+    if model == "warp":
+        kept.pop("seed", None)
+    if model.startswith("diffusers:") and isinstance(options := kept.get("options"), dict):
+        kept["options"] = {key: value for key, value in options.items() if key != "cpu_offload"}
+    return kept
+
+
+def check_folder(folder: Path, record: Record) -> None:
+    """Refuse a folder whose videos were made in another way, or from other clips."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file.", "Give {out} a folder for the videos.")
+    videos, before = _videos_in(folder), read_record(folder)
+    if before is None and (foreign := [file.name for file in (*videos.values(), folder / RECORD) if file.exists()]):
+        raise InputError(
+            f"{folder} holds files that `cinetechbench run` has no record of: {some(foreign, 3)}.",
+            "Give another {out}. To score them, use `cinetechbench score generation`.",
+        )
+    ordered = [clip_key(file.stem) for file in sorted(folder.glob("*.request"))]
+    if before and (videos or ordered) and (change := _change(before, record, [*videos, *ordered])):
+        raise InputError(
+            f"{folder} holds {'videos' if videos else 'requests'} from another run, which must not mix with this "
+            f"one's: {change}.",
+            "Go back to that run's settings, give another {out}, or delete the folder to start again.",
+        )
+
+
+def _change(before: Record, now: Record, made: Sequence[str]) -> str | None:
+    if change := changed_settings(_effective_settings(before.settings), now.settings):
+        return change
+    for key in made:
+        if key not in before.sha256 or key not in now.sha256:
+            return f"'{shorten(key)}' is not a clip of both runs, with its original"
+        if parts := [part for part, digest in now.sha256[key].items() if before.sha256[key].get(part) != digest]:
+            return f"the {parts[0]} of '{shorten(key)}' has changed"
+    return None
+
+
+def _save_video(video: Video, clip: WantedClip) -> None:
+    """Output that is not a video is kept as it is, and stops the run, since the next clip would fail too."""
+    suffix = Path(video).suffix.lower() if isinstance(video, str) else ""
+    saved = clip.target.with_suffix(suffix) if suffix in VIDEO_SUFFIXES else clip.target
+    try:
+        _write(video, saved)
+        if probe(saved).frame_count == 1:
+            raise VideoError("the generator gave only one frame")
+    except Exception as error:  # a function can return anything
+        kept = next(file for number in count(1) if not (file := clip.unreadable_file(number)).exists())
+        try:
+            outcome = f"What came back is kept in {kept}, as {_keep(video, saved, kept)}"
+        except (InputError, OSError) as disk_error:
+            outcome = str(disk_error)
+        raise HopelessError(f"{str(error).rstrip('.')}. {outcome}") from error
+
+
+def _write(video: Video, target: Path) -> None:
+    if isinstance(video, Frames):
+        write_video(target, rgb_frames(video.frames, "the generator's result"), video.fps)
+    elif isinstance(video, bytes):
+        write_bytes(target, video)
+    elif os.path.isdir(video):  # noqa: PTH112 (pathlib raises on a name that is too long)
+        write_video(target, (frame.pixels for frame in read_frames(video)), ASSUMED_FPS)
+    elif os.path.isfile(video):  # noqa: PTH113
+        with replacing(target) as scratch:
+            shutil.copyfile(video, scratch)
+    else:
+        raise VideoError(f"the generator named the file '{shorten(video)}', which does not exist")
+
+
+def _keep(video: Video, saved: Path, kept: Path) -> str:
+    """Write `video` to `kept`, and name the form that it has there."""
+    if saved.exists():
+        saved.replace(kept)
+        return "a file"
+    value = video.frames if isinstance(video, Frames) else video
+    if isinstance(value, str):
+        content, form = os.fsencode(value), "text"
+    else:
+        try:
+            content, form = pickle.dumps(value), "a pickle"
+        except Exception:  # such as an open connection
+            content, form = ascii(value).encode(), "text"
+    write_bytes(kept, content)
+    return form

@@ -36,6 +36,11 @@ def test_scoring_answers_loads_no_heavy_library(tiny, tmp_path):
     assert not imported_by([["score", "qa", str(replies), "--data", str(tiny)]]) & HEAVY
 
 
+def test_nothing_that_only_scores_is_loaded_before_the_first_request(tmp_path):
+    words = ["eval", "--model", "openai:m", "--data", "sample", "--out", str(tmp_path), "--dry-run", "--blind"]
+    assert not imported_by([words]) & {"numpy", "jinja2", "cinetechbench_hf.scoring.choices"}
+
+
 @pytest.mark.parametrize(
     ("call", "words", "is_tuned"),
     [

@@ -16,7 +16,7 @@ from cinetechbench_hf.errors import InputError, WorkError
 from cinetechbench_hf.formats.run_files import Record, write_record
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import read_frames, sample_frames
-from cinetechbench_hf.run.video_folder import check_folder
+from cinetechbench_hf.run.videos import check_folder
 
 CLIP = SAMPLE / "clips" / "clip_01.mp4"
 SCRIPT = "def frozen(prompt, first_frame, last_frame):\n    return [first_frame] * 4\n"

@@ -8,6 +8,7 @@ from PIL import Image
 
 from cinetechbench_hf import network, run_model
 from cinetechbench_hf.errors import InputError, WorkError
+from cinetechbench_hf.run import asking
 from tests.media.numbered_video import number_in
 from tests.models.chat_server import ChatServer, by_content, completion
 from tests.tasks.small_benchmark import MOVES, SCALES, prompt, read_lines, write_benchmark
@@ -108,6 +109,26 @@ def test_concurrency_is_reached_and_bounded(run, server):
     server.behave = behave
     assert run("--concurrency", 3).status == 0
     assert server.most_open == 3
+
+
+def test_the_next_still_is_read_while_a_request_is_in_flight(run, server, monkeypatch):
+    read, second_is_read, still_picture = [], threading.Event(), asking.still_picture
+
+    def reading(path, size):
+        read.append(path)
+        if len(read) == 2:
+            second_is_read.set()
+        return still_picture(path, size)
+
+    monkeypatch.setattr(asking, "still_picture", reading)
+    server.behave = lambda call: "A" if second_is_read.wait(10) else call.error(400)
+    assert run("--config", "image_qa", "--concurrency", 1).status == 0
+    assert len(read) == len(set(read)) == len(server.keys) == 8
+
+
+def test_a_last_batch_that_is_not_full_is_asked(data, out, monkeypatch):
+    monkeypatch.setattr("cinetechbench_hf.models.function.FunctionModel.batch_size", 4)
+    assert run_model("qa", by_width, out, data=data).counts["scored"] == 10
 
 
 def test_a_limit_gives_a_partial_score_and_the_full_run_carries_on(run, server, out):

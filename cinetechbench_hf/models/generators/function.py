@@ -4,39 +4,27 @@ import inspect
 import os
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ...errors import InputError, gist
-from ..function import function_identity, function_name, load_function
+from ..function import check_takes, identified
 from ..tuning import Tuning
 from . import Brief, Frames, Generator, Video, refuse_options
-
-GeneratorFunction = Callable[..., object]  # (prompt, first_frame, last_frame) -> frames or a video's path
 
 
 class FunctionGenerator(Generator):
     takes_last_frame = True
 
-    def __init__(
-        self, function: GeneratorFunction, identity: Mapping[str, object], options: Mapping[str, object]
-    ) -> None:
-        refuse_options(options, ("seed", "poses"))
-        name, signature = function_name(function), inspect.signature(function)
-        self._function, self._options = function, options
-        self._wanted = [keyword for keyword in ("seed", "poses") if keyword in signature.parameters]
+    def __init__(self, model: str | Callable[..., object], tuning: Tuning) -> None:
+        self._function, identity = identified(model, tuning.name)
+        self._options = tuning.options
+        refuse_options(self._options, ("seed", "poses"))
+        self._wanted = [name for name in ("seed", "poses") if name in inspect.signature(self._function).parameters]
+        usage = "the prompt, the first frame and the last frame, and each option by its name"
+        check_takes(self._function, usage, 3, [*self._options, *self._wanted])
         self.takes_poses = "poses" in self._wanted
-        self.settings = {**identity, "options": options}
-        try:
-            signature.bind(None, None, None, **options, **dict.fromkeys(self._wanted))
-        except TypeError as error:
-            raise InputError(
-                f"{name} must take the prompt, the first frame and the last frame, and each option by its name: "
-                f"{gist(error)}."
-            ) from None
-        if inspect.iscoroutinefunction(function):
-            raise InputError(f"{name} is async. Pass a plain function that calls asyncio.run on it.")
+        self.settings = {**identity, "options": self._options}
 
     def generate(self, brief: Brief) -> Video:
         random.seed(brief.seed)
@@ -50,8 +38,3 @@ class FunctionGenerator(Generator):
         if isinstance(made, Iterator):
             made = list(made)
         return made if isinstance(made, bytes) else Frames(getattr(made, "frames", made))  # a pipeline's output
-
-
-def open_function(name: str, tuning: Tuning) -> FunctionGenerator:
-    function = load_function(name)
-    return FunctionGenerator(function, function_identity(function) | {"model": f"py:{name}"}, tuning.options)

@@ -14,16 +14,20 @@ from PIL import Image
 from ...errors import InputError, require_extra, shorten, some
 from ...feedback import log
 from ...media.video.types import ASSUMED_FPS
+from ...options import Values, whole_number
 from ..function import describe_exception
 from ..local import bars_only_on_a_terminal, choose_device
-from ..tuning import Tuning, check_count
+from ..tuning import Tuning
 from . import Brief, Frames, Generator, refuse_options
 
 _INDEX = "model_index.json"
 _RESERVED = ("self", "prompt", "image", "last_image", "conditions", "generator", "output_type", "return_dict")
-_SWITCHES = ("cpu_offload", "vae_tiling")
-_LOADING = ("pipeline", "dtype", *_SWITCHES)  # the other options go to the pipeline's call
+_LOADING = ("pipeline", "dtype", "cpu_offload", "vae_tiling")  # the other options go to the pipeline's call
 _DTYPES = ("float32", "bfloat16", "float16")
+_SWITCH = Values("true or false", allows=lambda value: isinstance(value, bool))
+_DTYPE = Values(f"one of {some(_DTYPES)}", allows=lambda value: value in _DTYPES)
+_SIDE = Values("a whole number, at least 1", allows=lambda value: value is None or whole_number().has(value))
+_VALUES = {"dtype": _DTYPE, "cpu_offload": _SWITCH, "vae_tiling": _SWITCH, "width": _SIDE, "height": _SIDE}
 _SIDE_STEP = 32  # a multiple of every model's own
 
 Size = tuple[int, int]  # width, height
@@ -67,13 +71,9 @@ class PipelineGenerator(Generator):
         known = [key for key in (*_LOADING, *self._defaults) if key not in _RESERVED]
         if unknown := [key for key in options if key not in known]:
             raise InputError(f"{kind} has no setting '{shorten(unknown[0])}'. It has {some(known, 60)}.")
-        if options.get("dtype", _DTYPES[0]) not in _DTYPES:
-            raise InputError(f"The option dtype takes one of {some(_DTYPES)}, not {shorten(options['dtype'])}.")
-        for key in _SWITCHES:
-            if not isinstance(options.get(key, False), bool):
-                raise InputError(f"The option {key} takes true or false, not {shorten(options[key])}.")
-        for key in ("width", "height"):
-            check_count(key, options.get(key))
+        for key, values in _VALUES.items():
+            if key in options and not values.has(options[key]):
+                raise InputError(f"The option {key} takes {values.words}, not {shorten(options[key])}.")
 
     def start(self) -> None:
         import torch
