@@ -14,7 +14,8 @@ Floats = NDArray[np.float64]
 # Positive is right, up, clockwise, in, right, up and in. Angles are degrees; zoom is the log of the focal length.
 CHANNELS = ("pan", "tilt", "roll", "dolly", "truck", "crane", "zoom")
 TRAVEL = slice(3, 6)
-STEEPEST_DOLLY = 38.0  # degrees off the lens's axis, up to which travel is put down to a tilted camera
+# Degrees off the lens's axis, up to which travel is put down to a tilted camera. No pitch that is tried ties with it.
+STEEPEST_DOLLY = 38.5
 
 _PITCHES = np.radians(np.arange(-72.0, 73.0))
 _DOWNWARD_ROWS = np.array([np.zeros_like(_PITCHES), np.cos(_PITCHES), -np.sin(_PITCHES)])

@@ -15,7 +15,7 @@ from .movements import LEAST_STRENGTH, diagnose, plain_sizes
 LIKELY = 0.5  # the probability from which a single reading names a move
 PLAIN_SHAKE = 0.0022  # of the picture's width, from which jitter is called shake
 _SHARPNESS = 3  # the power of its size by which the odds of a move grow
-_SPEEDS = (0.6, 2.5)  # plainly visible sizes a second, between which a move is medium: 5° to 20° for a pan
+SPEEDS = (0.6, 2.5)  # plainly visible sizes a second, between which a move is medium: 5° to 20° for a pan
 _SHAKES = (0.005, 0.015)  # of the picture's width, between which a shake is medium
 _SAME_TIME = 0.5  # of the shorter of two moves, by which they overlap if they are made together
 _TRIED_TIMES = 15  # for each end of a move, in each of two rounds
@@ -152,7 +152,7 @@ def _timed(move: Move, diagnosis: Diagnosis, times: Floats, values: Floats, chan
     curve = np.interp(samples, times, values[:, CHANNELS.index(move.channel)])
     start, end = _ramp(samples, curve, (move.start + move.end) / 2 * times[-1])
     size = math.exp(move.size) if move.channel == "zoom" else abs(move.size)
-    speed = _grade(move.strength / max(end - start, 1e-3), _SPEEDS)
+    speed = _grade(move.strength / max(end - start, 1e-3), SPEEDS)
     return TimedMove(move.name, round(start, 3), round(end, 3), round(size, 3), speed, round(chances[move.name], 3))
 
 

@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,15 +13,17 @@ from ..errors import InputError
 from ..feedback import each_message_once, log
 from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES
 from ..formats.poses import MONST3R_FILE, write_realestate10k, write_tum
-from ..geometry.path import CameraPath, Findings, Monst3rPath, Uncertainty
-from ..media.video import content_digest, displayed_size, name_of, on_disk, probe, reading_notes
+from ..geometry.path import CameraPath, Findings, Monst3rPath, Rival, Uncertainty
+from ..media.video import content_digest, displayed_size, name_of, on_disk, opened, probe, reading_notes
 from ..notices import code_of, with_code
 from ..records import StrPath
 from .estimators import Estimator, PoseFunction, open_estimator
+from .estimators.builtin import ESTIMATOR
 from .movements import diagnose
 from .reading import Reading, read_camera
 
 _ARRAYS = ("poses", "times", "focal", "written")
+_PARTS = {"uncertainty": Uncertainty, "findings": Findings}
 _PATHS = Store("paths")
 _SUFFIXES = {"tum": ".tum", "realestate10k": ".txt"}
 _OTHER_KINDS = (
@@ -93,7 +96,8 @@ def recover_trajectory(
     is answered from the cache.
     """
     chosen = open_estimator(estimator, monst3r=monst3r, monst3r_python=monst3r_python, monst3r_args=monst3r_args)
-    with on_disk(video) as file, each_message_once():  # the reader warns of damage too
+    reads_memory = chosen.name == ESTIMATOR or chosen.version is None  # the others are programs that want files
+    with (opened if reads_memory else on_disk)(video) as file, each_message_once():  # the reader warns of damage too
         path = cached_path(file, chosen)
         path = replace(path, notes=(*path.notes, *reading_notes(file)), video_digest=content_digest(file)[:16])
         frame_size = displayed_size(file)
@@ -111,14 +115,14 @@ def recover_trajectory(
 # The cache of paths, by the video's content and the estimator's version.
 
 
-def cached_path(video: StrPath, estimator: Estimator) -> CameraPath:
+def cached_path(video: Any, estimator: Estimator) -> CameraPath:
     """Give an estimator's path for a video, from the cache if it is there."""
     if estimator.version is None:
-        return estimator.path_of(Path(video))
+        return estimator.path_of(video)
     digest = content_digest(video)
     path = find_path(digest, estimator)
     if path is None:
-        path = estimator.path_of(Path(video))
+        path = estimator.path_of(video)
         keep_path(digest, path, estimator)
     return path
 
@@ -131,17 +135,16 @@ def find_path(digest: str, estimator: Estimator) -> CameraPath | None:
     arrays = {name: np.array(stored[name]) for name in _ARRAYS if stored.get(name) is not None}
     notes = tuple(with_code(code, note) for code, note in stored["notes"])
     kind = Monst3rPath if "written" in stored else CameraPath
-    uncertainty = Uncertainty(**stored["uncertainty"]) if stored.get("uncertainty") else None
-    findings = Findings(**stored["findings"]) if stored.get("findings") else None
-    restored = {"cuts": tuple(stored["cuts"]), "notes": notes, "uncertainty": uncertainty, "findings": findings}
+    restored = {name: part(**stored[name]) for name, part in _PARTS.items() if stored.get(name)}
+    restored |= {"cuts": tuple(stored["cuts"]), "notes": notes}
+    restored["rivals"] = tuple(Rival(**rival) for rival in stored.get("rivals", ()))
     return kind(**stored | arrays | restored)
 
 
 def keep_path(digest: str, path: CameraPath, estimator: Estimator) -> None:
     stored = vars(path) | {"notes": [(code_of(note), note) for note in path.notes]}
-    stored["uncertainty"] = path.uncertainty and vars(path.uncertainty)
-    stored["findings"] = path.findings and vars(path.findings)
-    _PATHS.keep(_key(digest, estimator), json.dumps(stored, default=lambda array: array.tolist()).encode())
+    content = json.dumps(stored, default=lambda part: part.tolist() if isinstance(part, np.ndarray) else vars(part))
+    _PATHS.keep(_key(digest, estimator), content.encode())
 
 
 def _key(digest: str, estimator: Estimator) -> str:

@@ -1,5 +1,6 @@
 """A camera's path through a clip, from any source."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,6 +41,16 @@ class Findings:
     scale: float  # a ratio
 
 
+@dataclass(frozen=True)
+class Rival:
+    """A kind of camera that a clip's pictures allow, such as one that zooms or one that travels."""
+
+    name: str
+    chance: float
+    share: float  # in the path, which is a weighted mean of its likeliest rivals
+    changes: Sequence[float]  # that lead from the path to this one: 7 for each of some evenly spaced frames
+
+
 @dataclass(frozen=True, eq=False)
 class CameraPath:
     """Camera-to-world poses with x right, y down and z forward, in the world frame that they came in."""
@@ -59,6 +70,7 @@ class CameraPath:
     uncertainty: Uncertainty | None = None  # where the estimator measured it
     frame_side: int | None = None  # the longer one, in the pixels of `focal`
     findings: Findings | None = None  # where the estimator gives them
+    rivals: tuple[Rival, ...] = ()  # the same
 
     def __len__(self) -> int:
         return len(self.poses)

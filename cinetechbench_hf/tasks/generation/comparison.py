@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Self, cast
 
 from ...camera.movements import FIXED, Diagnosis, diagnose
@@ -18,7 +17,7 @@ from ...records import Status
 from ...scoring.generation import MATCH_RATE, ClipRow, Movement
 from ...scoring.summary import Scores
 from ...scoring.trajectories import error_noise, errors_and_baseline
-from ...workers.pools import Failure
+from ...workers.pools import Failure, Video
 from .pairs import Asked, Pair
 
 _FROZEN = Diagnosis((FIXED,), FIXED, FIXED)
@@ -166,10 +165,10 @@ class MeasuredPair:
 # Doubts about a clip's files, which its camera path alone would not show
 
 
-def shapes_of(videos: Iterable[Path]) -> dict[Path, float]:
+def shapes_of(videos: Iterable[Video]) -> dict[Video, float]:
     """Give each readable video's width over its height."""
 
-    def shape(video: Path) -> float | None:
+    def shape(video: Video) -> float | None:
         try:
             width, height = displayed_size(video)
         except VideoError:
@@ -188,8 +187,8 @@ def with_notes(
     paths: Sequence[CameraPath],
     clips: Sequence[Clip],
     prefers_videos: bool,
-    digests: Mapping[Path, object],
-    shapes: Mapping[Path, float],
+    digests: Mapping[Video, object],
+    shapes: Mapping[Video, float],
 ) -> tuple[CameraPath, CameraPath]:
     """Add the doubts to the notes of the generated path and of the original's."""
     made, original = (with_own_notes(*each, prefers_videos, digests) for each in zip(paths, clips, strict=True))
@@ -199,7 +198,7 @@ def with_notes(
     return made, original
 
 
-def with_own_notes(path: CameraPath, clip: Clip, prefers_videos: bool, digests: Mapping[Path, object]) -> CameraPath:
+def with_own_notes(path: CameraPath, clip: Clip, prefers_videos: bool, digests: Mapping[Video, object]) -> CameraPath:
     if clip.video is None:
         return path
     found: list[str] = []
