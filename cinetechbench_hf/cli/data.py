@@ -24,11 +24,13 @@ _ASKING = (*declared(ModelOptions), "image_size", "dry_run", "price")  # the opt
 _SAVING_SECONDS = 10  # between saves of a list of shots, so that a stop loses little
 
 
+def _add_out(parser: Parser, text: str, metavar: str = "DIR") -> None:
+    parser.add_argument("--out", metavar=metavar, type=Path, required=True, help=text)
+
+
 def add_build(parser: Parser) -> None:
     add_options(parser, "data", "images", "clips")
-    parser.add_argument(
-        "--out", metavar="DIR", type=Path, required=True, help="a new folder, or an earlier build to replace"
-    )
+    _add_out(parser, "a new folder, or an earlier build to replace")
 
 
 def do_build(arguments: Namespace) -> int:
@@ -57,13 +59,7 @@ def add_media(parser: Parser) -> None:
     parser.add_argument(
         "--delay", metavar="SECONDS", type=float, default=1.0, help="the wait between requests to one site (default: 1)"
     )
-    parser.add_argument(
-        "--out",
-        metavar="DIR",
-        type=Path,
-        required=True,
-        help="the folder for images/, clips/, frames/ and prompts.jsonl",
-    )
+    _add_out(parser, "the folder for images/, clips/, frames/ and prompts.jsonl")
     add_json(parser)
 
 
@@ -87,9 +83,7 @@ def add_export(parser: Parser) -> None:
         "--config", choices=CONFIGS, help="export only this config (default: each that the harness can run)"
     )
     add_options(parser, "images", "clips")
-    parser.add_argument(
-        "--out", metavar="DIR", type=Path, required=True, help="a new folder, or an earlier export to replace"
-    )
+    _add_out(parser, "a new folder, or an earlier export to replace")
 
 
 def do_export(arguments: Namespace) -> int:
@@ -117,53 +111,43 @@ def add_trajectory(parser: Parser) -> None:
 
 
 def do_trajectory(arguments: Namespace) -> int:
-    from ..camera.trajectory import recover_trajectory
+    from ..camera.trajectory import check_path_name, recover_trajectory
     from ..reporting.printouts import trajectory_in_words
 
     video, out, plot = arguments.video, arguments.out, arguments.plot
     if arguments.format and not out:
         raise InputError("--format is for the file that --out names. Add that, or leave it out.")
     rows = arguments.format or "tum"
-    _check_trajectory_outputs(video, out, rows, plot)
-    trajectory = recover_trajectory(video, **pick(arguments, *ESTIMATOR))
-    print(json.dumps(trajectory.to_dict()) if arguments.json else trajectory_in_words(trajectory))
-    if out:
-        trajectory.save(out, rows)
-        log.info("Wrote %s", out)
-    if plot:
-        from ..reporting.path_plot import save_path_plot
-
-        save_path_plot({video.name: trajectory.path}, plot)
-        log.info("Wrote %s", plot)
-    return 0
-
-
-def _check_trajectory_outputs(video: Path, out: Path | None, rows: str, plot: Path | None) -> None:
-    from ..camera.trajectory import check_path_name
-
     outputs.check_output(out, outputs.CAMERA_PATH, [video])
     outputs.check_output(plot, outputs.PLOT, [video])
     if out:
         check_path_name(out, rows)
     if plot:
-        from ..reporting.path_plot import check_plot_file
+        from ..reporting.path_plot import check_plot_file, save_path_plot
 
         check_plot_file(plot)
         if plot.resolve().parent == video.resolve():
             raise InputError(f"{plot} would become one of the frames in {video}. Give --plot another folder.")
         if out and out.resolve() == plot.resolve():
             raise InputError(f"--out and --plot both name {out}. Give them different names.")
+    trajectory = recover_trajectory(video, **pick(arguments, *ESTIMATOR))
+    print(json.dumps(trajectory.to_dict()) if arguments.json else trajectory_in_words(trajectory))
+    if out:
+        trajectory.save(out, rows)
+        log.info("Wrote %s", out)
+    if plot:
+        save_path_plot({video.name: trajectory.path}, plot)
+        log.info("Wrote %s", plot)
+    return 0
 
 
 def add_shots(parser: Parser) -> None:
     parser.epilog = "After an interruption or failures, the same command carries on."
     parser.add_argument("videos", metavar="VIDEO_OR_FOLDER", type=Path, nargs="+", help="footage of any length")
-    parser.add_argument(
-        "--out",
-        metavar="SHOTS.csv",
-        type=Path,
-        required=True,
-        help="the list of shots: a table (.csv, .jsonl, .parquet), a page (.html) or a timeline (.otio, .edl)",
+    _add_out(
+        parser,
+        "the list of shots: a table (.csv, .jsonl, .parquet), a page (.html) or a timeline (.otio, .edl)",
+        "SHOTS.csv",
     )
     parser.add_argument(
         "--cut", metavar="DIR", type=Path, help="write each shot as a clip, in a folder for load_dataset and --data"

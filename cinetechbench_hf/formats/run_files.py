@@ -8,7 +8,7 @@ import json
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import BinaryIO, NotRequired, TypedDict, TypeGuard
@@ -126,18 +126,15 @@ def locked(path: Path) -> Iterator[None]:
 
     check_outside_hub_cache(path)
     target = path.resolve()
-    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=0)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another run is writing {path}.", "Wait for it to end, or give another {out}.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.", "Give another {out}.") from error
-    try:
+    with ExitStack() as held:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(target.with_name(f".{target.name}.lock"), timeout=0))
+        except Timeout:
+            raise InputError(f"Another run is writing {path}.", "Wait for it to end, or give another {out}.") from None
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.", "Give another {out}.") from error
         yield
-    finally:
-        lock.release()
 
 
 def read_rows(path: Path) -> tuple[dict[str, RunRow], bool]:

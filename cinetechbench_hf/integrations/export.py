@@ -5,8 +5,8 @@ import io
 import json
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..benchmark.sources import Data, Source, open_source
@@ -80,7 +80,7 @@ def export(
     clips: StrPath | None = None,
 ) -> str:
     """Write the tasks for "lmms-eval" or "vlmevalkit" into a folder, and give the command that runs them."""
-    write, takes_clips = HARNESSES[harness]
+    write, takes_clips = {"lmms-eval": (_write_lmms_eval, True), "vlmevalkit": (_write_vlmevalkit, False)}[harness]
     folder, source = Path(out).absolute(), open_source(data, images=images, clips=clips)
     if folder.exists() and not (folder / _MARK).exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{out} exists and is not an earlier export.", "Give {out} a new or empty folder.")
@@ -97,23 +97,16 @@ def export(
     return write(tasks, folder)
 
 
-def _counted(name: str, asked: Sequence[Question]) -> Iterator[tuple[int, Question]]:
-    with progress(name, len(asked)) as bar:
-        for pair in enumerate(asked):
-            yield pair
-            bar.update()
-
-
 def _write_lmms_eval(tasks: Tasks, folder: Path) -> str:
     for name, asked in tasks.items():
         lines = []
-        for number, question in _counted(name, asked):
+        for number, question in enumerate(progress(name, len(asked), iterable=asked)):
             files = []
             for frame, picture in enumerate(question.pictures()):
                 files.append(folder / name / f"picture-{number}-{frame}.{picture.media_type.partition('/')[2]}")
                 write_bytes(files[-1], picture.content)
             item = question.item
-            doc = {"prompt": item.prompt, "target": item.answer, "item": json.dumps(asdict(item))}
+            doc = {"prompt": item.prompt, "target": item.answer, "item": json.dumps(vars(item))}
             lines.append(json.dumps(doc | {"pictures": list(map(str, files))}) + "\n")
         write_text(folder / f"{name}.jsonl", "".join(lines))
         settings = {
@@ -145,7 +138,7 @@ def _write_vlmevalkit(tasks: Tasks, folder: Path) -> str:
         rows = csv.writer(table, delimiter="\t", lineterminator="\n")
         rows.writerow(["index", "id", "question", *letters, "answer", "category", "image"])
         is_numbered = all(each.item.id.isdecimal() for each in asked)  # then another index would name another item
-        for number, question in _counted(name, asked):
+        for number, question in enumerate(progress(name, len(asked), iterable=asked)):
             item, image = question.item, question.pictures()[0].data_url().partition(",")[2]
             options = [item.options.get(letter, "") for letter in letters]
             index = item.id if is_numbered else number
@@ -161,10 +154,3 @@ def _stem(item: Item) -> str:
         return item.prompt
     stem = re.split(rf"(?:Options:)?\s+\(?A[.):]\s*{re.escape(item.options['A'])}", item.prompt)[0]
     return stem.removeprefix("Question:").strip()
-
-
-# How each harness's files are written, and whether it takes clips.
-HARNESSES: Mapping[str, tuple[Callable[[Tasks, Path], str], bool]] = {
-    "lmms-eval": (_write_lmms_eval, True),
-    "vlmevalkit": (_write_vlmevalkit, False),
-}

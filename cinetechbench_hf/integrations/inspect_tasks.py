@@ -4,23 +4,10 @@ import asyncio
 from collections.abc import Callable, Mapping
 
 from inspect_ai import Task, task
+from inspect_ai import scorer as marks
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import ContentImage, ContentText, GenerateConfig
-from inspect_ai.scorer import (
-    CORRECT,
-    INCORRECT,
-    NOANSWER,
-    Metric,
-    SampleScore,
-    Score,
-    Scorer,
-    Target,
-    accuracy,
-    grouped,
-    metric,
-    scorer,
-    stderr,
-)
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, accuracy, grouped, metric, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from ..benchmark.sources import open_source
@@ -45,9 +32,8 @@ def reader() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         item = _item(state)
         marked = mark(item, reply_of(item.id, state.output.completion, item.id), "standard")
-        return Score(
-            value=CORRECT if marked["correct"] else INCORRECT if marked["choice"] else NOANSWER, answer=marked["choice"]
-        )
+        value = marks.CORRECT if marked["correct"] else marks.INCORRECT if marked["choice"] else marks.NOANSWER
+        return Score(value=value, answer=marked["choice"])
 
     return score
 

@@ -24,12 +24,8 @@ def doc_to_visual(doc: Doc) -> list[Image.Image]:
 def process_results(doc: Doc, results: Sequence[str]) -> dict[str, dict[str, object]]:
     """The sample log drops the document, so the metric's record names the item for `cinetechbench score`."""
     item = item_of(doc)
-    return {
-        "accuracy": {
-            "id": item.id,
-            "correct": mark(item, reply_of(item.id, results[0], item.id), "standard")["correct"],
-        }
-    }
+    marked = mark(item, reply_of(item.id, results[0], item.id), "standard")
+    return {"accuracy": {"id": item.id, "correct": marked["correct"]}}
 
 
 def aggregate(records: Sequence[Mapping[str, Any]]) -> float:
