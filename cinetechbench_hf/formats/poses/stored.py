@@ -10,7 +10,7 @@ import numpy as np
 
 from ... import limits, migrations
 from ...errors import InputError, shorten
-from ...geometry.path import CameraPath, Findings, Uncertainty
+from ...geometry.path import CameraPath, Findings, Rival, Uncertainty
 from ...geometry.resampling import progress_of, resampled
 from ...geometry.rotations import quaternions_of
 from ...geometry.transforms import inverted
@@ -22,7 +22,7 @@ from .convert import NOMINAL_FPS, Rows, from_quaternions, usable_focal
 MOST_SAMPLES = 32
 
 _COMMENT = re.compile(
-    r"#\s*cinetechbench\s+(source|video|unit|tracked|cuts|focal|side|uncertainty|findings|note|codes):(.*)"
+    r"#\s*cinetechbench\s+(source|video|unit|tracked|cuts|focal|side|uncertainty|findings|rival|note|codes):(.*)"
 )
 _MEASURED = [each.name for each in fields(Findings) if each.name != "probabilities"]
 _SCENE_DEPTH = "median scene depth"
@@ -85,6 +85,7 @@ def _comments(path: CameraPath) -> list[str]:
         ("side", str(path.frame_side or "")),
         ("uncertainty", " ".join(f"{name} {value!r}" for name, value in vars(spread).items()) if spread else ""),
         ("findings", _findings_in_words(path.findings) if path.findings else ""),
+        *(("rival", " ".join(map(str, [r.name, r.chance, r.share, *r.changes]))) for r in path.rivals),
         *(("note", note) for note in path.notes),
         ("codes", " ".join(code_of(note) or "path_note" for note in path.notes) if is_coded else ""),
     ]
@@ -122,6 +123,12 @@ def _with_comment(path: CameraPath, key: str, value: str) -> CameraPath:
             return replace(path, uncertainty=Uncertainty(*numbers))
     if key == "findings":
         return replace(path, findings=_read_findings(words))
+    if key == "rival":
+        chance, share, *changes = map(float, words[1:])
+        sizes = {len(changes), *(len(rival.changes) for rival in path.rivals)}  # one size, of 7 numbers to a frame
+        fits = len(sizes) == 1 and len(changes) in range(14, 7 * len(path) + 1, 7)
+        if fits and 0 <= chance <= 1 and 0 <= share <= 1 and all(abs(change) < 500 for change in changes):
+            return replace(path, rivals=(*path.rivals, Rival(words[0], chance, share, changes)))
     if key == "side" and 0 < int(value) <= limits.MAX_PIXELS:
         return replace(path, frame_side=int(value))
     if key == "tracked" and 0 <= float(value) <= 1:
