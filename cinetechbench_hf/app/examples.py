@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..benchmark.sources import Source
@@ -17,7 +18,7 @@ from ..reporting.table import Table, to_csv
 from ..reporting.views import VIEWS
 from ..results import Result
 from . import uploads
-from .scorer import TEXT_TASKS, Footage, Scored, Scorer, footage_of
+from .scorer import TEXT_TASKS, Footage, Scored, Scorer, footage_of, score_clips
 
 GENERATORS = ("faithful", "reversed", "frozen")
 TYPED = (
@@ -60,16 +61,15 @@ def text(scorer: Scorer, task: str, protocol: str = "standard", model: str = nex
     return Scored(result, "made-up replies to the sample", scorer.sample)
 
 
-def clip_pair(generator: str) -> dict[str, Path]:
+def clip_pair(generator: str) -> list[Path]:
     generated = min((SAMPLE / "generated" / generator).glob("*.mp4"))
-    return {"generated": generated, "original": SAMPLE / "clips" / generated.name}
+    return [generated, SAMPLE / "clips" / generated.name]
 
 
 def camera(scorer: Scorer, generator: str, protocol: str = "standard") -> Scored:
-    with uploads.inbox() as box:
-        scored = scorer.pair(clip_pair(generator), box, protocol)
     model = f"{generator} version"
-    return replace(scored, result=replace(scored.result, model=model), origin=f"a sample clip's {model}")
+    scored = score_clips(partial(scorer.against_original, name=model), clip_pair(generator), protocol)
+    return replace(scored, origin=f"a sample clip's {model}")
 
 
 def reel() -> Footage:

@@ -1,11 +1,11 @@
 """The app's data and models, which its owner chooses, and scoring uploads with them."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,12 @@ from ..footage.shot_log import ShotRow, all_shots, find_shots
 from ..media.video import content_digest, probe, read_frames
 from ..models.clip import load_clip
 from ..models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choose_clip
-from ..records import TASK_CONFIGS
+from ..records import TASK_CONFIGS, StrPath
 from ..reporting.html import data_url
 from ..reporting.path_plot import PathChart, path_chart
-from ..reporting.scorecard import read_results
 from ..reporting.shot_list import every_format
 from ..reporting.shot_page import ShotView
+from ..reporting.views import ItemView, view_of
 from ..results import Result
 from ..tasks.answers import score_qa
 from ..tasks.descriptions import score_description
@@ -51,6 +51,14 @@ class Scored:
     source: Source | None = None  # where its items' pictures are
     videos: Mapping[str, str] = field(default_factory=dict)  # each role's playable data URL
     note: str = ""
+
+    @cached_property
+    def shown(self) -> Result:
+        return uploads.reworded(self.result)
+
+    @cached_property
+    def items(self) -> list[ItemView]:
+        return view_of(self.result).items()
 
 
 @dataclass(frozen=True)
@@ -83,81 +91,63 @@ class Scorer:
         if self.source.name != "sample" and (folder := Path(self.source.name).expanduser()).is_dir():
             self.data_name = folder.resolve().name
             self.hidden |= {f"'{self.source.name}'": f"'{self.data_name}'", str(folder.resolve()): self.data_name}
-        self._read_configs()
+        for config in (each for task in TEXT_TASKS for each in TASK_CONFIGS[task] if each in self.source.configs):
+            try:
+                self.sizes[config] = len(self.source.items(config))
+            except InputError as error:
+                self.problems[config] = error.message()
         # By the name that visitors see. Another benchmark's annotations are fetched when it is first chosen.
         self.sources = {self.data_name: self.source} | {
             each.title: open_source(each.name) for each in BENCHMARKS if each is not self.source.benchmark
         }
         self.clip_model = _loaded_clip(clip_model)
 
-    def _read_configs(self) -> None:
-        for config in (config for task in TEXT_TASKS for config in TASK_CONFIGS[task] if config in self.source.configs):
-            try:
-                self.sizes[config] = len(self.source.items(config))
-            except InputError as error:
-                self.problems[config] = error.message()
-
-    def text(self, task: str, upload: str | None, protocol: str = "standard", data_name: str | None = None) -> Scored:
+    def text(self, task: str, file: str | None, data_name: str = "", protocol: str = "standard") -> Scored:
         source = self.sources[data_name or self.data_name]
         with uploads.inbox(self.hidden) as box, uploads.turn(uploads.TEXT_TURNS):
-            file = box.take(upload, TEXT_LIMITS_MB[task])
-            return Scored(box.without_paths(TEXT_TASKS[task](file, source, protocol=protocol)), file.name, source)
+            own = box.take(file, TEXT_LIMITS_MB[task])
+            return Scored(box.without_paths(TEXT_TASKS[task](own, source, protocol=protocol)), own.name, source)
 
-    def pair(
-        self,
-        files: Mapping[str, Path],
-        box: uploads.Inbox,
-        protocol: str = "standard",
-        pose_format: str = "",
-        original_format: str = "",
-        *,
-        with_videos: bool = True,
-    ) -> Scored:
-        """Score the "generated" file against the "original" one."""
-
-        def scoring(**options: Any) -> Result:
-            clip: dict[str, Any] = {"clip": self.clip_model is not None, "clip_model": self.clip_model}
-            result = score_generation(files["generated"], files["original"], protocol=protocol, **clip, **options)
-            return result if self.clip_model else replace(result, omitted=result.omitted | {"clip_is": _NO_CLIP})
-
-        return scored_clips(files, box, scoring, pose_format, original_format, with_videos=with_videos)
-
-    def against_words(self, file: Path, box: uploads.Inbox, words: str, pose_format: str = "") -> Scored:
-        read_target(uploads.typed(words, "movement"), "The movement")
-        scoring = partial(score_generation, file, targets={file.name: words})
-        return scored_clips({"generated": file}, box, scoring, pose_format)
-
-    def results(self, upload: str | None) -> list[Result]:
-        """Read a result, or the parts of a scorecard."""
-        with uploads.inbox(self.hidden) as box:
-            return read_results(box.take(upload, uploads.MAX_FILE_MB))
+    def against_original(self, generated: Path, original: Path, **options: Any) -> Result:
+        result = score_generation(
+            generated, original, clip=bool(self.clip_model), clip_model=self.clip_model, **options
+        )
+        return result if self.clip_model else replace(result, omitted=result.omitted | {"clip_is": _NO_CLIP})
 
 
-def scored_clips(
-    files: Mapping[str, Path],
-    box: uploads.Inbox,
+def against_words(words: str, generated: Path, **options: Any) -> Result:
+    read_target(uploads.typed(words, "movement"), "The movement")
+    return score_generation(generated, targets={generated.name: words}, **options)
+
+
+def score_clips(
     scoring: Callable[..., Result],
+    given: Sequence[StrPath | None],
+    protocol: str = "standard",
     pose_format: str = "",
     original_format: str = "",
     *,
     with_videos: bool = True,
 ) -> Scored:
-    """Check each role's file against the limits, and score them. Videos wait for their turn; pose files need none."""
+    """Check a generated clip and any original against the limits, and score them. Only videos wait for a turn."""
     formats = {"generated": pose_format or None, "original": original_format or pose_format or None}
-    videos = uploads.checked_videos(files, box.folder, formats)
-    with uploads.turn(uploads.VIDEO_TURNS) if videos else nullcontext():
-        result = scoring(
-            pose_format=pose_format or None, reference_pose_format=original_format or None, workers=uploads.WORKERS
-        )
-        playable = {role: _playable(video) for role, video in videos.items() if with_videos}
-    return Scored(box.without_paths(result), " against ".join(file.name for file in files.values()), videos=playable)
-
-
-def shots_in(upload: str | None) -> list[ShotRow]:
+    options = {"pose_format": pose_format or None, "reference_pose_format": original_format or None}
     with uploads.inbox() as box:
-        video = box.take_video(upload)
+        files = {role: box.take(each, uploads.MAX_VIDEO_MB, role) for role, each in zip(formats, given, strict=False)}
+        videos = {role: file for role, file in files.items() if uploads.is_video(file, box.folder, formats[role])}
+        with uploads.turn(uploads.VIDEO_TURNS) if videos else nullcontext():
+            result = scoring(*files.values(), protocol=protocol, workers=uploads.WORKERS, **options)
+            playable = {role: _playable(video) for role, video in videos.items() if with_videos}
+        return Scored(
+            box.without_paths(result), " against ".join(each.name for each in files.values()), videos=playable
+        )
+
+
+def shots_in(video: str | None) -> dict[str, list[ShotRow]]:
+    with uploads.inbox() as box:
+        own = box.take_video(video)
         with uploads.turn(uploads.VIDEO_TURNS):
-            return find_shots(video, workers=uploads.WORKERS)
+            return {"shots": find_shots(own, workers=uploads.WORKERS)}
 
 
 def footage_of(video: Path) -> Footage:

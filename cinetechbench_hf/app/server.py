@@ -7,6 +7,7 @@ import re
 import signal
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -22,8 +23,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..errors import InputError
 from ..feedback import log
 from ..network import without_proxies
-from ..reporting.html import sorting_script, style_sheet
-from ..reporting.shot_page import shots_style
+from ..reporting.html import asset
 from . import tabs, uploads, views
 from .scorer import Scorer
 from .visits import MAX_VISITS
@@ -46,7 +46,9 @@ def serve(
 ) -> None:
     """Lay out a page and serve it until interrupted. Without a host or a port, Gradio's own settings apply."""
     with _upload_folder() as folder:
-        app = _blocks(page, title)
+        with gr.Blocks(title=title, analytics_enabled=False, delete_cache=(60, 60 * uploads.KEPT_MINUTES)) as app:
+            page()
+        app.queue(max_size=MAX_QUEUE, api_open=False)
         try:
             with without_proxies():  # Gradio calls its own address to see that it is up
                 _, address, _ = app.launch(
@@ -64,7 +66,7 @@ def serve(
                     mcp_server=False,
                     pwa=False,
                     footer_links=["api"],
-                    app_kwargs={"middleware": [Middleware(_without_unused_routes), Middleware(_only_uploads, folder)]},
+                    app_kwargs={"middleware": [Middleware(_only_uploads, folder)]},
                     theme=gr.themes.Default(primary_hue="blue", neutral_hue="slate", font=["system-ui", "sans-serif"]),
                     head=_head(),
                 )
@@ -75,24 +77,19 @@ def serve(
             ) from error
         log.setLevel(logging.ERROR)  # a result's warnings are for its visitor, and quote their file
         print(f"The app is at {address} (Ctrl+C stops it)", flush=True)
-        try:
-            _wait_for_stop()
-        finally:
-            app.close(verbose=False)
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(1)
+        app.close(verbose=False)
 
 
 def _head() -> str:
     """Give the style and the scripts. The style goes here, since Gradio drops container queries from its `css`."""
-    style, script = ((views.TEMPLATES / name).read_text("utf-8") for name in ("app.css", "app.js"))
-    return f"<style>{style_sheet()}{shots_style()}{style}</style><script>{sorting_script()}{script}</script>"
-
-
-def _blocks(page: Callable[[], None], title: str) -> gr.Blocks:
-    with gr.Blocks(title=title, analytics_enabled=False, delete_cache=(60, 60 * uploads.KEPT_MINUTES)) as app:
-        page()
-    app.queue(max_size=MAX_QUEUE, api_open=False)
-    blocks: gr.Blocks = app
-    return blocks
+    own_style, script = ((views.TEMPLATES / name).read_text("utf-8") for name in ("app.css", "app.js"))
+    style = asset("report.css") + asset("shots.css") + own_style
+    return f"<style>{style}</style><script>{asset('sort.js')}{script}</script>"
 
 
 def _only_uploads(app: ASGIApp, folder: Path) -> ASGIApp:
@@ -107,6 +104,8 @@ def _only_uploads(app: ASGIApp, folder: Path) -> ASGIApp:
         return value | {"path": str(folder / uploads.NO_UPLOAD)}
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and _UNUSED_ROUTES.search(scope["path"]):
+            return await PlainTextResponse("Not found", 404)(scope, receive, send)
         if scope.get("method") != "POST" or scope["path"].endswith("/gradio_api/upload"):
             return await app(scope, receive, send)
         body = b""  # a body that cannot be checked is not passed on
@@ -118,14 +117,6 @@ def _only_uploads(app: ASGIApp, folder: Path) -> ASGIApp:
             return unread.pop() if unread else await receive()
 
         await app(scope, replay, send)
-
-    return guarded
-
-
-def _without_unused_routes(app: ASGIApp) -> ASGIApp:
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        unused = scope["type"] == "http" and _UNUSED_ROUTES.search(scope["path"])
-        await (PlainTextResponse("Not found", 404) if unused else app)(scope, receive, send)
 
     return guarded
 
@@ -143,12 +134,3 @@ def _upload_folder() -> Iterator[Path]:
         finally:
             os.environ.pop("GRADIO_TEMP_DIR")
             os.environ.update({"GRADIO_TEMP_DIR": outer} if outer else {})
-
-
-def _wait_for_stop() -> None:
-    stop = threading.Event()
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    with suppress(KeyboardInterrupt):
-        while not stop.wait(0.5):  # on Windows, only a wait that ends can be interrupted
-            pass

@@ -7,28 +7,14 @@ from typing import Any
 
 import gradio as gr
 
+from ..errors import InputError
 from ..records import TASK_CONFIGS
+from ..reporting.scorecard import read_results
 from ..reporting.views import VIEWS
-from . import examples, uploads, views
-from .scorer import TEXT_LIMITS_MB, TEXT_TASKS, Scored, Scorer, footage_of, shots_in
+from . import examples, uploads, views, wiring
+from .scorer import TEXT_LIMITS_MB, TEXT_TASKS, Scored, Scorer, against_words, footage_of, score_clips, shots_in
 from .visits import Outcome, Visit
-from .wiring import (
-    Page,
-    Pane,
-    clip_box,
-    endpoint,
-    file_box,
-    hidden,
-    in_browser,
-    markup,
-    nonce,
-    on,
-    or_problem,
-    output,
-    pose_format_choices,
-    private,
-    protocol_choice,
-)
+from .wiring import Page, Pane, endpoint, file_box, hidden, in_browser, markup, nonce, on, or_problem, output
 
 _SHORTCUTS = {
     "qa": ("Score answers", "Can a model name the technique in a still or a clip, among several options?"),
@@ -56,25 +42,16 @@ def page(scorer: Scorer) -> None:
         with gr.Tab("Compare", id="compare") as tab:
             _compare_tab(shared, scorer, tab)
     markup("footer", uploads)
-    _endpoints(scorer)
 
+    def of_pair(generated: str | None, original: str | None) -> Scored:
+        return score_clips(scorer.against_original, [generated, original], with_videos=False)
 
-def _endpoints(scorer: Scorer) -> None:
-    """They have their own hidden inputs, so that a change to the tabs does not change the API."""
-
-    def of_text(task: str) -> Callable[[str | None], dict[str, Any]]:
-        return lambda file: scorer.text(task, file).result.to_dict()
-
-    def of_pair(generated: str | None, original: str | None) -> dict[str, Any]:
-        with uploads.inbox() as box:
-            return scorer.pair(box.take_pair(generated, original), box, with_videos=False).result.to_dict()
-
+    # The endpoints have their own hidden inputs, so that a change to the tabs does not change the API.
     with gr.Column(visible=False):
         for task in TEXT_TASKS:
-            endpoint(f"score_{task}", of_text(task), [gr.File(label="file")], "text")
+            endpoint(f"score_{task}", partial(scorer.text, task), gr.File(label="file"), "text")
         endpoint("score_generation", of_pair, [gr.File(label="generated"), gr.File(label="original")], "camera")
-        video = gr.File(label="video")
-        endpoint("shots", lambda video: {"shots": shots_in(video)}, [video], "camera", "Returns a row for each shot.")
+        endpoint("shots", shots_in, gr.File(label="video"), "camera", "a row for each shot")
 
 
 def _benchmark_choice(scorer: Scorer, task: str) -> gr.Radio:
@@ -106,7 +83,7 @@ def _text_tab(page: Page, scorer: Scorer, tab: gr.Tab, task: str) -> None:
     with gr.Row():
         file = file_box(task, f"A model's {VIEWS[task].title.lower()}", TEXT_LIMITS_MB[task])
         with gr.Column(min_width=280):
-            benchmark, protocol = _benchmark_choice(scorer, task), protocol_choice()
+            benchmark, protocol = _benchmark_choice(scorer, task), wiring.protocol_choice()
     example = gr.Button("Try an example", size="md")
     if task == "description":
         with gr.Accordion("Or judge one typed description", open=False):
@@ -122,16 +99,17 @@ def _text_tab(page: Page, scorer: Scorer, tab: gr.Tab, task: str) -> None:
         with gr.Row():
             back, forward = (gr.Button(word, size="md", min_width=100) for word in ("Previous", "Next"))
 
-    def work(chosen: Any, data_name: str, protocol: str) -> Outcome:
-        upload = uploads.path_of(chosen, TEXT_LIMITS_MB[task])
-        return scorer.text(task, upload, protocol, data_name) if upload else ""
+    def work(upload: str | None, data_name: str, protocol: str) -> Outcome:
+        return scorer.text(task, upload, data_name, protocol) if upload else ""
 
     def draw(scored: Scored, verdict: str, dimension: str, number: int) -> list[str]:
         return [views.summary(scored), views.items(scored, verdict, dimension, number)]
 
-    def dimension_choices(token: str, revision: str) -> gr.Dropdown:
+    def dimension_choices(token: str, revision: str) -> Any:
         outcome = next((job.outcome for job in page.visits.of(token).jobs if job.revision == revision), None)
-        return gr.Dropdown(["All", *views.dimensions(outcome)]) if isinstance(outcome, Scored) else gr.skip()
+        if not isinstance(outcome, Scored):
+            return gr.skip()
+        return gr.Dropdown(["All", *dict.fromkeys(each.dimension for view in outcome.items for each in view.findings)])
 
     shown = {example: lambda _file, _data_name, protocol: examples.text(scorer, task, protocol)}
     inputs, options = [file, benchmark, protocol], [verdict, dimension, number]
@@ -147,27 +125,26 @@ def _text_tab(page: Page, scorer: Scorer, tab: gr.Tab, task: str) -> None:
 def _camera_tab(page: Page, scorer: Scorer, tab: gr.Tab) -> None:
     markup("camera_help")
     with gr.Row():
-        files = [clip_box("generated", "Your video"), clip_box("original", "Its original (optional)")]
+        files = [file_box("generated", "Your video"), file_box("original", "Its original (optional)")]
     with gr.Row(elem_classes="controls"):
         label = "Or the movement that you wanted, in words"
         target = gr.Textbox(label=label, placeholder="the camera slowly dollies in", scale=4, min_width=280)
         check = gr.Button("Check the movement", size="md", min_width=170)
     with gr.Accordion("Protocol and pose format", open=False), gr.Row():
-        settings = [protocol_choice(of_paths=True), *pose_format_choices()]
+        settings = [wiring.protocol_choice(of_paths=True), *wiring.pose_format_choices()]
 
-    def work(first: Any, second: Any, words: str, protocol: str, pose_format: str, original_format: str) -> Outcome:
-        video, original = (uploads.path_of(each, uploads.MAX_VIDEO_MB) for each in (first, second))
+    def work(video: str | None, original: str | None, words: str, protocol: str, *formats: str) -> Outcome:
         if not video:
             return views.render("note", "Now upload your own video, to hold against this.") if original or words else ""
+        if original:
+            scored = score_clips(scorer.against_original, [video, original], protocol, *formats)
+            return replace(scored, note="The original is used in place of your words.") if words.strip() else scored
+        if words.strip():
+            return score_clips(partial(against_words, words), [video], pose_format=formats[0])
         with uploads.inbox() as box:
-            if original:
-                scored = scorer.pair(box.take_pair(video, original), box, protocol, pose_format, original_format)
-                return replace(scored, note="The original is used in place of your words.") if words.strip() else scored
-            if words.strip():
-                return scorer.against_words(box.take(video, uploads.MAX_VIDEO_MB), box, words, pose_format)
             return views.timeline(footage_of(box.take_video(video)))
 
-    def pair(generator: str, _first: Any, _second: Any, _words: str, protocol: str, *_formats: str) -> Outcome:
+    def pair(generator: str, _video: None, _original: None, _words: str, protocol: str, *_formats: str) -> Outcome:
         return examples.camera(scorer, generator, protocol)
 
     works: dict[str, Callable[..., Outcome]] = {"shots": lambda *_: views.timeline(examples.reel())}
@@ -193,8 +170,10 @@ def _compare_tab(page: Page, scorer: Scorer, tab: gr.Tab) -> None:
     changed, confirmed, drawn_keys = hidden(), hidden(), gr.State([])
 
     def add_file(visit: Visit, file: Any) -> None:
-        uploads.check_room(len(visit.kept) + 1)
-        visit.keep(scorer.results(uploads.path_of([file], uploads.MAX_FILE_MB)))
+        if len(visit.kept) >= (most := uploads.MAX_RESULTS):
+            raise InputError(f"This app compares at most {most} results or scorecards. Remove some, or add fewer.")
+        with uploads.inbox(scorer.hidden) as box:
+            visit.keep(read_results(box.take(uploads.path_of(file), uploads.MAX_FILE_MB)))
 
     def add_examples(visit: Visit) -> None:
         for results in examples.rivals(scorer):
@@ -230,4 +209,4 @@ def _compare_tab(page: Page, scorer: Scorer, tab: gr.Tab) -> None:
     ):
         on(triggers, partial(change, action), [page.token, *inputs], [problems, changed], "text", trigger_mode="once")
     drawing = on([tab.select, changed.change], draw, [page.token, chosen], [table, editor, chosen, drawn_keys], "text")
-    drawing.then(await_jobs, [page.token, drawn_keys], changed, **private("camera"))
+    drawing.then(await_jobs, [page.token, drawn_keys], changed, **wiring.private("camera"))

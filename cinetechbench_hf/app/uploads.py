@@ -16,6 +16,7 @@ from ..locations import SAMPLE
 from ..media.clips import to_clip
 from ..media.video import probe
 from ..notices import Notice, code_of, with_code
+from ..records import StrPath
 from ..reporting.views import VIEWS
 from ..results import Result
 from ..workers.pools import check_cancelled
@@ -68,10 +69,12 @@ class Inbox:
         self.folder = folder
         self._hidden = {f"{folder}{os.sep}": "", f"{SAMPLE}{os.sep}": "sample/", **hidden}
 
-    def take(self, upload: str | None, limit_mb: int, role: str = "") -> Path:
+    def take(self, upload: StrPath | None, limit_mb: int, role: str = "") -> Path:
         if not upload:
             raise InputError(f"Upload {f'the {role} clip' if role else 'a file'} first.")
         name = Path(upload).name
+        if isinstance(upload, Path):  # an example's own file; what a visitor sends is text
+            return upload
         if name == NO_UPLOAD:
             raise InputError("This app takes uploaded files only, not paths or addresses.")
         try:
@@ -85,10 +88,6 @@ class Inbox:
             raise InputError(
                 f"{shorten(name)} is no longer here: uploads are deleted after {KEPT_MINUTES} minutes. Upload it again."
             ) from None
-
-    def take_pair(self, generated: str | None, original: str | None) -> dict[str, Path]:
-        given = {"generated": generated, "original": original}
-        return {role: self.take(upload, MAX_VIDEO_MB, role) for role, upload in given.items()}
 
     def take_video(self, upload: str | None) -> Path:
         file = self.take(upload, MAX_VIDEO_MB)
@@ -122,15 +121,12 @@ def inbox(hidden: Mapping[str, str] | None = None) -> Iterator[Inbox]:
             raise InputError(box.hide_paths(for_visitor(error))) from None
 
 
-def path_of(chosen: Any, limit_mb: int) -> str | None:
-    """Give the path of the file in a `file_box`. Of a file over the limit, the browser sends only the name and size."""
-    if not chosen:
-        return None
-    name, size, path = (chosen[0].get(key) for key in ("name", "size", "path"))
-    _check_size(name, size, limit_mb)
-    if not isinstance(path, str):  # the server has checked that any such string is the path of an upload
-        raise InputError(f"{shorten(name)} did not arrive. Upload it again.")
-    return path
+def path_of(file: Mapping[str, Any]) -> str:
+    """Give the path of a file in a `file_box`. One over the box's limit is not sent."""
+    if not isinstance(file.get("path"), str):  # the server has checked that any such string is the path of an upload
+        _check_size(file["name"], file["size"], file["limit_mb"])
+        raise InputError(f"{shorten(file['name'])} did not arrive. Upload it again.")
+    return str(file["path"])
 
 
 def typed(text: str | None, what: str) -> str:
@@ -139,11 +135,6 @@ def typed(text: str | None, what: str) -> str:
     if len(text) > MAX_TYPED_CHARS:
         raise InputError(f"Keep the {what} within this app's limit of {MAX_TYPED_CHARS:,} characters.")
     return text
-
-
-def check_room(results: int) -> None:
-    if results > MAX_RESULTS:
-        raise InputError(f"This app compares at most {MAX_RESULTS} results or scorecards. Remove some, or add fewer.")
 
 
 @contextmanager
@@ -162,16 +153,14 @@ def _check_size(name: str, size: int, limit_mb: int) -> None:
         raise InputError(f"{shorten(name)} is larger than this app's limit of {limit_mb} MB. {_SMALLER}")
 
 
-def checked_videos(files: Mapping[str, Path], scratch: Path, pose_formats: Mapping[str, str | None]) -> dict[str, Path]:
-    """Check videos and pose files against their limits, and give those that are videos."""
-    videos = {role: file for role, file in files.items() if to_clip(file, role, scratch).video}
-    for role, file in files.items():
-        if role in videos:
-            _check_video(file)
-        else:
-            _check_size(file.name, file.stat().st_size, MAX_FILE_MB)
-            read_poses(file, pose_format=pose_formats[role])  # scoring would keep only the text of its error
-    return videos
+def is_video(file: Path, scratch: Path, pose_format: str | None) -> bool:
+    """Check a video or a pose file against its limits, and tell which it is."""
+    if to_clip(file, "The file", scratch).video:
+        _check_video(file)
+        return True
+    _check_size(file.name, file.stat().st_size, MAX_FILE_MB)
+    read_poses(file, pose_format=pose_format)  # scoring would keep only the text of its error
+    return False
 
 
 def _check_video(path: Path) -> None:
@@ -190,13 +179,9 @@ def for_visitor(error: CineTechBenchError) -> str:
     if isinstance(error, WrongTaskError):
         return f"{error.finding} Score this file in the {VIEWS[error.task].title} tab."
     if all(option in _CONTROLS for option in error.options):
-        return error.message(_as_control)
+        return error.message(lambda option, value: f"“{_CONTROLS[option]}” {value or ''}".rstrip())
     alternative = next((text for option, text in _ALTERNATIVES.items() if option in error.options), "")
     return f"{error.finding} {alternative}".rstrip()
-
-
-def _as_control(option: str, value: str | None) -> str:
-    return f"“{_CONTROLS[option]}” {value or ''}".rstrip()
 
 
 def reworded(result: Result) -> Result:

@@ -15,29 +15,24 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from ..errors import InputError, escape_controls
 from ..hub.cards import card_metadata
 from ..judges.lexicon import find_labels
-from ..media.pictures import encode, still_picture
-from ..media.video import sample_frames
 from ..metric_specs import chief_metric
-from ..records import CONFIG_SPECS, TASK_CONFIGS
-from ..reporting import figures
+from ..records import CONFIG_SPECS
 from ..reporting.board import open_board
-from ..reporting.html import data_url, environment, report_page
+from ..reporting.figures import figure_file
+from ..reporting.html import data_url, environment, report_page, with_pictures
 from ..reporting.paper import PaperTable, authors_tables, paper_tables
 from ..reporting.paper import summary as across_benchmarks
 from ..reporting.ranking import rankings
 from ..reporting.report import report_text
 from ..reporting.shot_list import FORMATS
-from ..reporting.views import ABSENT, BAD, GOOD, ItemView, marked_spans, view_of
+from ..reporting.views import ABSENT, BAD, GOOD, marked_spans
 from ..results import Result
 from ..taxonomy import DIMENSIONS
 from . import examples, uploads
 from .scorer import Footage, Scored, Scorer
-from .uploads import reworded
 from .visits import Kept, digest
 
 Download = tuple[str, str, str]  # a label, a file's name and a data URL
@@ -78,27 +73,22 @@ def _leaderboard(scorer: Scorer, period: float) -> str:
     return render("leaderboard", open_board(str(scorer.board), scorer.source))
 
 
-def _is_of_videos(result: Result) -> bool:
-    return CONFIG_SPECS[TASK_CONFIGS[result.task][0]].truth == "video"
-
-
 def summary(scored: Scored) -> str:
-    result, shown = scored.result, reworded(scored.result)
-    stem = "-".join([*re.findall(r"\w+", result.model[:60]), result.task, digest([result.to_json()])])
+    result, text = scored.result, scored.result.to_json()
+    stem = "-".join([*re.findall(r"\w+", result.model[:60]), result.task, digest([text])])
     downloads = [
-        download("Result (JSON)", f"{stem}.json", result.to_json() + "\n"),
-        download("Report (HTML)", f"{stem}.html", report_page(rankings([shown]), frames=False)),
+        download("Result (JSON)", f"{stem}.json", text + "\n"),
+        download("Report (HTML)", f"{stem}.html", report_page(rankings([scored.shown]), frames=False)),
         download("Model-card metadata", f"{stem}.yaml", card_metadata([result]).strip("-\n") + "\n"),
     ]
-    return _clips(scored, downloads) if _is_of_videos(result) else render("summary", shown, scored.origin, downloads)
+    return render("camera" if result.task == "generation" else "summary", scored, downloads)
 
 
 def preview(scored: Scored) -> str:
     """Show a result briefly, for the first screen."""
-    if _is_of_videos(scored.result):
-        return render("camera_preview") + _clips(scored, [])
-    shown = [(view, _picture_of(scored, view)) for view in view_of(scored.result).items()[:2]]
-    return render("preview", scored.result, shown)
+    if scored.result.task == "generation":
+        return render("camera_preview", scored)
+    return render("preview", scored.result, with_pictures(scored.items[:2], scored.source, _PICTURE_SIDE))
 
 
 def timeline(footage: Footage) -> str:
@@ -108,58 +98,24 @@ def timeline(footage: Footage) -> str:
 
 
 def one_item(scored: Scored) -> str:
-    if _is_of_videos(scored.result):
-        return _clips(scored, [])
+    if scored.result.task == "generation":
+        return render("camera", scored)
     # One item has no interval or baseline worth showing.
-    result = replace(reworded(scored.result), intervals={}, baselines={})
-    return render("one_item", result, replace(view_of(result).items()[0], id=""))
-
-
-def _clips(scored: Scored, downloads: Sequence[Download]) -> str:
-    view = view_of(scored.result).items()[0]
-    return render("camera", reworded(scored.result), scored.origin, downloads, scored.videos, view, scored.note)
-
-
-def dimensions(scored: Scored) -> list[str]:
-    views = view_of(scored.result).items()
-    return list(dict.fromkeys(finding.dimension for view in views for finding in view.findings))
+    return render("one_item", replace(scored.shown, intervals={}, baselines={}), replace(scored.items[0], id=""))
 
 
 def items(scored: Scored, verdict: str, dimension: str, page: int) -> str:
     """Give one page of the items that pass the filters."""
     views = [
         view
-        for view in view_of(scored.result).items()
+        for view in scored.items
         if any(FILTERS[verdict] in (None, f.tone) and dimension in ("All", f.dimension) for f in view.findings)
     ]
     last = max(0, math.ceil(len(views) / _PAGE_ITEMS) - 1)
     page = max(0, min(page, last))
     start = page * _PAGE_ITEMS
-    shown = [(view, _picture_of(scored, view)) for view in views[start : start + _PAGE_ITEMS]]
+    shown = with_pictures(views[start : start + _PAGE_ITEMS], scored.source, _PICTURE_SIDE)
     return render("items", shown, start, len(views), max(page - 1, 0), min(page + 1, last))
-
-
-def _picture_of(scored: Scored, view: ItemView) -> str | None:
-    """Give an item's still, or three frames of its clip. The data may have no media, or damaged media."""
-    if source := scored.source:
-        item = next((each for each in source.items(view.config) if each.id == view.id), None)
-        with suppress(InputError):
-            if item and (file := source.media(item)):
-                return _picture(file, item.is_clip)
-    return None
-
-
-@lru_cache(maxsize=512)
-def _picture(file: Path, is_clip: bool) -> str:
-    if not is_clip:
-        return encode(still_picture(file, _PICTURE_SIDE).image(), "JPEG").data_url()
-    first, middle, last = (Image.fromarray(frame.pixels) for frame in sample_frames(file, 3, max_side=_PICTURE_SIDE))
-    width, height = max(first.width // 2, 1), max(first.height // 2, 1)
-    sheet = Image.new("RGB", (first.width, first.height + height + 4), "white")
-    sheet.paste(first)
-    for place, frame in enumerate((middle, last)):
-        sheet.paste(frame.resize((width, height)), (place * (width + 4), first.height + 4))
-    return encode(sheet, "JPEG").data_url()
 
 
 def judged(text: str | None) -> str:
@@ -176,7 +132,7 @@ def judged(text: str | None) -> str:
 def comparison(kept: Sequence[Kept]) -> str:
     if not kept:
         return ""
-    results = [reworded(result) for each in kept for result in each.results]
+    results = [uploads.reworded(result) for each in kept for result in each.results]
     ranked, overview = rankings(results), across_benchmarks(results)
     tables = [*paper_tables(results), *authors_tables(results)]
     stem = f"comparison-{digest(each.key + each.name for each in kept)}"
@@ -203,7 +159,6 @@ def _headlines(results: Sequence[Result]) -> list[tuple[str, Result, str]]:
 
 
 def _radar(table: PaperTable) -> str | None:
-    with _DRAWING, uploads.inbox() as box, suppress(InputError):  # with too few dimensions, or too many models
-        figures.save_figure(table, box.folder / "radar.svg", "radar")
-        return data_url((box.folder / "radar.svg").read_bytes(), "image/svg+xml")
+    with _DRAWING, suppress(InputError):  # with too few dimensions, or too many models
+        return data_url(figure_file(table, ".svg", "radar"), "image/svg+xml")
     return None

@@ -7,7 +7,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -80,13 +80,11 @@ class Visit:
 
     @property
     def kept(self) -> list[Kept]:
-        with self._lock:
-            return list(self._kept.values())
+        return list(self._kept.values())
 
     @property
     def jobs(self) -> list[Job]:
-        with self._lock:
-            return list(self._jobs.values())
+        return list(self._jobs.values())
 
     def keep(self, results: Sequence[Result], subject: str = "") -> Kept:
         """Number a name that is taken. The same results keep their place, and the same subject keeps its name."""
@@ -152,9 +150,7 @@ class Visit:
                 if isinstance(outcome, Scored):
                     job.key = self.keep([outcome.result], job.subject).key
                 job.outcome = outcome
-        except CancelledError:
-            pass
-        finally:
+        finally:  # a CancelledError ends in the pool's future, which nobody reads
             job.done.set()
 
     def _chosen(self, key: str | None) -> Kept:

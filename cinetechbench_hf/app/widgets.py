@@ -1,8 +1,7 @@
 """A small page for each metric module's Space, to try the metric on one item."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial, wraps
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +19,10 @@ from ..tasks import answers, descriptions
 from ..tasks.generation import score as generation
 from ..taxonomy import DIMENSIONS, LABELS
 from . import examples, uploads, views
-from .scorer import Scored, scored_clips
+from .scorer import Scored, score_clips
 from .server import serve
 from .visits import Outcome
-from .wiring import Page, Pane, clip_box, endpoint, markup, output, pose_format_choices, protocol_choice
+from .wiring import Page, Pane, endpoint, file_box, markup, output, pose_format_choices, protocol_choice
 
 _ABOUT = {
     "cine_accuracy": "Reads the choice from a model's reply to a multiple-choice question, and marks it.",
@@ -37,11 +36,10 @@ def serve_widget(metric_name: str) -> None:
     """Serve one metric's page, with the API endpoint /compute."""
     metric_path(metric_name)  # refuses an unknown name
     pages = {"cine_accuracy": _answer_page, "cap_f1": _description_page, "cam_traj_error": _path_page}
-    body = pages.get(metric_name) or partial(_clip_is_page, *_clip_model())
 
     def page() -> None:
         markup("widget_header", metric_name, _ABOUT[metric_name])
-        body()
+        pages.get(metric_name, _clip_is_page)()
 
     serve(page, title=metric_name)
 
@@ -51,10 +49,6 @@ def _pane(work: Callable[..., Outcome], inputs: Sequence[Any], example: Callable
         button = gr.Button("Compute", variant="primary", size="md")
         shown = {gr.Button("Try an example", size="md"): example} if example else None
     Pane(Page(), inputs, work, [output("result")], lambda one: [views.one_item(one)], button=button, examples=shown)
-
-
-def _compute_endpoint(scoring: Callable[..., Scored], inputs: Sequence[Any], lane: str) -> None:
-    endpoint("compute", wraps(scoring)(lambda *values: scoring(*values).result.to_dict()), inputs, lane)
 
 
 def _answer_page() -> None:
@@ -75,7 +69,7 @@ def _answer_page() -> None:
         protocol = protocol_choice()
     inputs = [reply, options, answer, dimension, protocol]
     _pane(scoring, inputs)
-    _compute_endpoint(scoring, inputs, "text")
+    endpoint("compute", scoring, inputs, "text")
 
 
 def _description_page() -> None:
@@ -96,77 +90,59 @@ def _description_page() -> None:
             markup("note", f"{dimension}: {', '.join(known)}")
     inputs = [description, labels, protocol_choice()]
     _pane(scoring, inputs)
-    _compute_endpoint(scoring, inputs, "text")
+    endpoint("compute", scoring, inputs, "text")
 
 
-def _score_clips(files: Mapping[str, Path], box: uploads.Inbox, *formats: str, **options: Any) -> Scored:
-    def scoring(**more: Any) -> Result:
-        made, original = (
-            [generation.check_clip(file, f"The {role} file", needs_video="clip_model" in options)]
-            for role, file in files.items()
-        )
-        return generation.score_rows(made, original, **options, **more)
-
-    return scored_clips(files, box, scoring, *formats)
+def _as_rows(generated: Path, original: Path, **options: Any) -> Result:
+    made, wanted = (
+        [generation.check_clip(file, f"The {role} file", needs_video="clip_model" in options)]
+        for role, file in (("generated", generated), ("original", original))
+    )
+    return generation.score_rows(made, wanted, **options)
 
 
-def _clips_page(kinds: str, score: Callable[..., Scored], settings: Callable[[], list[Any]] = list) -> list[Any]:
-    """Lay out a page whose `score` takes two files, an inbox and the settings. Give the inputs for its endpoint."""
+def _clips_page(kinds: str, scoring: Callable[..., Result], settings: Callable[[], list[Any]] = list) -> None:
+    """`settings` makes the controls of `score_clips`: the protocol, and then the pose formats."""
 
-    def work(generated: Any, original: Any, *values: str) -> Outcome:
-        paths = [uploads.path_of(each, uploads.MAX_VIDEO_MB) for each in (generated, original)]
-        if not all(paths):
+    def work(generated: str | None, original: str | None, *values: str) -> Outcome:
+        if not (generated and original):
             return views.render("note", "Upload both files.")
-        with uploads.inbox() as box:
-            return score(box.take_pair(*paths), box, *values)
+        return score_clips(scoring, [generated, original], *values)
 
-    def example(_generated: Any, _original: Any, *values: str) -> Scored:
-        with uploads.inbox() as box:
-            return score(examples.clip_pair("reversed"), box, *values[:1])  # videos have no pose format
+    def example(_generated: None, _original: None, *values: str) -> Scored:
+        return score_clips(scoring, examples.clip_pair("reversed"), *values[:1])  # videos have no pose format
+
+    def compute(generated: str | None, original: str | None, protocol: str = "standard") -> Scored:
+        return score_clips(scoring, [generated, original], protocol, with_videos=False)
 
     labels = {role: f"{role.capitalize()} {kinds}" for role in ("generated", "original")}
     with gr.Row():
-        boxes = [clip_box(role, label) for role, label in labels.items()]
+        boxes = [file_box(role, label) for role, label in labels.items()]
     with gr.Row():
         chosen = settings()
     _pane(work, [*boxes, *chosen], example)
     markup("footer", uploads)
-    return [*(gr.File(label=label, visible=False) for label in labels.values()), *chosen[:1]]
+    files = [gr.File(label=label, visible=False) for label in labels.values()]
+    endpoint("compute", compute, [*files, *chosen[:1]], "camera")
 
 
 def _path_page() -> None:
-    def score(files: Mapping[str, Path], box: uploads.Inbox, protocol: str, *formats: str) -> Scored:
-        return _score_clips(files, box, *formats, protocol=protocol)
-
-    def compute(generated: str | None, original: str | None, protocol: str) -> Scored:
-        with uploads.inbox() as box:
-            return score(box.take_pair(generated, original), box, protocol)
-
-    inputs = _clips_page("video or poses", score, lambda: [protocol_choice(of_paths=True), *pose_format_choices()])
-    _compute_endpoint(compute, inputs, "camera")
+    _clips_page("video or poses", _as_rows, lambda: [protocol_choice(of_paths=True), *pose_format_choices()])
 
 
-def _clip_model() -> tuple[str, str | None]:
-    """Load the model before any visitor comes. Give its name, and why it cannot be had, if so."""
-    name = os.environ.get("CINETECHBENCH_CLIP_MODEL") or DEFAULT_CLIP_MODEL
+def _clip_is_page() -> None:
+    """The model is loaded before any visitor comes. If it cannot be had, the page says why."""
+    model, problem = os.environ.get("CINETECHBENCH_CLIP_MODEL") or DEFAULT_CLIP_MODEL, ""
     try:
-        load_clip(choose_clip(name))
+        load_clip(choose_clip(model))
     except CineTechBenchError as error:
         log.warning("%s", error)
-        return name, f"Nothing can be scored. {error} The owner can name a model in CINETECHBENCH_CLIP_MODEL."
-    return name, None
+        problem = f"Nothing can be scored. {error} The owner can name a model in CINETECHBENCH_CLIP_MODEL."
+        markup("problem", problem)
 
-
-def _clip_is_page(model: str, problem: str | None) -> None:
-    def score(files: Mapping[str, Path], box: uploads.Inbox) -> Scored:
+    def scoring(*files: Path, **options: Any) -> Result:
         if problem:
             raise InputError(problem)
-        return _score_clips(files, box, trajectories=False, clip_model=model)
+        return _as_rows(*files, trajectories=False, clip_model=model, **options)
 
-    def compute(generated: str | None, original: str | None) -> Scored:
-        with uploads.inbox() as box:
-            return score(box.take_pair(generated, original), box)
-
-    if problem:
-        markup("problem", problem)
-    _compute_endpoint(compute, _clips_page("video", score), "camera")
+    _clips_page("video", scoring)

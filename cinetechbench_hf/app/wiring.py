@@ -43,23 +43,18 @@ def _in_lane(lane: str) -> dict[str, Any]:
     return {"concurrency_id": lane, "concurrency_limit": LANE_THREADS[lane]}
 
 
-def endpoint(
-    name: str,
-    call: Callable[..., Mapping[str, Any]],
-    inputs: Sequence[Any],
-    lane: str,
-    about: str = "Returns the result JSON.",
-) -> None:
+def endpoint(name: str, call: Callable[..., Any], inputs: Any, lane: str, about: str = "the result JSON") -> None:
     @wraps(call)  # the API takes its parameters' names from the function
     def answer(*values: Any) -> Any:
         try:
-            document = json.dumps(call(*values), ensure_ascii=False)
+            given = call(*values)
         except CineTechBenchError as error:
             raise gr.Error(html.escape(str(error), quote=False), print_exception=False) from None
+        document = json.dumps(given.result.to_dict() if isinstance(given, Scored) else given, ensure_ascii=False)
         return json.loads(document.encode(errors="replace"))  # Gradio cannot send half of a surrogate pair
 
-    result = gr.JSON(label="result", visible=False)
-    gr.Button(visible=False).click(answer, inputs, result, api_name=name, api_description=about, **_in_lane(lane))
+    button, result = gr.Button(visible=False), gr.JSON(label="result", visible=False)
+    button.click(answer, inputs, result, api_name=name, api_description=f"Returns {about}.", **_in_lane(lane))
 
 
 def or_problem(work: Callable[..., T], *arguments: Any) -> T | str:
@@ -90,8 +85,9 @@ class Pane:
     one job for that revision, and drops the job of the one before. The browser polls for a drawing, and shows it only
     if its revision is still the present one.
 
-    `work` takes the inputs' values; `draw` takes its result and the values of `options`, and gives a value for each of
-    `outputs`. `examples` has a button for each example, and what to do in place of `work` while that one is chosen.
+    `work` takes the inputs' values, with a path or None for each file. `draw` takes its result and the values of
+    `options`, and gives a value for each of `outputs`. `examples` has a button for each example, and what to do in
+    place of `work` while that one is chosen.
     """
 
     def __init__(
@@ -154,7 +150,7 @@ class Pane:
             return gr.skip(), gr.skip(), revision
 
         job = Job(self._name, revision, [example, *inputs], subject=ascii([self._name, example, files]))
-        job = visit.start(job, partial(or_problem, self._works[example], *inputs))
+        job = visit.start(job, partial(or_problem, self._work, example, inputs))
         if not job.done.wait(_POLL_SECONDS) or job.cancelled.is_set():
             return {"revision": revision, "views": self._filled([views.render("working")])}, nonce(), revision
         outcome = visit.outcome(job)
@@ -164,6 +160,10 @@ class Pane:
             shown = [views.render("note", "This result was removed from Compare.") if outcome is None else outcome]
         return {"revision": revision, "views": self._filled(shown)}, gr.skip(), revision
 
+    def _work(self, example: str, values: Sequence[Any]) -> Outcome:
+        given = zip(self._inputs, values, strict=True)
+        return self._works[example](*(_path_in(value) if isinstance(box, gr.HTML) else value for box, value in given))
+
     def _restore(self, token: str) -> Any:
         """After a reload, put the last inputs back. The view follows from them."""
         jobs = [job for job in self._visits.of(token).jobs if job.pane == self._name]
@@ -172,8 +172,12 @@ class Pane:
         return [*jobs[-1].inputs, jobs[-1].revision]
 
 
-def file_box(name: str, label: str, limit_mb: int, *, many: bool = False) -> gr.HTML:
-    """Give an upload whose value is a list of {name, size, path}, for `uploads.path_of`.
+def _path_in(files: Any) -> str | None:
+    return uploads.path_of(files[0]) if files else None
+
+
+def file_box(name: str, label: str, limit_mb: int = uploads.MAX_VIDEO_MB, *, many: bool = False) -> gr.HTML:
+    """Give an upload whose value is a list of {name, size, limit_mb, path}, for `uploads.path_of`.
 
     gr.File tells no listener of a file over the limit, has one limit for all, and cannot show a file that has expired.
     """
@@ -184,10 +188,6 @@ def file_box(name: str, label: str, limit_mb: int, *, many: bool = False) -> gr.
         apply_default_css=False,
         min_width=280,
     )
-
-
-def clip_box(role: str, label: str) -> gr.HTML:
-    return file_box(role, label, uploads.MAX_VIDEO_MB)
 
 
 def protocol_choice(*, of_paths: bool = False) -> gr.Radio:

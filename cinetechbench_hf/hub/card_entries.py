@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..benchmark.built import card_key, tasks
 from ..errors import InputError, shorten
@@ -13,6 +13,7 @@ from ..metric_specs import METRICS, chief_metric, format_value, group_key, plain
 from ..records import ALL_CONFIGS, CONFIG_SPECS
 from ..reporting import names
 from ..reporting.comparable import may_lead
+from ..reporting.scorecard import HUB_ID
 from ..reporting.table import Table, markdown_table, markdown_text
 from ..results import Result
 from ..scoring.trajectories import LEAST_SCALE
@@ -37,12 +38,15 @@ _OTHER_DATA = {
 }
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     key: str
     name: str
     value: float
     interval: Sequence[float] | None
+
+    def metric(self) -> dict[str, Any]:
+        arguments = {"args": {"interval_95": "{:.4g} to {:.4g}".format(*self.interval)}} if self.interval else {}
+        return {"type": self.key, "name": self.name, "value": float(self.value)} | arguments
 
 
 @dataclass(frozen=True)
@@ -52,21 +56,16 @@ class CardEntry:
     figures: list[Figure]
 
     @property
-    def variant(self) -> list[str]:
+    def _variant(self) -> str:
         """The settings that get a score an entry of its own. With a newer reader or other asking, it replaces one."""
         settings = self.result.conditions
         ignored = {"task", "benchmark", "configs", "reader", *ASKING_FIELDS}
         if self.result.agreed_data_kind != "custom":
             ignored |= {"data", "originals"}
         kept = [value for key, value in settings.items() if key not in ignored and value != _DEFAULTS.get(key)]
-        return [*kept, "blind"] if "blind" in settings else kept
-
-    @property
-    def _variant_id(self) -> str:
-        variant = "-".join(self.variant)
+        variant = "-".join([*kept, "blind"] if "blind" in settings else kept)
         spelt = re.sub(r"[^a-z0-9_.-]+", "-", variant.lower())[:80]
-        digest = "" if spelt == variant else "-" + hashlib.sha256(ascii(variant).encode()).hexdigest()[:6]
-        return self.config + (f"-{spelt}{digest}" if variant else "")
+        return spelt if spelt == variant else f"{spelt}-{hashlib.sha256(ascii(variant).encode()).hexdigest()[:6]}"
 
     @property
     def marks(self) -> list[str]:
@@ -77,32 +76,26 @@ class CardEntry:
     @property
     def key(self) -> str:
         labels = (mark.split()[0].lower() for mark in self.marks)
-        return "-".join([self.result.benchmark.name, *labels, self._variant_id])
-
-    @property
-    def file(self) -> str:
-        return f"{EVAL_RESULTS}/{self.key}.yaml"
+        return "-".join(filter(None, [self.result.benchmark.name, *labels, self.config, self._variant]))
 
     @property
     def dataset(self) -> tuple[str, str]:
         """The dataset's id and name."""
         benchmark = self.result.benchmark
         dataset, name = benchmark.hub_id, benchmark.title
-        labels = names.labels(self.result, "partial", "blind")
         if self.marks:
             suffix, words = _OTHER_DATA[self.marks[0]]
             dataset, name = f"{benchmark.name}-{suffix}", words.format(name)
-        notes = [
-            "BLIND (no pictures)" if label == "BLIND" else label for label in labels if label not in self.marks[:1]
-        ]
+        notes = ["PARTIAL"] if "PARTIAL" in self.marks[1:] else []
+        if "blind" in self.result.settings:
+            notes.append("BLIND (no pictures)")
         if self.result.settings.get("protocol") == "paper":
             notes.append("paper protocol")
-        return dataset, ", ".join([name, *notes, *names.labels(self.result, "untracked")])
+        return dataset, ", ".join([name, *notes, *names.labels(self.result, "untracked", "unparsed")])
 
     def model_index(self) -> dict[str, Any]:
         config, (dataset, dataset_name) = CONFIG_SPECS.get(self.config, _STILLS_AND_CLIPS), self.dataset
         from_text = "against" in self.result.settings and "conditioning" not in self.result.settings
-        arguments = {KEY: self.key, "signature": self.result.signature}
         return {
             "task": {"type": "text-to-video" if from_text else config.hub_task, "name": config.title},
             "dataset": {
@@ -110,34 +103,30 @@ class CardEntry:
                 "name": dataset_name,
                 **({} if self.config == ALL_CONFIGS else {"config": self.config}),
                 "split": "test",
-                "args": arguments,
+                "args": {KEY: self.key, "signature": self.result.signature},
             },
-            "metrics": [
-                {"type": figure.key, "name": figure.name, "value": float(figure.value)} | _interval(figure)
-                for figure in self.figures
-            ],
+            "metrics": [figure.metric() for figure in self.figures],
         }
 
     def eval_results(self, dataset: str) -> str:
         """Give the figures that are tasks of the dataset's `eval.yaml`. Their settings are in the notes."""
         benchmark = self.result.benchmark
         known = tasks(benchmark, list(benchmark.fetch or self.result.configs))
-        return to_yaml(
-            [
-                {
-                    "dataset": {"id": dataset, "task_id": task},
-                    "value": float(figure.value),
-                    "notes": f"{self.dataset[1]}: {figure.name}. {self.result.signature}",
-                }
-                for figure in self.figures
-                if (task := f"{self.config}.{figure.key}") in known
-            ]
-        )
+        rows = [
+            {
+                "dataset": {"id": dataset, "task_id": task},
+                "value": float(figure.value),
+                "notes": f"{self.dataset[1]}: {figure.name}. {self.result.signature}",
+            }
+            for figure in self.figures
+            if (task := f"{self.config}.{figure.key}") in known
+        ]
+        return to_yaml(rows)
 
 
 def eval_results_files(entries: Sequence[CardEntry], dataset: str | None) -> dict[str, str]:
     """Give `.eval_results/` by path. It takes only whole results on data that has a Hub id: `dataset`, or its own."""
-    if dataset is not None and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", dataset):
+    if dataset is not None and not HUB_ID.fullmatch(dataset):
         raise InputError(f"'{shorten(dataset)}' is not the id of a dataset on the Hub. Write it as owner/name.")
     allowed = {"SAMPLE", "LOCAL DATA"} if dataset else set()
     named = [each for each in entries if allowed.issuperset(each.marks)]
@@ -146,7 +135,7 @@ def eval_results_files(entries: Sequence[CardEntry], dataset: str | None) -> dic
             "%s is only for whole, tracked results on a dataset on the Hub. If yours is there, name it with --dataset.",
             EVAL_RESULTS,
         )
-    return {each.file: each.eval_results(dataset or each.dataset[0]) for each in named}
+    return {f"{EVAL_RESULTS}/{each.key}.yaml": each.eval_results(dataset or each.dataset[0]) for each in named}
 
 
 def card_entries(results: Sequence[Result]) -> list[CardEntry]:
@@ -178,16 +167,11 @@ def _entries(result: Result) -> Iterator[CardEntry]:
 
 
 def _by_dimension(result: Result, metric: str, groups: Iterable[Group]) -> list[Figure]:
-    figures = [
-        Figure(
-            f"{metric}_{str(group).lower().replace(' ', '_')}",
-            f"{names.group_title(str(group))}: {_title(metric)}",
-            scores.metrics[metric],
-            scores.intervals.get(metric),
-        )
-        for group in groups
-        if (scores := result.by_group.get(group)) and metric in scores.metrics
-    ]
+    figures = []
+    for group in groups:
+        if score := names.score_in(result.by_group.get(group), metric):
+            key, name = f"{metric}_{str(group).lower().replace(' ', '_')}", names.group_title(str(group))
+            figures.append(Figure(key, f"{name}: {_title(metric)}", score.value, score.interval))
     return figures if len(figures) > 1 else []
 
 
@@ -195,10 +179,6 @@ def _title(metric: str) -> str:
     if names.is_percent(metric):
         return f"{names.title(metric)}, %"
     return f"{names.title(metric)}, lower is better" if spec_of(metric).lower_is_better else names.title(metric)
-
-
-def _interval(figure: Figure) -> dict[str, Any]:
-    return {"args": {"interval_95": "{:.4g} to {:.4g}".format(*figure.interval)}} if figure.interval else {}
 
 
 def with_table(card: str, entries: Sequence[tuple[str, Any]], origin: str) -> str:

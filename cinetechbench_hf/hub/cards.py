@@ -1,26 +1,24 @@
 """Putting results on a model card, in a local file or as a pull request on the Hub."""
 
 import codecs
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, shorten, some
 from ..feedback import log
-from ..formats.files import check_outside_hub_cache, write_text
+from ..formats.files import check_outside_hub_cache, write_bytes
 from ..formats.text import decode, read_bytes
 from ..records import StrPath
 from ..reporting.names import benchmark_titles
-from ..reporting.scorecard import Results, read_results
+from ..reporting.scorecard import HUB_ID, Results, read_results
 from ..results import Result
 from .card_entries import EVAL_RESULTS, KEY, CardEntry, card_entries, eval_results_files, with_table
-from .front_matter import INDEX, FrontMatter
-from .pull_requests import fetch, opening_on, propose
+from .front_matter import FrontMatter, Model
+from .pull_requests import Read, propose
 
 README = "README.md"
-
-Model = dict[str, Any]  # an item of `model-index`
 
 
 def update_card(
@@ -35,11 +33,11 @@ def update_card(
     check_outside_hub_cache(path)  # before `.eval_results/` is written beside a link
     entries = announced_entries(results)
     old = read_bytes(path) if path.exists() else b""
-    texts = _card_files(card_text(old, str(path)), entries, str(path), name=name, dataset=dataset)
-    files = {path if file == README else path.parent / file: text for file, text in texts.items()}
-    changed = [file for file, text in files.items() if not file.is_file() or read_bytes(file) != text.encode()]
+    contents = _card_files(old, entries, str(path), name, dataset)
+    files = {path if file == README else path.parent / file: content for file, content in contents.items()}
+    changed = [file for file, content in files.items() if not file.is_file() or read_bytes(file) != content]
     for file in changed:
-        write_text(file, files[file])
+        write_bytes(file, files[file])
     return changed
 
 
@@ -48,96 +46,78 @@ def propose_card(results: Results, repo: str, *, name: str | None = None, datase
 
     Gives None if the card already has them, and the earlier address if the same request is still open.
     """
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repo):
+    if not HUB_ID.fullmatch(repo):
         raise InputError(f"'{shorten(repo)}' is not the id of a model on the Hub. Write it as owner/name.")
     entries = announced_entries(results)
     labels = ", ".join(dict.fromkeys(mark for entry in entries for mark in entry.marks))
     title = f"Add {benchmark_titles(entry.result for entry in entries)} results{f' marked {labels}' if labels else ''}"
-    description = "\n".join(f"- {entry.dataset[1]}: {entry.config}" for entry in entries)
-    with opening_on(repo) as api:
-        revision, origin = api.model_info(repo).sha, f"{repo}/{README}"
-        card = card_text(fetch(api, repo, "model", revision, README), origin)
-        texts = _card_files(card, entries, origin, name=name, dataset=dataset, repo_name=repo.split("/")[1])
-        files = {file: text.encode() for file, text in texts.items()}
-        return propose(api, repo, "model", revision, files, title, description)
+
+    def edit(read: Read) -> dict[str, bytes]:
+        return _card_files(read(README), entries, f"{repo}/{README}", name, dataset, repo.split("/")[1:])
+
+    return propose(repo, "model", edit, title, "\n".join(f"- {entry.dataset[1]}: {entry.config}" for entry in entries))
 
 
 def card_metadata(results: Sequence[Result]) -> str:
     """Give the front matter that a new card would get."""
     entries = card_entries(results)
-    return _with_entries(FrontMatter("", "The card"), [], entries, _model_name([], entries, "The card"))
+    return FrontMatter("", "The card").with_index(_with_entries([], entries, _model_name([], entries, "The card")))
 
 
 def announced_entries(results: Results) -> list[CardEntry]:
     """Give the card's entries, with a warning for each label such as SAMPLE or PARTIAL that they carry."""
     read = read_results(results)
     entries = card_entries(read)
-    for labels in dict.fromkeys(" and ".join(entry.marks) for entry in entries):
-        if labels:
-            log.warning(
-                "Results marked %s go on the card under that label, not as %s scores.", labels, benchmark_titles(read)
-            )
+    for labels in dict.fromkeys(" and ".join(entry.marks) for entry in entries if entry.marks):
+        text = "Results marked %s go on the card under that label, not as %s scores."
+        log.warning(text, labels, benchmark_titles(read))
     return entries
 
 
 def card_text(content: bytes, origin: str) -> str:
     """Decode a card, keeping its line endings."""
     if b"\0" not in content and not content.startswith(codecs.BOM_UTF8):
-        try:
+        with suppress(UnicodeDecodeError):
             return content.decode("utf-8")
-        except UnicodeDecodeError:
-            pass
     text = decode(content, origin)
     log.warning("%s is saved again as UTF-8 without a byte-order mark, which is all that the Hub reads.", origin)
     return text.replace("\n", "\r\n") if b"\r\n" in content.replace(b"\0", b"") else text
 
 
 def _card_files(
-    card: str,
+    old: bytes,
     entries: Sequence[CardEntry],
     origin: str,
-    *,
     name: str | None,
     dataset: str | None,
-    repo_name: str | None = None,
-) -> dict[str, str]:
-    """Give the new README and `.eval_results/`, by their paths in the model's repository."""
-    listed = _names(_models(card, origin))
-    name = name or _model_name([repo_name] if repo_name and not listed else listed, entries, origin)
+    known_as: Sequence[str] = (),
+) -> dict[str, bytes]:
+    """Give the new README and `.eval_results/`, by their paths. `known_as` serves where the card names no model."""
+    card = card_text(old, origin)
+    listed = _names(FrontMatter(card, origin).models)
+    name = name or _model_name(listed or known_as, entries, origin)
     files = eval_results_files(entries, dataset)
     # These files name no model, so the Hub credits them to the repository's own.
     if files and listed and name != listed[0]:
         log.info("%s is left as it is, since it speaks for '%s'.", EVAL_RESULTS, shorten(listed[0]))
         files = {}
-    return files | {README: merged_card(card, entries, origin, name=name)}
+    files[README] = merged_card(card, entries, origin, name=name)
+    return {file: text.encode(errors="backslashreplace") for file, text in files.items()}
 
 
 def merged_card(
     card: str, entries: Sequence[CardEntry], origin: str, *, name: str | None = None, sole: bool = False
 ) -> str:
     """With `sole`, these entries replace all our earlier ones, and `name` may rename the model that held those."""
-    models = _models(card, origin)
+    matter = FrontMatter(card, origin)
+    models = matter.models
     if sole:
         holders = _names([model for model in models if _ours(model)])
         name = name or next(iter(holders), None) or _model_name([], entries, origin)
         models = [_emptied_for(entries, model, name) for model in models]
-    name = name or _model_name(_names(models), entries, origin)
-    merged = _with_entries(FrontMatter(card, origin), models, entries, name)
-    ours = [(str(model.get("name")), each) for model in _models(merged, origin) for each in _ours(model)]
-    return with_table(merged, ours, origin)
-
-
-def _models(card: str, origin: str) -> list[Model]:
-    if card.lstrip().startswith("{") and '"format_version"' in card[:200]:
-        raise InputError(f"{origin} is a result file, not a model card. Give the README.md to put the results on.")
-    models = FrontMatter(card, origin).data.get(INDEX) or []
-    if not (isinstance(models, list) and all(map(_is_model, models))):
-        raise InputError(f"{origin}: model-index must be a list, each item with a name and a list of results. Mend it.")
-    return models
-
-
-def _is_model(model: object) -> bool:
-    return isinstance(model, dict) and isinstance(model.get("results"), list | None)
+    models = _with_entries(models, entries, name or _model_name(_names(models), entries, origin))
+    ours = [(str(model.get("name")), each) for model in models for each in _ours(model)]
+    return with_table(matter.with_index(models), ours, origin)
 
 
 def _names(models: Sequence[Model]) -> list[str]:
@@ -157,10 +137,9 @@ def _model_name(listed: Sequence[str], entries: Sequence[CardEntry], origin: str
     )
 
 
-def _with_entries(matter: FrontMatter, models: Sequence[Model], entries: Sequence[CardEntry], name: str) -> str:
+def _with_entries(models: Sequence[Model], entries: Sequence[CardEntry], name: str) -> list[Model]:
     place = next((place for place, model in enumerate(models) if str(model.get("name", name)) == name), len(models))
     model = models[place] if place < len(models) else {}
-    named = {} if "name" in model else {"name": name}
     results = list(model.get("results") or [])
     for entry in entries:
         keys = [_key(each) for each in results]
@@ -168,8 +147,7 @@ def _with_entries(matter: FrontMatter, models: Sequence[Model], entries: Sequenc
             results[keys.index(entry.key)] = _updated(results[keys.index(entry.key)], entry.model_index())
         else:
             results.append(entry.model_index())
-    models = [*models[:place], model | named | {"results": results}, *models[place + 1 :]]
-    return matter.with_index(models)
+    return [*models[:place], model | {"name": model.get("name", name), "results": results}, *models[place + 1 :]]
 
 
 def _ours(model: Model) -> list[Any]:

@@ -4,6 +4,7 @@ import io
 import math
 import re
 import warnings
+from contextlib import suppress
 from decimal import Decimal
 from pprint import saferepr
 from typing import Any
@@ -33,11 +34,15 @@ _TAG = "tag:yaml.org,2002:"
 _NESTED = (dict, list, tuple)
 _YAML_FAULTS = (YAMLError, ValueError, TypeError, LookupError, AssertionError)  # ruamel raises them all for odd text
 
+Model = dict[str, Any]  # an item of `model-index`
+
 
 class FrontMatter:
     """A card's text, and `data`, what its YAML block says."""
 
     def __init__(self, card: str, origin: str) -> None:
+        if card.lstrip().startswith("{") and '"format_version"' in card[:200]:
+            raise InputError(f"{origin} is a result file, not a model card. Give the README.md to put the results on.")
         self._origin = origin
         if "\n" not in card:  # lines that end in a bare carriage return would hide the block
             card = card.replace("\r", "\n")
@@ -54,23 +59,27 @@ class FrontMatter:
             raise InputError(f"{origin}: the block between the lines of --- must be YAML keys and values. Mend it.")
         self.data: dict[str, Any] = data or {}
 
+    @property
+    def models(self) -> list[Model]:
+        match self.data.get(INDEX) or []:
+            case list(models) if all(isinstance(m, dict) and isinstance(m.get("results"), list | None) for m in models):
+                return models
+        raise InputError(
+            f"{self._origin}: {INDEX} must be a list, each item with a name and a list of results. Mend it."
+        )
+
     def with_index(self, models: list[Any]) -> str:
         """Give the card with this `model-index`. Comments, quotes and anchors in it stay; its spacing may change."""
         wanted = self.data | {INDEX: models}
         if _same(wanted, self.data):
             return self._before + self._text + self._after
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                text = self._rewritten(wanted)
-            is_faithful = _same(self._parse(text), wanted)
-        except _YAML_FAULTS:
-            is_faithful = False
-        if not is_faithful:
-            raise InputError(
-                f"{self._origin}: model-index cannot be edited without changing something else, most likely for "
-                "its YAML anchors. Write it out as plain lists and keys. Nothing was changed."
-            )
-        return self._before + text + self._after
+        with suppress(*_YAML_FAULTS), warnings.catch_warnings(action="ignore"):
+            if _same(self._parse(text := self._rewritten(wanted)), wanted):
+                return self._before + text + self._after
+        raise InputError(
+            f"{self._origin}: model-index cannot be edited without changing something else, most likely for "
+            "its YAML anchors. Write it out as plain lists and keys. Nothing was changed."
+        )
 
     def _rewritten(self, wanted: dict[str, Any]) -> str:
         text = self._text
@@ -172,13 +181,12 @@ class _Constructor(RoundTripConstructor):
 
 
 class _Representer(RoundTripRepresenter):
-    def represent_as_written(self, node: ScalarNode) -> Any:
-        return self.represent_scalar(node.tag, node.value, anchor=node.anchor)
+    """Writes that text back."""
 
 
 for _kind in ("float", "bool", "null"):
     _Constructor.add_constructor(_TAG + _kind, lambda _, node: node)
-_Representer.add_representer(ScalarNode, _Representer.represent_as_written)
+_Representer.add_representer(ScalarNode, lambda to, node: to.represent_scalar(node.tag, node.value, anchor=node.anchor))
 
 
 def _yaml() -> YAML:

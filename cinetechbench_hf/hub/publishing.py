@@ -8,7 +8,7 @@ import re
 import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from functools import cache
 from http import HTTPStatus
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 WHEEL_NAME = f"{PACKAGE.name}-{__version__}-py3-none-any.whl"
 
+_NEEDS = "requirements.txt"
 _INFO = f"{PACKAGE.name}-{__version__}.dist-info"
 _WHEEL_FILE = "Wheel-Version: 1.0\nGenerator: cinetechbench\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
@@ -71,7 +72,6 @@ class Tree:
     repo_type: str
     files: Mapping[str, Path | bytes]
     folder: str = ""  # where a dry run puts it, under the folder given
-    local_files: Mapping[str, bytes] = field(default_factory=dict)  # what a dry run writes in place of `files`
 
 
 def publish(
@@ -89,11 +89,20 @@ def publish(
 
     `board` is the Hub dataset whose leaderboard the Space opens on.
     """
+    if what not in ("dataset", "metrics", "space"):
+        raise InputError(f"Cannot publish {what!r}. Choose dataset, metrics or space.")
+    if not re.fullmatch(f"{_NAME}(?:/{_NAME}){'?' if what == 'metrics' else ''}", repo, re.ASCII):
+        raise InputError(
+            f"{repo!r} is not a Hub id.", "Give {repo=OWNER}." if what == "metrics" else "Give {repo=OWNER/NAME}."
+        )
     if board is not None and what != "space":
         raise InputError("Only a Space shows a board.", "Leave out {board}.")
     if board is not None and not is_on_hub(board):
         raise InputError("A Space cannot read your folders.", "Upload the board as a dataset, and give {board} its id.")
-    _check_arguments(what, repo, has_data=data is not None, has_media=bool(images or clips))
+    if what == "metrics" and (data is not None or images or clips):
+        raise InputError("`publish metrics` takes no data.", "Leave out {data}, {images} and {clips}.")
+    if what == "space" and (images or clips):
+        raise InputError("`publish space` takes no stills or clips.", "Leave out {images} and {clips}.")
     restricted = False
     with tempfile.TemporaryDirectory() as scratch:
         if what == "dataset":
@@ -113,19 +122,6 @@ def publish(
         return [_upload(tree, private=private, restricted=restricted) for tree in trees]
 
 
-def _check_arguments(what: str, repo: str, *, has_data: bool, has_media: bool) -> None:
-    if what not in ("dataset", "metrics", "space"):
-        raise InputError(f"Cannot publish {what!r}. Choose dataset, metrics or space.")
-    if what == "metrics" and not re.fullmatch(f"{_NAME}(?:/{_NAME})?", repo, re.ASCII):
-        raise InputError(f"{repo!r} is not a Hub id.", "Give {repo=OWNER}.")
-    if what != "metrics" and not re.fullmatch(f"{_NAME}/{_NAME}", repo, re.ASCII):
-        raise InputError(f"{repo!r} is not a Hub id.", "Give {repo=OWNER/NAME}.")
-    if what == "metrics" and (has_data or has_media):
-        raise InputError("`publish metrics` takes no data.", "Leave out {data}, {images} and {clips}.")
-    if what == "space" and has_media:
-        raise InputError("`publish space` takes no stills or clips.", "Leave out {images} and {clips}.")
-
-
 def _metric_trees(repo: str) -> list[Tree]:
     owner, _, name = repo.partition("/")
     if name and name not in METRICS:
@@ -134,18 +130,17 @@ def _metric_trees(repo: str) -> list[Tree]:
 
 
 def _remote_data(data: Data) -> str | None:
-    if data is None or (isinstance(data, str) and data in ("sample", *(each.name for each in BENCHMARKS))):
-        return data
-    if isinstance(data, str) and re.fullmatch(f"{_NAME}/{_NAME}", data, re.ASCII) and not Path(data).exists():
+    is_known = data in (None, "sample", *(each.name for each in BENCHMARKS))
+    if isinstance(data, str | None) and (is_known or is_on_hub(data or "")):
         return data
     raise InputError("A Space cannot read your folders.", "Publish the dataset first, then give {data} its Hub id.")
 
 
 def _write(trees: list[Tree], out: Path) -> list[str]:
-    files = {
-        out / tree.folder / name: content
-        for tree in trees
-        for name, content in {**tree.files, **tree.local_files}.items()
+    files = {out / tree.folder / name: content for tree in trees for name, content in tree.files.items()}
+    # On the user's own machine, pip can install a Space's wheel.
+    files |= {
+        path: f"./{WHEEL_NAME}\n".encode() + _bytes(needs) for path, needs in files.items() if path.name == _NEEDS
     }
     for path, content in files.items():
         if path.exists() and path.read_bytes() != _bytes(content):
@@ -229,28 +224,24 @@ pip install "{package} @ https://huggingface.co/spaces/{repo}/resolve/main/{WHEE
 Then `evaluate.load("{repo}")` loads it.
 """
     source = bundled("metrics") / metric
-    return _space(repo, source, extras, metric, {"README.md": (source / "README.md").read_bytes() + how.encode()})
+    readme = (source / "README.md").read_bytes() + how.encode()
+    return Tree(repo, "space", _space_files(source, extras) | {"README.md": readme}, metric)
 
 
 def _space_tree(repo: str, variables: Mapping[str, str | None]) -> Tree:
     lines = [f'os.environ.setdefault("CINETECHBENCH_{key}", {value!r})\n' for key, value in variables.items() if value]
     setting = "".join(["import os\n\n", *lines]) if lines else ""
-    return _space(repo, bundled("space_app"), ("space",), "", {}, setting)
+    return Tree(repo, "space", _space_files(bundled("space_app"), ("space",), setting))
 
 
-def _space(
-    repo: str, source: Path, extras: tuple[str, ...], folder: str, changed: Mapping[str, bytes], setting: str = ""
-) -> Tree:
-    needs = "".join(f"{line}\n" for line in _requirements(extras))
-    files: dict[str, Path | bytes] = {
+def _space_files(source: Path, extras: tuple[str, ...], setting: str = "") -> dict[str, Path | bytes]:
+    return {
         **dict(_files_under(source)),
-        **changed,
         "app.py": f"import bundled_wheel  # noqa: F401\n{setting}\n".encode() + (source / "app.py").read_bytes(),
         "bundled_wheel.py": _USE_THE_WHEEL.encode(),
-        "requirements.txt": needs.encode(),
+        _NEEDS: "".join(f"{line}\n" for line in _requirements(extras)).encode(),
         WHEEL_NAME: pack_wheel(),
     }
-    return Tree(repo, "space", files, folder, {"requirements.txt": f"./{WHEEL_NAME}\n{needs}".encode()})
 
 
 def _files_under(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -14,7 +14,7 @@ from ..records import StrPath
 from ..reporting.entries import Sources, entries_of, listed
 from ..reporting.scorecard import Results, is_on_hub, read_results
 from ..results import Result
-from .pull_requests import opening_on, propose
+from .pull_requests import propose
 
 
 def submit(
@@ -42,10 +42,8 @@ def submit(
                         f"Two results of '{shorten(result.model)}' differ under the same settings. Give one."
                     )
     if is_on_hub(to):
-        with opening_on(str(to), f" For a new folder, write ./{to}.") as api:
-            words = f"Add {some([name] if name else models, 3)}"
-            revision = api.repo_info(str(to), repo_type="dataset").sha
-            address = propose(api, str(to), "dataset", revision, files, words, "\n".join(f"- {file}" for file in files))
+        words, listing = f"Add {some([name] if name else models, 3)}", "\n".join(f"- {file}" for file in files)
+        address = propose(str(to), "dataset", lambda _: files, words, listing, f" For a new folder, write ./{to}.")
         return [address] if address else []
     paths = {Path(to).expanduser() / file: content for file, content in files.items()}
     for path, content in paths.items():

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -32,13 +32,7 @@ class Board:
     @cached_property
     def rankings(self) -> list[Ranking]:
         """Those that were scored again come first, and then those with the most entries."""
-        found = []
-        for ranking in rankings(self.results, _cached_tests):
-            entries = [
-                replace(each, link=each.result.link) if isinstance(each.result, Listed) else each
-                for each in ranking.entries
-            ]
-            found.append(replace(ranking, entries=entries))
+        found = rankings(self.results, _cached_tests)
         return sorted(found, key=lambda each: (not each.results[0].items, -len(each.entries)))
 
     @cached_property

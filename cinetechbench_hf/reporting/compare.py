@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..errors import InputError, shorten, some
@@ -15,7 +15,7 @@ from ..results import Result
 from ..scoring.statistics import Difference, paired
 from ..signature import ASKING_FIELDS
 from ..taxonomy import Group
-from .comparable import ITEM_FIELDS, differences, in_words, may_lead, narrowed
+from .comparable import ITEM_FIELDS, T, differences, in_words, may_lead, narrowed
 from .names import labels
 from .scorecard import Stored, read_results
 from .views import view_of
@@ -65,8 +65,7 @@ def compare(a: Stored, b: Stored, *, across: str | Sequence[str] = ()) -> Compar
     if not pairs and len(firsts) + len(seconds) > 2:
         has = (some(map(_part_name, results)) for results in (firsts, seconds))
         raise InputError("There is no part to compare: A has {}, and B has {}.".format(*has))
-    parts = [_compare_one(*pair, fields) for pair in pairs or [(firsts[0], seconds[0])]]
-    comparison = parts[0] if len(parts) == 1 else _joined([first for first, _ in pairs], parts)
+    comparison = _comparison(pairs or [(firsts[0], seconds[0])], fields)
     if pairs and (alone := _configs(all_a) ^ _configs(all_b)):
         comparison.warnings.append(Notice("not_compared", f"Only one of the two has {some(sorted(alone))}."))
     for warning in comparison.warnings:
@@ -99,50 +98,35 @@ def _checked_fields(across: Sequence[str], results: Sequence[Result]) -> list[st
     return fields
 
 
-def _joined(results: Sequence[Result], parts: Sequence[Comparison]) -> Comparison:
-    """Give the clips' metrics their prefix, as one result of both would, and name each group with its part."""
-    metrics: dict[str, Difference] = {}
-    groups: dict[str, GroupDifference] = {}
-    for result, part in zip(results, parts, strict=True):
-        name = _part_name(result)
-        prefix = CLIPS if name in TASK_CONFIGS[result.task][1:] else ""
-        metrics |= {prefix + metric: each for metric, each in part.metrics.items()}
-        groups |= {f"{name}: {group}": each for group, each in part.groups.items()}
-    adjusted = zip(groups.items(), holm([each.p_value for each in groups.values()]), strict=True)
-    return replace(
-        parts[0],
-        signature=" ".join(part.signature for part in parts),
-        metrics=metrics,
-        untracked=[key for part in parts for key in part.untracked],
-        estimator_noise={key: noise for part in parts for key, noise in part.estimator_noise.items()},
-        groups={name: replace(each, adjusted_p_value=p_value) for (name, each), p_value in adjusted},
-        warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
-    )
+def _comparison(pairs: Sequence[tuple[Result, Result]], across: Sequence[str]) -> Comparison:
+    """With several pairs, the clips' metrics get their prefix, and each group names its part."""
+    (a, b), signature = pairs[0], " ".join(first.signature for first, _ in pairs)
+    found = Comparison(a=a.model, b=b.model, signature=signature, metrics={}, groups={}, warnings=[])
+    groups: dict[str, tuple[str, Difference]] = {}
+    for first, second in pairs:
+        warnings = _check_comparable(first, second, across)
+        if not (metrics := paired_tests(first, second, first.metrics)):
+            raise InputError("The two results have no scored item in common, so there is nothing to compare.")
+        noise = {key: margin for key in first.metrics if (margin := estimator_noise(first, second, key))}
+        warnings += _warnings(first, second, metrics, noise)
+        found.warnings.extend(each for each in warnings if each not in found.warnings)
+        found.estimator_noise.update(noise)
 
-
-def _compare_one(first: Result, second: Result, across: Sequence[str]) -> Comparison:
-    warnings = _check_comparable(first, second, across)
-    metrics = paired_tests(first, second, first.metrics)
-    if not metrics:
-        raise InputError("The two results have no scored item in common, so there is nothing to compare.")
-    warnings += _warnings(first, second, metrics)
-    noise = {key: margin for key in first.metrics if (margin := estimator_noise(first, second, key))}
-    if undecided := [title(key) for key, each in metrics.items() if is_undecided(each.difference, noise.get(key, 0))]:
-        text = f"The gap is within the camera estimator's own noise, so the order is undecided: {', '.join(undecided)}."
-        warnings.append(Notice("within_estimator_noise", text))
-    groups = _group_differences(first, second, group_key(chief_metric([plain_key(key) for key in metrics])))
-    untracked = [] if may_lead(first) and may_lead(second) else list(metrics)
-    untracked += [str(group) for group in groups if not (may_lead(first, group) and may_lead(second, group))]
-    return Comparison(
-        a=first.model,
-        b=second.model,
-        signature=first.signature,
-        metrics=metrics,
-        groups={str(group): each for group, each in groups.items()},
-        warnings=warnings,
-        estimator_noise=noise,
-        untracked=untracked,
-    )
+        part = _part_name(first) if len(pairs) > 1 else ""
+        prefix = CLIPS if part in TASK_CONFIGS[first.task][1:] else ""
+        found.metrics.update({prefix + key: each for key, each in metrics.items()})
+        if not (may_lead(first) and may_lead(second)):
+            found.untracked.extend(metrics)
+        metric = group_key(chief_metric([plain_key(key) for key in metrics]))
+        for group, difference in _group_differences(first, second, metric).items():
+            name = f"{part}: {group}" if part else str(group)
+            groups[name] = metric, difference
+            if not (may_lead(first, group) and may_lead(second, group)):
+                found.untracked.append(name)
+    adjusted = holm({name: difference.p_value for name, (_, difference) in groups.items()})
+    for name, (metric, difference) in groups.items():
+        found.groups[name] = GroupDifference(**asdict(difference), metric=metric, adjusted_p_value=adjusted[name])
+    return found
 
 
 def paired_tests(first: Result, second: Result, keys: Collection[str]) -> dict[str, Difference]:
@@ -158,21 +142,16 @@ def paired_tests(first: Result, second: Result, keys: Collection[str]) -> dict[s
     return {key: found[key] for key in keys if key in found and key in second.metrics}
 
 
-def _group_differences(first: Result, second: Result, metric: str) -> dict[Group, GroupDifference]:
+def _group_differences(first: Result, second: Result, metric: str) -> dict[Group, Difference]:
     """Test each dimension. Its subgroups are left out, because each further test weakens the others."""
     ours, theirs = (
         {group: each.statistics[metric] for group, each in result.by_group.items() if metric in each.statistics}
         for result in (first, second)
     )
-    found = {
+    return {
         group: tested[metric]
         for group in ours
         if not group.part and group in theirs and (tested := paired(ours[group], theirs[group]))
-    }
-    adjusted = holm([difference.p_value for difference in found.values()])
-    return {
-        group: GroupDifference(**asdict(difference), metric=metric, adjusted_p_value=p_value)
-        for (group, difference), p_value in zip(found.items(), adjusted, strict=True)
     }
 
 
@@ -188,21 +167,16 @@ def estimator_noise(first: Result, second: Result, metric: str) -> float:
     return DEVIATIONS * math.hypot(*(each[name] for name in shared for each in (ours, theirs))) / len(shared)
 
 
-def is_undecided(gap: float, noise: float) -> bool:
-    return 0 < abs(gap) < noise
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
+def holm(p_values: Mapping[T, float]) -> dict[T, float]:
     """Adjust p-values so that the chance of any false finding among them stays at the test's level."""
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, min(1.0, p_values[index] * (len(p_values) - place)))
-        adjusted[index] = highest
+    adjusted, highest = {}, 0.0
+    for place, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
+        highest = adjusted[key] = max(highest, min(1.0, p_values[key] * (len(p_values) - place)))
     return adjusted
 
 
-def verdict(metric: str, difference: float, p_value: float, noise: float = 0.0) -> str:
-    if is_undecided(difference, noise):
+def verdict(metric: str, difference: float, p_value: float, noise: float) -> str:
+    if 0 < abs(difference) < noise:
         return "undecided"
     if p_value >= LEVEL:
         return "within noise" if difference else "equal"
@@ -230,7 +204,9 @@ def _check_comparable(first: Result, second: Result, across: Sequence[str]) -> l
     return warnings
 
 
-def _warnings(first: Result, second: Result, metrics: dict[str, Difference]) -> Iterator[Notice]:
+def _warnings(
+    first: Result, second: Result, metrics: dict[str, Difference], noise: dict[str, float]
+) -> Iterator[Notice]:
     if "sample" in (first.agreed_data_kind, second.agreed_data_kind):
         yield Notice("sample_data", "These results are on the rendered sample, not on CineTechBench.")
     for letter, result in (("A", first), ("B", second)):
@@ -256,6 +232,9 @@ def _warnings(first: Result, second: Result, metrics: dict[str, Difference]) -> 
     a, b = (shorten(result.settings.get("version")) for result in (first, second))
     if a != b:
         yield Notice("releases_differ", f"A was scored by release {a} and B by {b}, under the same rules.")
+    if undecided := [title(key) for key, each in metrics.items() if 0 < abs(each.difference) < noise.get(key, 0)]:
+        text = f"The gap is within the camera estimator's own noise, so the order is undecided: {', '.join(undecided)}."
+        yield Notice("within_estimator_noise", text)
 
 
 def _items_scored(result: Result) -> dict[str, int]:

@@ -80,6 +80,7 @@ class Entry(msgspec.Struct, omit_defaults=True, kw_only=True):
     parts: Annotated[list[Stated], msgspec.Meta(max_length=3)] = []
     dimensions: Annotated[dict[Name, Stated], msgspec.Meta(max_length=50)] = {}
     partial: bool = False
+    counts: Annotated[dict[Name, Count], msgspec.Meta(max_length=20)] = {}
 
     @classmethod
     def read(cls, document: object) -> "Entry":
@@ -171,7 +172,7 @@ def entries_of(result: Result, sources: Sources, model: str, link: str) -> Itera
         parts = [_stated(config, figures) for config, figures in result.parts.items()]
         wholes = {group.whole: figures for group, figures in result.by_group.items() if not group.part}
         dimensions = {name: _stated(config_of(figures.rows[0]), figures) for name, figures in wholes.items()}
-        yield entry(signature, parts=parts, dimensions=dimensions, partial=result.is_partial)
+        yield entry(signature, parts=parts, dimensions=dimensions, partial=result.is_partial, counts=result.counts)
         return
     source, _ = sources.of(signature)
     for configs in [result.configs] if result.benchmark.headline else [[config] for config in result.configs]:
@@ -208,7 +209,7 @@ def listed(document: object, sources: Sources) -> Listed:
     entry = Entry.read(document)
     signature = entry.signed
     if not can_be_scored_again(signature):
-        return Listed.stated(_stated_summary(entry), signature, model=entry.model, link=entry.link)
+        return Listed.stated(_stated_summary(entry), signature, model=entry.model, link=entry.link, counts=entry.counts)
     source, kind = sources.of(signature)
     left_out = [row.left_out for row in source.odd_rows(signature.configs)]
     facts = [document, kind, source.configs, left_out, __version__, READER_VERSION, LexiconJudge.name]

@@ -1,9 +1,9 @@
 """A table as a radar and a bar chart, at the width of a paper's column."""
 
+import io
 import math
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..formats.files import replacing
 from ..metric_specs import spec_of
 from . import names
 from .paper import ALL, MEAN, Column, ModelRow, PaperTable
@@ -21,19 +20,8 @@ if TYPE_CHECKING:
 
 CHARTS = ("radar", "bars")
 WIDTH = 3.25  # inches
-# Okabe and Ito's colours, which colour-blind readers can tell apart, and then Tol's.
-_COLOURS = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#d55e00",
-    "#cc79a7",
-    "#56b4e9",
-    "#000000",
-    "#999933",
-    "#882255",
-    "#332288",
-)
+_OKABE_ITO = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
+_COLOURS = (*_OKABE_ITO, "#999933", "#882255", "#332288")  # and then Tol's: colour-blind readers can tell them apart
 _MARKERS = "osD^vP<X>h"
 _GREY = "#555555"
 _STYLE: Any = {
@@ -51,13 +39,14 @@ _TEXT_LINE, _RADAR_HEIGHT, _BAR = 0.135, 2.25, 0.075  # inches
 _LETTERS, _LABEL_LETTERS = 52, 16  # across the figure, and beside a bar
 
 
-def save_figure(table: PaperTable, file: Path, chart: str | None = None) -> None:
+def figure_file(table: PaperTable, suffix: str, chart: str | None = None) -> bytes:
     """Draw one of CHARTS, or by default both. A radar needs three dimensions."""
     import matplotlib.style
 
-    with matplotlib.style.context(["default", _STYLE]), replacing(file) as scratch, warnings.catch_warnings():
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # in a model's name; a box is drawn instead
-        table_figure(table, chart).savefig(scratch, dpi=300, metadata=_UNDATED[file.suffix.lower()])
+        table_figure(table, chart).savefig(file := io.BytesIO(), format=suffix[1:], dpi=300, metadata=_UNDATED[suffix])
+    return file.getvalue()
 
 
 def table_figure(table: PaperTable, chart: str | None = None) -> "Figure":
@@ -122,9 +111,8 @@ def _scores(row: ModelRow, columns: Sequence[Column]) -> NDArray[np.float64]:
 
 
 def _axis_end(table: PaperTable, columns: Sequence[Column]) -> float:
-    metric, furthest = columns[0].metric, np.nanmax([_scores(row, columns) for row in table.rows])
-    margin = 1.05 if spec_of(metric).lower_is_better else 1
-    return margin * names.axis_end(metric, furthest)
+    margin = 1.05 if spec_of(columns[0].metric).lower_is_better else 1
+    return margin * names.axis_end([row.scores[each] for row in table.rows for each in columns if each in row.scores])
 
 
 def _radar(axes: Any, table: PaperTable, spokes: dict[Column, str]) -> None:

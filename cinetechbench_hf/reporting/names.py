@@ -1,7 +1,8 @@
 """How results, metrics and their values are written for people."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..benchmark import DEFAULT
@@ -12,13 +13,32 @@ from ..metric_specs import title as title
 from ..metric_specs.spec import PERCENT, SHARE
 from ..results import Result
 from ..scoring.summary import Figures, Untracked
-from ..taxonomy import Group
+from ..taxonomy import MOVEMENT_FAMILIES, Group
 from .table import Cell
 
 SAMPLE_TITLE = "the rendered SAMPLE (not the benchmark)"
 _DATA_LABELS = {"benchmark": "", "sample": "SAMPLE", "custom": "LOCAL DATA", "model-labelled": "MODEL-LABELLED"}
 
-LabelKind = Literal["data", "partial", "blind", "untracked", "unchecked"]
+LabelKind = Literal["data", "partial", "blind", "untracked", "unparsed", "unchecked"]
+FLAWS: tuple[LabelKind, ...] = ("partial", "untracked", "unparsed", "unchecked")
+
+
+@dataclass(frozen=True)
+class Score:
+    """One figure, as tables, charts and cards take it."""
+
+    metric: str
+    value: float
+    interval: Sequence[float] | None = None
+    baselines: Mapping[str, float] = field(default_factory=dict)  # by name; charts mark the first
+    may_lead: bool = True
+
+
+def score_in(figures: Result | Figures | None, metric: str) -> Score | None:
+    if figures is None or metric not in figures.metrics:
+        return None
+    baselines = {name: scores[metric] for name, scores in figures.baselines.items() if metric in scores}
+    return Score(metric, figures.metrics[metric], figures.intervals.get(metric), baselines)
 
 
 def labels(result: Result, *kinds: LabelKind, group: Group | None = None) -> list[str]:
@@ -28,14 +48,16 @@ def labels(result: Result, *kinds: LabelKind, group: Group | None = None) -> lis
     settings, so it is not given by default. With a `group`, only its untracked clips are counted.
     """
     lost = untracked(result, group)
+    unparsed = result.task == "generation" and result.counts.get("unparsed")  # such a prompt counts in no score
     found = {
         "data": _DATA_LABELS[data_kind(result)],
         "partial": "PARTIAL" if result.is_partial else "",
         "blind": "BLIND" if "blind" in result.settings else "",
         "untracked": f"{lost.clips} of {lost.of} clips untracked" if lost.clips else "",
+        "unparsed": f"{unparsed} of {result.counts.get('expected')} prompts unparsed" if unparsed else "",
         "unchecked": "" if result.items else "SELF-REPORTED",
     }
-    return [found[kind] for kind in kinds or ("data", "partial", "untracked", "unchecked") if found[kind]]
+    return [found[kind] for kind in kinds or ("data", *FLAWS) if found[kind]]
 
 
 def data_kind(result: Result) -> str:
@@ -76,6 +98,11 @@ def group_title(name: str) -> str:
     return name[:1].upper() + name[1:].replace("_", " ")
 
 
+def kinds_among(groups: Iterable[Group]) -> list[Group]:
+    """Give the subgroups. Families of movement are left out, because they overlap its kinds."""
+    return [group for group in groups if group.part and group.part not in MOVEMENT_FAMILIES]
+
+
 def is_subgroup(result: Result, group: Group) -> bool:
     """Tell whether a group is listed under its dimension, so that its own short name is enough."""
     return bool(group.part) and Group(group.whole) in result.by_group
@@ -102,11 +129,11 @@ def scale_in_words(metric: str) -> str:
     return f"{unit}, {'lower' if spec.lower_is_better else 'higher'} is better" if spec.unit else ""
 
 
-def axis_end(metric: str, furthest: float) -> float:
-    """Give the end of a chart's axis. An error has no upper limit, so its axis runs to the `furthest` value drawn."""
-    if spec_of(metric).lower_is_better:
-        return max(furthest, 1e-3)
-    return 100 if is_percent(metric) else 1
+def axis_end(scores: Sequence[Score]) -> float:
+    """Give the end of a chart's axis. An error has no upper limit, so its axis runs to the furthest value drawn."""
+    if not spec_of(scores[0].metric).lower_is_better:
+        return 100 if is_percent(scores[0].metric) else 1
+    return max(1e-3, *(x for each in scores for x in (each.value, *(each.interval or ()), *each.baselines.values())))
 
 
 def format_interval(metric: str, interval: Sequence[float] | None) -> str:
@@ -117,12 +144,17 @@ def format_p(p_value: float) -> str:
     return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def score_cell(scores: Result | Figures | None, metric: str) -> Cell:
+def score_cell(figures: Result | Figures | None, metric: str) -> Cell:
     """Give a score with its interval, or an empty cell if there is no such score."""
-    if scores is None or metric not in scores.metrics:
+    if not (score := score_in(figures, metric)):
         return Cell()
-    value = scores.metrics[metric]
-    return Cell(format_value(metric, value), value, interval=format_interval(metric, scores.intervals.get(metric)))
+    return replace(value_cell(metric, score.value), interval=format_interval(metric, score.interval))
+
+
+def value_cell(metric: str, value: float | None) -> Cell:
+    if value is None:
+        return Cell()
+    return Cell(format_value(metric, value), value, sorts_down=not spec_of(metric).lower_is_better)
 
 
 def rows_of_metrics(keys: Iterable[str]) -> list[list[str]]:

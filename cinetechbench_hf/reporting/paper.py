@@ -4,7 +4,7 @@ import csv
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..benchmark import BENCHMARKS
@@ -14,23 +14,16 @@ from ..feedback import log
 from ..metric_specs import chief_metric, format_value, group_key, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS, TASK_CONFIGS
 from ..results import Result
-from ..scoring.summary import Figures
 from ..signature import CONTROLS
-from ..taxonomy import MOVEMENT_FAMILIES, Group
+from ..taxonomy import Group
 from . import names
 from .comparable import Part, gathered, may_lead
-from .table import Cell, Content, Section, Table
+from .names import Score, score_in
+from .table import Cell, Content, Table
 from .views import VIEWS, view_of
 
 ALL, MEAN = "All", "Mean of categories"  # titles of columns
 CHANCE = "Chance"
-
-
-@dataclass(frozen=True)
-class Score:
-    value: float
-    interval: Sequence[float] | None = None
-    may_lead: bool = True
 
 
 @dataclass(frozen=True)
@@ -49,19 +42,13 @@ class Column:
             return "Questions"
         return "Clips" if CONFIG_SPECS[self.config].is_clip else "Stills"
 
-    def figures_in(self, result: Result) -> Result | Figures | None:
-        if self.group:
-            return result.by_group.get(self.group)
-        return result if self.config == ALL_CONFIGS else result.parts.get(self.config)
-
     def score_in(self, result: Result) -> Score | None:
-        figures = self.figures_in(result)
-        if figures is None or self.metric not in figures.metrics:
-            return None
-        return Score(figures.metrics[self.metric], figures.intervals.get(self.metric), may_lead(result, self.group))
+        whole = result if self.config == ALL_CONFIGS else result.parts.get(self.config)
+        score = score_in(result.by_group.get(self.group) if self.group else whole, self.metric)
+        return score and replace(score, may_lead=may_lead(result, self.group))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModelRow:
     model: str
     name: str  # the model, with whatever sets this row's scores apart from the others'
@@ -85,62 +72,45 @@ class PaperTable:
     def rows(self) -> list[ModelRow]:
         return [*self.models, *self.baselines]
 
-    def is_best(self, row: ModelRow, column: Column) -> bool:
+    def best(self, column: Column) -> list[ModelRow]:
         """Scores that print alike share the first place. A model that is alone in a column has beaten none."""
-
-        def printed(each: ModelRow) -> float:
-            return float(format_value(column.metric, each.scores[column].value))
-
-        rivals = [each for each in self.models if column in each.scores and each.scores[column].may_lead]
-        best = min if spec_of(column.metric).lower_is_better else max
-        return row in rivals and len(rivals) > 1 and printed(row) == best(map(printed, rivals))
+        rivals = [row for row in self.models if column in row.scores and row.scores[column].may_lead]
+        printed = {row: float(format_value(column.metric, row.scores[column].value)) for row in rivals}
+        best = (min if spec_of(column.metric).lower_is_better else max)(printed.values(), default=None)
+        return [row for row in rivals if printed[row] == best and len(rivals) > 1]
 
     def laid_out(self) -> Table:
+        best = {column: self.best(column) for column in self.columns}
+
         def cell(row: ModelRow, column: Column) -> Cell:
-            if column not in row.scores:
-                return Cell("–")
-            value = row.scores[column].value
-            return Cell(format_value(column.metric, value), value, is_bold=self.is_best(row, column))
+            score = row.scores.get(column)
+            return Cell(format_value(column.metric, score.value) if score else "–", is_bold=row in best[column])
 
-        def cells(row: ModelRow) -> list[Cell]:
-            return [Cell(row.name), *(cell(row, column) for column in self.columns)]
-
+        rows = [[Cell(row.name), *(cell(row, column) for column in self.columns)] for row in self.rows]
+        legend = f"Scored with {self.settings}."
+        if len(self.models) > 1:
+            all_may_lead = all(score.may_lead for row in self.models for score in row.scores.values())
+            but = "" if all_may_lead else ", leaving out those whose clips were mostly untracked"
+            legend = f"The best score is in bold{but}. {legend}"
         return Table(
             ["Model", *(column.title for column in self.columns)],
-            [cells(row) for row in self.models],
-            footer=[cells(row) for row in self.baselines],
+            rows[: len(self.models)],
+            footer=rows[len(self.models) :],
             spanners=[column.section for column in self.columns],
-            legend=self._legend(),
+            legend=legend,
             is_wide=True,
         )
-
-    def _legend(self) -> str:
-        scored = f"Scored with {self.settings}."
-        if len(self.models) < 2:
-            return scored
-        if all(score.may_lead for row in self.models for score in row.scores.values()):
-            return f"The best score is in bold. {scored}"
-        return f"The best score is in bold, leaving out those whose clips were mostly untracked. {scored}"
 
 
 def signatures(tables: Sequence[PaperTable]) -> list[str]:
     return list(dict.fromkeys(each for table in tables for row in table.models for each in row.signatures))
 
 
-def sections(tables: Sequence[PaperTable]) -> list[Section]:
-    """Give each table a section. Tables share results, so all the signatures come once, at the end."""
-    return [
-        Section(table.title, [table.laid_out()], signatures(tables) if table is tables[-1] else ()) for table in tables
-    ]
-
-
 def spreadsheet(tables: Sequence[PaperTable]) -> Table:
     """Give one row for each model and data, across the tasks, unrounded. Several runs of a model each get a row."""
 
     def key(table: PaperTable, column: Column) -> str:
-        config = (
-            f"{column.config}#{table.place + 1}" if table.place else column.config
-        )  # incomparable scores stay apart
+        config = f"{column.config}#{table.place + 1}" if table.place else column.config
         return f"{config}/{column.metric}/{column.group}" if column.group else f"{config}/{column.metric}"
 
     runs = [Counter(row.model for row in table.rows) for table in tables]
@@ -164,15 +134,12 @@ def spreadsheet(tables: Sequence[PaperTable]) -> Table:
 class _Block:
     """The parts of one config that were scored on the same items by the same rules. They fill adjacent columns."""
 
+    config: str
     parts: Sequence[Part]
 
     @property
     def first(self) -> Part:
         return self.parts[0]
-
-    @property
-    def config(self) -> str:
-        return self.first.config
 
     @property
     def data(self) -> str:
@@ -187,9 +154,6 @@ class _Block:
     def metrics(self) -> list[str]:
         return list(dict.fromkeys(metric for part in self.parts for metric in part.result.parts[self.config].metrics))
 
-    def by_metric(self) -> list[Column]:
-        return [Column(self.config, metric, None, names.column_title(metric)) for metric in self.metrics]
-
     def by_dimension(self) -> list[Column]:
         """Give the chief metric in each dimension, or in the subgroups of a single dimension, and then overall."""
         order = self.first.result.benchmark.group_order
@@ -198,9 +162,7 @@ class _Block:
         shown, overall = [group for group in groups if not group.part], ALL
         if len(shown) == 1:
             overall = names.group_title(shown[0].whole)
-            # Families of movement are left out, because they overlap its kinds.
-            subgroups = [group for group in groups if group.part and group.part not in MOVEMENT_FAMILIES]
-            shown = subgroups if len(subgroups) > 1 else []
+            shown = kinds if len(kinds := names.kinds_among(groups)) > 1 else []
         metric = chief_metric(self.metrics)
         columns = [Column(self.config, metric, group, names.group_title(group.part or group.whole)) for group in shown]
         return [*columns, Column(self.config, metric, None, overall)]
@@ -255,22 +217,17 @@ def summary(results: Sequence[Result]) -> PaperTable | None:
             title += f" ({', '.join(_in_words(*rule) for rule in block.first.rules.items())})"
         return Column(block.config, metric, None, title, data[block])
 
-    columns, runs = {block: column(block) for block in blocks}, _runs(blocks)
-    rows = []
-    for name, run in zip(names.numbered([_run_name(run) for run in runs]), runs, strict=True):
-        scores = {columns[block]: columns[block].score_in(part.result) for block, part in run.items()}
-        rows.append(ModelRow(_model_of(run), name, {column: score for column, score in scores.items() if score}))
-    chances = (row for block, column in columns.items() for row in _baselines([block], [column], by_metric=False))
-    chance = {column: score for row in chances if row.name == CHANCE for column, score in row.scores.items()}
-    baselines = [ModelRow(CHANCE, CHANCE, chance)] if chance else []
+    columns = {column(block): block for block in blocks}
+    chance = [row for row in _baselines(columns, 1) if row.name == CHANCE]
     settings = "the settings in each result's signature. Scores in different columns are not comparable"
-    title = "Summary across benchmarks"
-    return PaperTable(results[0].task, "", title, settings, list(columns.values()), rows, baselines)
+    return PaperTable(
+        results[0].task, "", "Summary across benchmarks", settings, list(columns), _models(columns), chance
+    )
 
 
 def _blocks(results: Sequence[Result], config: str) -> list[_Block]:
     parts = [Part(result, config) for result in results if config in result.parts and result.parts[config].metrics]
-    return [_Block(members) for members in gathered(parts, lambda a, b: not a.scoring_differences(b))]
+    return [_Block(config, members) for members in gathered(parts, lambda a, b: not a.scoring_differences(b))]
 
 
 def _warned(blocks: list[_Block]) -> list[_Block]:
@@ -306,25 +263,45 @@ def _data_name(adjacent: Sequence[_Block], blocks: Sequence[_Block]) -> str:
 
 
 def _task_tables(task: str, blocks: Sequence[_Block], data: str, place: int) -> Iterator[PaperTable]:
-    runs = _runs(blocks)
-    row_names = names.numbered([_run_name(run) for run in runs])
     settings = ", ".join(dict.fromkeys(words for block in blocks for words in block.shared_settings()))
-    # A benchmark's headline metric spans the configs. It is read from each run's first result.
-    headlines = [Part(part.result, ALL_CONFIGS) for part in blocks[0].parts if ALL_CONFIGS in part.result.parts]
-    spanning = [_Block(headlines)] if headlines else []
 
-    def table(subject: str, columns: Sequence[Column], by_metric: bool) -> PaperTable:
-        title = f"{VIEWS[task].title} on {data}: {subject}"
-        models = [_row(name, list(run.values()), columns) for name, run in zip(row_names, runs, strict=True)]
-        baselines = _baselines([*blocks, *spanning], columns, by_metric)
-        return PaperTable(task, data, title, settings, columns, models, baselines, by_metric, place)
+    def table(subject: str, columns: Mapping[Column, _Block], by_metric: bool) -> PaperTable:
+        title, baselines = f"{VIEWS[task].title} on {data}: {subject}", _baselines(columns, None if by_metric else 1)
+        return PaperTable(task, data, title, settings, list(columns), _models(columns), baselines, by_metric, place)
 
-    columns = [column for block in blocks for column in block.by_dimension()]
+    columns = {column: block for block in blocks for column in block.by_dimension()}
     metrics = " and ".join(dict.fromkeys(names.column_title(column.metric) for column in columns))
-    columns += [Column(ALL_CONFIGS, metric, None, ALL) for block in spanning for metric in block.metrics]
+    # A benchmark's headline metric spans the configs, so only a result of all these configs has it.
+    spanned = {ALL_CONFIGS, *(block.config for block in blocks)}
+    if wholes := [Part(part.result, ALL_CONFIGS) for part in blocks[0].parts if spanned <= part.result.parts.keys()]:
+        headline = _Block(ALL_CONFIGS, wholes)
+        columns |= {Column(ALL_CONFIGS, metric, None, ALL): headline for metric in headline.metrics}
     yield table(f"{metrics} by {VIEWS[task].grouped_by}", columns, by_metric=False)
-    if any(len(block.metrics) > 1 for block in blocks):
-        yield table("every metric", [column for block in blocks for column in block.by_metric()], by_metric=True)
+    every = {Column(each.config, key, None, names.column_title(key)): each for each in blocks for key in each.metrics}
+    if len(every) > len(blocks):
+        yield table("every metric", every, by_metric=True)
+
+
+def _models(columns: Mapping[Column, _Block]) -> list[ModelRow]:
+    """Give a row for each run. Each column takes its scores from its own block."""
+    runs, rows = _runs(list(dict.fromkeys(columns.values()))), []
+    for name, run in zip(names.numbered([_run_name(run) for run in runs]), runs, strict=True):
+        scores = {column: column.score_in(run[block].result) for column, block in columns.items() if block in run}
+        signed = list(dict.fromkeys(part.result.signature for part in run.values()))
+        rows.append(ModelRow(_model_of(run), name, {column: each for column, each in scores.items() if each}, signed))
+    return rows
+
+
+def _baselines(columns: Mapping[Column, _Block], most: int | None) -> list[ModelRow]:
+    """Give a row for each of the columns' first baselines. The very first is chance, or its equivalent."""
+    found: dict[str, dict[Column, Score]] = {}
+    for column, block in columns.items():
+        # A complete result is preferred, because a partial one's baselines may rest on fewer items.
+        score = column.score_in(min(block.parts, key=lambda part: part.result.is_partial).result)
+        for name, value in list(score.baselines.items() if score else ())[:most]:
+            title = CHANCE if name == "chance" else names.baseline_title(name)
+            found.setdefault(title, {})[column] = Score(column.metric, value)
+    return [ModelRow(title, title, scores) for title, scores in found.items()]
 
 
 _Run = dict[_Block, Part]  # one row of a table
@@ -365,9 +342,7 @@ def _run_name(run: _Run) -> str:
     notes = [
         _in_words(*each) for block, part in run.items() for each in part.asking.items() if each[0] in block.varying
     ]
-    notes += [
-        label for part in run.values() for label in names.labels(part.result, "partial", "untracked", "unchecked")
-    ]
+    notes += [label for part in run.values() for label in names.labels(part.result, *names.FLAWS)]
     model = shorten(_model_of(run), 120)
     return f"{model} ({', '.join(dict.fromkeys(notes))})" if notes else model
 
@@ -375,31 +350,6 @@ def _run_name(run: _Run) -> str:
 def _in_words(key: str, value: str) -> str:
     name = key.replace("_", " ")
     return {"yes": name, "no": f"no {name}"}.get(value, f"{name} {value}")
-
-
-def _row(name: str, run: Sequence[Part], columns: Sequence[Column]) -> ModelRow:
-    results = {part.config: part.result for part in run} | {ALL_CONFIGS: run[0].result}
-    scores = {
-        column: score
-        for column in columns
-        if column.config in results and (score := column.score_in(results[column.config]))
-    }
-    return ModelRow(run[0].result.model, name, scores, list(dict.fromkeys(part.result.signature for part in run)))
-
-
-def _baselines(blocks: Sequence[_Block], columns: Sequence[Column], by_metric: bool) -> list[ModelRow]:
-    """A table by metric has every baseline. One by dimension has only the first: chance, or its equivalent."""
-    # A complete result is preferred, because a partial one's baselines may rest on fewer items.
-    sources = {block.config: min(block.parts, key=lambda part: part.result.is_partial).result for block in blocks}
-    found: dict[str, dict[Column, Score]] = {}
-    for column in columns:
-        figures = column.figures_in(sources[column.config])
-        baselines = figures.baselines if figures else {}
-        known = [name for name, scores in baselines.items() if column.metric in scores]
-        for name in known if by_metric else known[:1]:
-            title = CHANCE if name == "chance" else names.baseline_title(name)
-            found.setdefault(title, {})[column] = Score(baselines[name][column.metric])
-    return [ModelRow(title, title, scores) for title, scores in found.items()]
 
 
 def has_authors_table(result: Result) -> bool:
@@ -429,7 +379,7 @@ def _authors_table(
         _, *published = csv.reader(file)
     for model, *values in sorted(published, key=lambda row: -float(row[-1]))[:most]:
         name = f"{model} (authors' figures)"
-        scores = {column: Score(float(value)) for column, value in zip(columns, values, strict=True)}
+        scores = {column: Score(metric, float(value)) for column, value in zip(columns, values, strict=True)}
         rows.append(ModelRow(name, name, scores))
     title = f"{benchmark.title}, with its authors' figures from {theirs.source}: {names.column_title(metric)}"
     settings = "the settings in the signature, except for the authors' figures, which are copied as published"
@@ -441,7 +391,7 @@ def _row_beside_authors(name: str, result: Result, columns: Sequence[Column]) ->
     scores = {column: score for column in columns if (score := column.score_in(result))}
     lacking = [column.group for column in categories if column not in scores]
     if not lacking:
-        scores.setdefault(mean, Score(statistics.fmean(scores[column].value for column in categories)))
+        scores.setdefault(mean, Score(mean.metric, statistics.fmean(scores[column].value for column in categories)))
     elif mean not in scores:
         reason = result.omitted.get(mean.metric, f"It has no score for {some(lacking)}.")
         log.warning("%s lacks the mean that the authors report. %s", name, reason)

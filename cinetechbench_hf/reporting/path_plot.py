@@ -1,7 +1,7 @@
 """Camera paths drawn: as a Matplotlib figure for a file, and as lines of inline SVG for a page."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
@@ -15,7 +15,6 @@ from ..camera.movements import diagnose
 from ..errors import InputError, shorten
 from ..formats.files import replacing
 from ..formats.poses import ARBITRARY_UNITS
-from ..formats.poses.stored import from_json
 from ..geometry.path import LEAST_SCALE, CameraPath
 from ..geometry.transforms import relative_to_first
 from ..records import StrPath
@@ -28,17 +27,15 @@ PLOT_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
 _COLOURS = ("#2563eb", "#ea580c", "#059669", "#9333ea", "#db2777", "#64748b")
 _DASHES = ("-", "--", "-.", ":")
-_ANGLES = ("Pan right", "Tilt up", "Roll clockwise")
-_TRAVELS = ("Dolly in", "Truck right", "Crane up")
-_OPPOSITES = {
-    "Pan right": "Pan left",
-    "Tilt up": "Tilt down",
-    "Roll clockwise": "Roll anticlockwise",
-    "Dolly in": "Dolly out",
-    "Truck right": "Truck left",
-    "Crane up": "Crane down",
-    "Zoom in": "Zoom out",
-}
+_CHANNELS = (  # each of a motion's channels, where it rises and where it falls
+    ("Pan right", "Pan left"),
+    ("Tilt up", "Tilt down"),
+    ("Roll clockwise", "Roll anticlockwise"),
+    ("Dolly in", "Dolly out"),
+    ("Truck right", "Truck left"),
+    ("Crane up", "Crane down"),
+    ("Zoom in", "Zoom out"),
+)
 _AXES = ("Right", "Forward", "Up")
 _PLOT_FRAME = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])  # from the camera's axes (right, down, forward) to _AXES
 _PICTURE = np.array([[-0.6, -0.34, 1], [0.6, -0.34, 1], [0.6, 0.34, 1], [-0.6, 0.34, 1]])  # its corners
@@ -78,8 +75,8 @@ def save_path_plot(paths: Mapping[str, CameraPath], file: StrPath) -> None:
         figure.savefig(scratch)
 
 
-def path_figure(paths: Mapping[str, CameraPath], *, summaries: bool = True) -> "Figure":
-    """Draw named paths, each from its own first camera. With `summaries`, the legend says what each camera did."""
+def path_figure(paths: Mapping[str, CameraPath]) -> "Figure":
+    """Draw named paths, each from its own first camera. The legend says what each camera did."""
     from matplotlib.figure import Figure
 
     if not paths or not all(len(path) for path in paths.values()):
@@ -120,11 +117,10 @@ def path_figure(paths: Mapping[str, CameraPath], *, summaries: bool = True) -> "
                 panel.axvline(clock[cut], color=colour, linewidth=0.8, linestyle=":")
         handles += space.plot(*each[motion.frames, :3, 3].T, **style)
         _draw_cameras(space, each, camera_size, colour)
-        words = f"{shorten(name, 40)}: {diagnose(path).summary}" if summaries else shorten(name, 40)
-        names.append(fill(words, 150).replace("$", r"\$"))
+        names.append(fill(f"{shorten(name, 40)}: {diagnose(path).summary}", 150).replace("$", r"\$"))
 
     # The least spans keep jitter from looking like movement.
-    for panel, title in zip(panels[:3], _ANGLES, strict=True):
+    for panel, (title, _) in zip(panels[:3], _CHANNELS[:3], strict=True):
         _style_panel(panel, f"{title} (°)", least_span=10)
     for panel, title in zip(panels[3:6], _AXES, strict=True):
         _style_panel(panel, f"{title} ({unit})", least_span=1.1 * span)
@@ -199,11 +195,6 @@ class PathChart:
         return sorted(self.curves, key=lambda curve: -curve.strength)[:count]
 
 
-def stored_chart(paths: Mapping[str, Any]) -> PathChart:
-    """Chart the paths in a generation result's item."""
-    return path_chart({side: from_json(paths[side]) for side in ("reference", "generated") if side in paths})
-
-
 def path_chart(paths: Mapping[str, CameraPath]) -> PathChart:
     unit, lengths = _units(paths)
     poses, times, channels = {}, {}, {}
@@ -214,12 +205,10 @@ def path_chart(paths: Mapping[str, CameraPath]) -> PathChart:
         channels[side][:, -1] = np.nan if path.focal is None else 100 * np.expm1(motion.values[:, -1])
         clock = np.arange(float(len(path))) if path.times is None else path.times - path.times[0]
         times[side] = clock[motion.frames] / (clock[-1] or 1)
-    axes = [(title, "°", _LEAST_TURN) for title in _ANGLES]
-    axes += [(title, unit, _LEAST_TRAVEL) for title in _TRAVELS]
-    axes.append(("Zoom in", "%", _LEAST_ZOOM))
+    scales = [("°", _LEAST_TURN)] * 3 + [(unit, _LEAST_TRAVEL)] * 3 + [("%", _LEAST_ZOOM)]
     curves = [
-        _curve(*axis, times, known)
-        for place, axis in enumerate(axes)
+        _curve(_CHANNELS[place], *scale, times, known)
+        for place, scale in enumerate(scales)
         if (known := {side: each[:, place] for side, each in channels.items() if np.isfinite(each[:, place]).all()})
     ]
     return _from_above(poses, unit, curves)
@@ -236,10 +225,12 @@ def _units(paths: Mapping[str, CameraPath]) -> tuple[str, dict[str, float]]:
     return "of its own reach", reaches
 
 
-def _curve(title: str, unit: str, least: float, times: Mapping[str, Floats], values: Mapping[str, Floats]) -> Curve:
+def _curve(
+    ways: Sequence[str], unit: str, least: float, times: Mapping[str, Floats], values: Mapping[str, Floats]
+) -> Curve:
     # The title names the way that the camera went furthest, so that a left pan is not "Pan right: -18°".
-    if max((each[-1] for each in values.values()), key=abs) < 0:
-        title, values = _OPPOSITES[title], {side: -each for side, each in values.items()}
+    falls = max((each[-1] for each in values.values()), key=abs) < 0
+    values = {side: -each if falls else each for side, each in values.items()}
     everything = np.concatenate(list(values.values()))
     extent, middle = float(np.ptp(everything)), (everything.min() + everything.max()) / 2
     lines = {
@@ -248,7 +239,7 @@ def _curve(title: str, unit: str, least: float, times: Mapping[str, Floats], val
     }
     decimals = 2 if least < 1 else 1
     ends = {side: f"{round(each[-1], decimals) + 0.0:.{decimals}f}" for side, each in values.items()}
-    return Curve(title, unit, lines, ends, extent / least)
+    return Curve(ways[1] if falls else ways[0], unit, lines, ends, extent / least)
 
 
 def _from_above(poses: Mapping[str, Floats], unit: str, curves: list[Curve]) -> PathChart:

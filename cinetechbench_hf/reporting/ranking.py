@@ -1,6 +1,6 @@
 """Results in order of merit, and the tables that show them. Only comparable results share a ranking."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -10,32 +10,32 @@ from ..metric_specs import chief_metric, group_key, spec_of
 from ..records import CONFIG_SPECS
 from ..results import Result
 from ..scoring.statistics import Difference
-from ..scoring.summary import Figures
-from ..taxonomy import MOVEMENT, MOVEMENT_FAMILIES, Group
+from ..taxonomy import MOVEMENT, Group
 from . import names
 from .comparable import can_rank_together, differences, gathered, in_words, may_lead, narrowed, value_in
-from .compare import LEVEL, estimator_noise, holm, is_undecided, paired_tests
-from .names import column_title, score_cell
+from .compare import estimator_noise, holm, paired_tests, verdict
+from .names import column_title, score_cell, score_in
 from .table import Cell, Content, Section, Table
 from .views import view_of
 
-_AGAINST = "Against the first"  # a column's title
-
 PairedTests = Callable[[Result, Result, Collection[str]], Mapping[str, Difference]]
+_Column = tuple[str, list[Cell]]  # a title, and a cell for each entry
+
+_OUTCOMES = {"equal": "within noise", "A is better": "behind", "B is better": "ahead on shared items"}  # A is the first
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Entry:
     result: Result
     name: str
     rank: int | None = None  # equal scores share one; None if the result lacks the metric, or may not lead
     p_value: float | None = None  # of its paired test against the first, adjusted by Holm's method
     against_first: str = ""  # that test's outcome in words
-    link: str = ""  # to the model's page
 
     @property
     def name_cell(self) -> Cell:
-        return Cell(self.name, labels=names.labels(self.result), link=self.link)
+        link = getattr(self.result, "link", "")  # a board's results have one
+        return Cell(self.name, labels=names.labels(self.result), link=link)
 
 
 @dataclass(frozen=True)
@@ -88,64 +88,56 @@ class Ranking:
 
     def standings(self, *, by_group: bool = False) -> Table:
         """Give one table for a page: of every metric, or of the ranking's own, overall and in each dimension."""
-        metrics, groups = self.metrics, []
+        caveats = [view_of(result).caveats() for result in self.results]
+
+        def column(key: str) -> _Column:
+            title, cells = self._overall(key)
+            marked = zip(cells, caveats, strict=True)
+            return title, [replace(cell, is_bold=True, caveat=own.get(key, "")) for cell, own in marked]
+
         if by_group:
-            kinds = [group for group in self.groups if group.part and group.part not in MOVEMENT_FAMILIES]
-            metrics, groups = [self.metric], self.dimensions if len(self.dimensions) > 1 else kinds
-        header = ["#", "Model", *(column_title(key).replace(" %", "\xa0%") for key in metrics)]
-        header += [names.group_title(group.part or group.whole) for group in groups]
-        rows = []
-        if self.is_tested:
-            header.insert(3, _AGAINST)
-        for entry in self.entries:
-            caveats, row = view_of(entry.result).caveats(), [Cell.of(entry.rank), entry.name_cell]
-            for key in metrics:
-                row.append(replace(score_cell(entry.result, key), is_bold=True, caveat=caveats.get(key, "")))
-            row += [score_cell(entry.result.by_group.get(group), self.group_metric) for group in groups]
-            if self.is_tested:
-                outcome, bracket, p_value = entry.against_first.partition("(")
-                row.insert(3, Cell(outcome + bracket + p_value.replace(" ", "\xa0"), entry.p_value, is_small=True))
-            rows.append(row)
-        return Table(header, rows, align="rl")
+            groups = self.dimensions if len(self.dimensions) > 1 else names.kinds_among(self.groups)
+            others = [(names.group_title(title), cells) for title, cells in map(self._in_group, groups)]
+        else:
+            others = [column(key) for key in self.metrics[1:]]
+        return self._table([column(self.metric), *self._tests(), *others], rank_title="#")
 
     def section(self) -> Section:
         """Give the ranking as several narrower tables, for a document."""
-        tables = [*self._lead_tables(), *map(self._metric_table, names.rows_of_metrics(self.metrics))]
-        movements = [group for group in self.groups if group.whole == MOVEMENT and group.part]
-        for kind, groups in ((view_of(self.results[0]).grouped_by, self.dimensions), ("kind of movement", movements)):
-            if len(groups) > 1:
-                tables.append(self._group_table(kind, groups))
-        return Section(self.title, tables, list(dict.fromkeys(result.signature for result in self.results)))
+        return Section(self.title, list(self._tables()), list(dict.fromkeys(each.signature for each in self.results)))
 
-    def _lead_tables(self) -> Iterator[Table]:
+    def _tables(self) -> Iterator[Table]:
         for entry in self.entries:
             if lead := view_of(entry.result).lead():
                 rows = [[entry.name_cell, *row] for row in lead.rows]
                 yield replace(lead, header=["Model", *lead.header], rows=rows, align="rl")
-
-    def _metric_table(self, keys: Sequence[str]) -> Table:
         metric = names.title(self.metric)
-        caption = f"Ranked by {metric}, with 95% intervals in brackets; {self.settings}."
-        header = [column_title(key) for key in keys]
-        rows = [[score_cell(result, key) for key in keys] for result in self.results]
-        if self.is_tested and self.metric in keys:
-            caption += f" The last column is a paired test of {metric}, adjusted by Holm's method."
-            header.append(_AGAINST)
-            for row, entry in zip(rows, self.entries, strict=True):
-                row.append(Cell(entry.against_first))
-        return self._table(caption, header, rows)
+        for keys in names.rows_of_metrics(self.metrics):
+            caption = f"Ranked by {metric}, with 95% intervals in brackets; {self.settings}."
+            if tests := self._tests() if self.metric in keys else []:
+                caption += f" The last column is a paired test of {metric}, adjusted by Holm's method."
+            yield self._table([*map(self._overall, keys), *tests], caption)
+        movements = [group for group in self.groups if group.whole == MOVEMENT and group.part]
+        for kind, groups in ((view_of(self.results[0]).grouped_by, self.dimensions), ("kind of movement", movements)):
+            if len(groups) > 1:
+                caption = f"{column_title(self.group_metric)} by {kind}, with 95% intervals."
+                yield self._table([self._in_group(group) for group in groups], caption)
 
-    def _group_table(self, kind: str, groups: Sequence[Group]) -> Table:
-        metric = self.group_metric
-        return self._table(
-            f"{column_title(metric)} by {kind}, with 95% intervals.",
-            [group.part or group.whole for group in groups],
-            ([score_cell(result.by_group.get(group), metric) for group in groups] for result in self.results),
-        )
+    def _overall(self, key: str) -> _Column:
+        return column_title(key), [score_cell(result, key) for result in self.results]
 
-    def _table(self, caption: str, header: Sequence[str], scores: Iterable[Sequence[Cell]]) -> Table:
-        rows = [[Cell.of(entry.rank), entry.name_cell, *row] for entry, row in zip(self.entries, scores, strict=True)]
-        return Table(["Rank", "Model", *header], rows, align="rl", caption=caption)
+    def _in_group(self, group: Group) -> _Column:
+        return group.part or group.whole, [
+            score_cell(each.by_group.get(group), self.group_metric) for each in self.results
+        ]
+
+    def _tests(self) -> list[_Column]:
+        cells = [Cell(entry.against_first, entry.p_value, is_small=True) for entry in self.entries]
+        return [("Against the first", cells)] if self.is_tested else []
+
+    def _table(self, columns: Sequence[_Column], caption: str = "", rank_title: str = "Rank") -> Table:
+        ranks, models = [entry.rank for entry in self.entries], [entry.name_cell for entry in self.entries]
+        return Table.of_columns([(rank_title, ranks), ("Model", models), *columns], align="rl", caption=caption)
 
 
 def rankings(results: Sequence[Result], paired: PairedTests = paired_tests) -> list[Ranking]:
@@ -168,64 +160,47 @@ def rankings(results: Sequence[Result], paired: PairedTests = paired_tests) -> l
 def _ranked(results: Sequence[Result], paired: PairedTests) -> Ranking:
     metric = chief_metric([key for result in results for key in result.metrics])
     sign = 1 if spec_of(metric).lower_is_better else -1
-    ranked, unranked = [], []
-    for result, name in zip(results, names.numbered([shorten(each.model, 120) for each in results]), strict=True):
-        if metric in result.metrics and may_lead(result):
-            ranked.append(Entry(result, name))
-        else:
-            unranked.append(Entry(result, name))
+    entries = list(map(Entry, results, names.numbered([shorten(each.model, 120) for each in results])))
+    ranked = [entry for entry in entries if metric in entry.result.metrics and may_lead(entry.result)]
     ranked.sort(key=lambda entry: sign * entry.result.metrics[metric])
-    costs = [round(sign * entry.result.metrics[metric], 9) for entry in ranked]
-    ranked = [replace(entry, rank=costs.index(cost) + 1) for entry, cost in zip(ranked, costs, strict=True)]
+    values = [round(entry.result.metrics[metric], 9) for entry in ranked]
+    for entry, value in zip(ranked, values, strict=True):
+        entry.rank = values.index(value) + 1
 
     tests = {
-        place: tested[metric]
-        for place in range(1, len(ranked))
-        if (tested := paired(ranked[0].result, ranked[place].result, [metric]))
+        entry: found[metric] for entry in ranked[1:] if (found := paired(ranked[0].result, entry.result, [metric]))
     }
-    for (place, test), p_value in zip(tests.items(), holm([test.p_value for test in tests.values()]), strict=True):
-        if is_undecided(costs[place] - costs[0], estimator_noise(ranked[0].result, ranked[place].result, metric)):
-            outcome = "undecided"
-        elif p_value >= LEVEL:
-            outcome = "within noise"
-        else:
-            outcome = "ahead on shared items" if sign * test.difference > 0 else "behind"
-        shown = names.format_p(p_value)
-        words = f"{outcome} (p {shown})" if shown.startswith("<") else f"{outcome} (p = {shown})"
-        ranked[place] = replace(ranked[place], p_value=p_value, against_first=words)
-    return Ranking(ranked + unranked, metric)
+    for entry, p_value in holm({entry: test.p_value for entry, test in tests.items()}).items():
+        noise = estimator_noise(ranked[0].result, entry.result, metric)
+        outcome, shown = verdict(metric, tests[entry].difference, p_value, noise), names.format_p(p_value)
+        entry.p_value = p_value
+        entry.against_first = f"{_OUTCOMES.get(outcome, outcome)} (p {shown if '<' in shown else f'= {shown}'})"
+    return Ranking([*ranked, *(entry for entry in entries if entry.rank is None)], metric)
 
 
 def spreadsheet(rankings: Sequence[Ranking]) -> Table:
     """Give one row for each result, with unrounded figures."""
-    entries = [(ranking, entry) for ranking in rankings for entry in ranking.entries]
-    figures = [_figures(entry.result, ranking.group_metric) for ranking, entry in entries]
-    columns = list(dict.fromkeys(column for row in figures for column in row))
-    rows = []
-    for (ranking, entry), row in zip(entries, figures, strict=True):
-        result = entry.result
-        about: list[Content] = [entry.name, result.task, names.data_kind(result), result.is_partial]
-        rows.append([*about, entry.rank, ranking.metric, entry.p_value, *map(row.get, columns), result.signature])
-    return Table(
-        ["model", "task", "data", "partial", "rank", "ranked_by", "p_against_first", *columns, "signature"], rows
-    )
+    rows = [_record(ranking, entry) for ranking in rankings for entry in ranking.entries]
+    columns = [*dict.fromkeys(column for row in rows for column in row if column != "signature"), "signature"]
+    return Table(columns, [[row.get(column) for column in columns] for row in rows])
 
 
-def _figures(result: Result, group_metric: str) -> dict[str, float]:
-    found = {}
-
-    def add(column: str, scores: Result | Figures, metric: str) -> None:
-        found[column] = scores.metrics[metric]
-        if interval := scores.intervals.get(metric):
-            found[f"{column}_low"], found[f"{column}_high"] = interval
-
-    for key in result.metrics:
-        add(key, result, key)
-    for group, figures in result.by_group.items():
-        if group_metric in figures.metrics:
-            add(f"{group_metric}/{group}", figures, group_metric)
+def _record(ranking: Ranking, entry: Entry) -> dict[str, Content]:
+    result, metric = entry.result, ranking.group_metric
+    row: dict[str, Content] = {"model": entry.name, "task": result.task, "data": names.data_kind(result)}
+    row |= {"partial": result.is_partial, "rank": entry.rank, "ranked_by": ranking.metric}
+    row |= {"p_against_first": entry.p_value, "signature": result.signature}
+    scores = {key: score_in(result, key) for key in result.metrics}
+    scores |= {f"{metric}/{group}": score_in(figures, metric) for group, figures in result.by_group.items()}
+    for column, score in scores.items():
+        if score:
+            row |= zip(
+                (column, f"{column}_low", f"{column}_high"), (score.value, *(score.interval or ())), strict=False
+            )
     if (lost := names.untracked(result)).of:
-        found |= {"untracked_clips": lost.clips, "clips": lost.of}
+        row |= {"untracked_clips": lost.clips, "clips": lost.of}
+    if names.labels(result, "unparsed"):
+        row["unparsed_prompts"] = result.counts["unparsed"]
     if not result.items:
-        found["self_reported"] = True
-    return found
+        row["self_reported"] = True
+    return row

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from ..benchmark.sources import Data, Source, open_source
 from ..errors import InputError, shorten
 from ..feedback import log
-from ..formats.files import write_text
+from ..formats.files import write_bytes, write_text
 from ..metric_specs import spec_of, title
 from ..records import StrPath
 from ..results import Result
 from . import figures, paper, ranking
-from .html import board_page, report_page
+from .html import page, report_page
 from .paper import PaperTable
 from .ranking import Ranking
 from .scorecard import Results, Scorecard, Stored, is_board, read_results
@@ -58,7 +58,8 @@ def write_report(
     is_figure = suffix in figures.SUFFIXES
     beside = paper.authors_tables(read, _MOST_DRAWN if is_figure else None) if authors_table else []
     if is_figure:
-        figures.save_figure(_table_to_draw(beside or paper.paper_tables(read), [] if beside else read), path, chart)
+        table = _table_to_draw(beside or paper.paper_tables(read), [] if beside else read)
+        write_bytes(path, figures.figure_file(table, suffix, chart))
         for result in read:
             for metric, words in view_of(result).caveats().items():
                 log.warning("Not in the figure, on %s for %s: %s.", title(metric), result.model, words)
@@ -68,7 +69,8 @@ def write_report(
         failures = {file: reason for board in boards for file, reason in board.failures.items()}
         joined = replace(boards[0], results=read, failures=failures)
         if suffix in _PAGES:
-            write_text(path, board_page(joined, beside))
+            heading = f"Leaderboard: {shorten(joined.name)}"  # its page shows no item, and so no label
+            write_text(path, page("board.html", heading, sorts=True, board=joined, tables=beside))
         else:
             write_text(path, report_text(suffix, joined.rankings, beside, joined.summary))
     else:
@@ -100,9 +102,13 @@ def report_text(
         return report_page(rankings, tables, summary, source=source)
     if suffix == ".csv":
         return to_csv(ranking.spreadsheet(rankings) if rankings else paper.spreadsheet(tables))
-    sections = [*(each.section() for each in rankings), *paper.sections(tables)]
-    if summary:
-        sections.insert(0, Section(summary.title, [summary.laid_out()]))
+    sections = [Section(summary.title, [summary.laid_out()])] if summary else []
+    sections += [each.section() for each in rankings]
+    # A paper's tables share results, so all their signatures come once, at the end.
+    sections += [
+        Section(each.title, [each.laid_out()], paper.signatures(tables) if each is tables[-1] else ())
+        for each in tables
+    ]
     return to_markdown(sections) if suffix == ".md" else to_latex(sections)
 
 

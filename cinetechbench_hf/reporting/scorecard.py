@@ -14,6 +14,7 @@ from ..records import StrPath
 from ..results import FORMAT_VERSION, Result
 
 FILE_NAME = "scorecard.json"
+HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 ENTRIES = "entries"  # the folder that makes a board of its parent
 
 
@@ -33,10 +34,7 @@ class Scorecard:
         return [self.overall, *(part for part in self.parts.values() if part.task != self.overall.task)]
 
     def to_dict(self) -> dict[str, Any]:
-        parts = {config: result.to_dict() for config, result in self.parts.items()}
-        head = {"format_version": FORMAT_VERSION, "model": self.model}
-        overall = {"overall": self.overall.to_dict()} if self.overall else {}
-        return head | overall | {"parts": parts, "omitted": dict(self.omitted)}
+        return dict(json.loads(self.to_json()))
 
     def to_json(self) -> str:
         parts = ",\n".join(f"{json.dumps(config)}: {result.to_json()}" for config, result in self.parts.items())
@@ -52,7 +50,7 @@ Results = Stored | Iterable[Stored]
 
 def is_on_hub(place: StrPath) -> bool:
     """A folder of the same name wins, and ./ before a name makes it a folder's."""
-    return isinstance(place, str) and bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", place)) and not Path(place).exists()
+    return isinstance(place, str) and bool(HUB_ID.fullmatch(place)) and not Path(place).exists()
 
 
 def is_board(place: object) -> TypeGuard[StrPath]:

@@ -55,9 +55,11 @@ def shot_list(shots: Sequence[LoggedShot], suffix: str, strips: Mapping[str, byt
         parquet.write_table(arrow_table(rows), content := io.BytesIO())
         return content.getvalue()
     if suffix == ".html":
-        from .shot_page import shot_page
+        from .html import page
+        from .shot_page import ShotView
 
-        text = shot_page(shots, strips)
+        view = ShotView(shots, strips)
+        text = page("shot_page.html", f"The shots of {view.title}", view=view)
     elif suffix == ".jsonl":
         text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     elif suffix == ".csv":

@@ -8,11 +8,9 @@ from functools import cached_property
 from itertools import accumulate
 from statistics import median
 
-from ..errors import escape_controls
 from ..footage.shot_log import MODEL_COLUMNS, LoggedShot, ShotRow, is_sure
 from ..taxonomy import MOVEMENT, axis_of, movement_steps
-from ..version import __version__
-from .html import TEMPLATES, data_url, environment, style_sheet
+from .html import data_url
 
 _FAMILIES = {"static": "Fixed", "rotation": "Turning", "translation": "Travelling", "zoom": "Zooming", "": "Unknown"}
 _GRID_SECONDS = (1, 2, 5, 10, 20, 60, 120, 300, 600, 1200, 3600)
@@ -94,13 +92,3 @@ class ShotView:
 
 def _in_words(move: str) -> str:
     return move.replace("_ccw", "_counterclockwise").replace("_cw", "_clockwise").replace("_", " ").capitalize()
-
-
-def shots_style() -> str:
-    return (TEMPLATES / "shots.css").read_text("utf-8")
-
-
-def shot_page(shots: Sequence[LoggedShot], strips: Mapping[str, bytes]) -> str:
-    """Give a page that loads nothing and runs no script."""
-    macros = environment().get_template("shots.html").module
-    return escape_controls(str(macros.page(ShotView(shots, strips), style_sheet() + shots_style(), __version__)))  # type: ignore[attr-defined]

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import groupby
+from typing import Any
 
 from ..errors import shorten
 
@@ -40,12 +41,13 @@ class Cell:
     interval: str = ""
     labels: Sequence[str] = ()  # such as PARTIAL
     is_bold: bool = False
+    caveat: str = ""  # a warning: a page shows it in the cell, and the other formats in a last column
     # Only a page shows the rest.
     link: str = ""  # an address that is known to start with http
     margin: str = ""  # follows a ± sign
-    caveat: str = ""
     tone: str = ""  # draws the text as a coloured verdict
     is_small: bool = False
+    sorts_down: bool = False  # the highest value is the best, and comes first when the column is sorted
 
     @classmethod
     def of(cls, content: "Content") -> "Cell":
@@ -71,10 +73,14 @@ class Table:
     align: str = "l"
     caption: str = ""
     legend: str = ""  # goes under the table
-    notes: Sequence[str] = ()  # a warning for each row: a last column in text, and a highlighted row on a page
     spanners: Sequence[str] = ()  # for each column of figures, a heading that it shares with its neighbours
     footer: Sequence[Sequence[Content]] = ()  # further rows, such as baselines, which LaTeX sets under a rule
     is_wide: bool = False  # in LaTeX, it spans both columns of a page
+
+    @classmethod
+    def of_columns(cls, columns: Iterable[tuple[str, Sequence[Content]]], **options: Any) -> "Table":
+        header, contents = zip(*columns, strict=True)
+        return cls(header, list(zip(*contents, strict=True)), **options)
 
     @property
     def titles(self) -> list[str]:
@@ -88,11 +94,15 @@ class Table:
     def cells(self) -> list[list[Cell]]:
         return [[Cell.of(content) for content in row] for row in (*self.rows, *self.footer)]
 
+    @property
+    def notes(self) -> list[str]:
+        return [" ".join(cell.caveat for cell in row if cell.caveat) for row in self.cells]
+
     def with_note_column(self) -> "Table":
         if not any(self.notes):
             return self
-        rows = [[*row, note] for row, note in zip(self.rows, self.notes, strict=True)]
-        return replace(self, header=[*self.header, "Note"], rows=rows, notes=())
+        rows = [[*row, note] for row, note in zip(self.cells, self.notes, strict=True)]
+        return replace(self, header=[*self.header, "Note"], rows=rows, footer=())
 
     @property
     def alignments(self) -> str:

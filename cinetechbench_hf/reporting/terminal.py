@@ -1,6 +1,6 @@
 """Results, scorecards and comparisons on standard output."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,8 +12,8 @@ from ..metric_specs import chief_metric
 from ..records import ALL_CONFIGS
 from ..results import Result
 from . import names
-from .names import column_title, format_interval, format_value, score_cell
-from .table import Cell, Table, print_table
+from .names import column_title, format_interval, format_value, score_cell, value_cell
+from .table import Cell, Content, Table, print_table
 from .views import view_of
 
 if TYPE_CHECKING:
@@ -43,19 +43,15 @@ def _print_heading(*phrases: str) -> None:
     Console().print(Text(shorten(", ".join(phrases), 300), style="bold"), soft_wrap=True, end="\n\n")
 
 
-def _value(scores: Mapping[str, float], metric: str) -> str:
-    return format_value(metric, scores[metric]) if metric in scores else ""
-
-
 def _metrics(result: Result) -> Table:
     beside = {"Median": result.details["medians"]} if result.details.get("medians") else {}
     beside |= {names.baseline_title(name): scores for name, scores in result.baselines.items()}
     caveats, rows = view_of(result).caveats(), []
     for key in result.metrics:
         score = score_cell(result, key)
-        rows.append([column_title(key), score.text, score.interval, *(_value(each, key) for each in beside.values())])
-    notes = [caveats.get(key, "") for key in result.metrics]
-    return Table(["Metric", "Score", "95% interval", *beside], rows, notes=notes)
+        others = (value_cell(key, each.get(key)) for each in beside.values())
+        rows.append([column_title(key), Cell(score.text, caveat=caveats.get(key, "")), score.interval, *others])
+    return Table(["Metric", "Score", "95% interval", *beside], rows)
 
 
 def _groups(result: Result) -> Table | None:
@@ -68,7 +64,7 @@ def _groups(result: Result) -> Table | None:
         [
             f"  {group.part}" if names.is_subgroup(result, group) else str(group),
             str(figures.size),
-            *(_value(figures.metrics, metric) for metric in metrics),
+            *(score_cell(figures, metric).text for metric in metrics),
             score_cell(figures, chief).interval,
         ]
         for group, figures in result.by_group.items()
@@ -96,8 +92,7 @@ def print_scorecard(scorecard: "Scorecard") -> None:
         print_table(replace(leads[0], rows=[row for lead in leads for row in lead.rows]))
     shown = {ALL_CONFIGS: scorecard.overall, **scorecard.parts} if scorecard.overall else scorecard.parts
     rows = [row for config, result in shown.items() for row in _chief_rows(config, result)]
-    header = ["Part", "Metric", "Items", "Score", "95% interval", "Chance"]
-    print_table(Table(header, [row for row, _ in rows], align="ll", notes=[caveat for _, caveat in rows]))
+    print_table(Table(["Part", "Metric", "Items", "Score", "95% interval", "Chance"], rows, align="ll"))
     for config, result in scorecard.parts.items():
         controls = view_of(result).facts() if result.task == "qa" else {}
         for label, words in (controls | names.omissions(result)).items():
@@ -106,18 +101,18 @@ def print_scorecard(scorecard: "Scorecard") -> None:
         print(escape_controls(f"Left out, {config}: {reason}"))
 
 
-def _chief_rows(config: str, result: Result) -> Iterator[tuple[list[str], str]]:
+def _chief_rows(config: str, result: Result) -> Iterator[list[Content]]:
     """Give a row for each of a part's main metrics, with the caveat on that score."""
     if not result.metrics:
         return
-    part = str(Cell(config, labels=names.labels(result, "partial")))
+    part = Cell(config, labels=names.labels(result, "partial"))
     done, expected = result.counts["expected"] - result.counts["missing"], result.counts["expected"]
     items = str(expected) if done == expected else f"{done} of {expected}"
     caveats, chance = view_of(result).caveats(), result.baselines.get("chance", {})
     for metric in dict.fromkeys([chief_metric(result.metrics), *_ALSO_SHOWN]):
         if (score := score_cell(result.parts.get(config), metric)).text:
-            row = [part, column_title(metric), items, score.text, score.interval, _value(chance, metric)]
-            yield row, caveats.get(metric, "")
+            noted = Cell(score.text, caveat=caveats.get(metric, ""))
+            yield [part, column_title(metric), items, noted, score.interval, value_cell(metric, chance.get(metric))]
 
 
 def print_comparison(comparison: "Comparison") -> None:
@@ -125,16 +120,9 @@ def print_comparison(comparison: "Comparison") -> None:
 
     def row(label: str, key: str, metric: str, each: "Difference", p_value: float) -> list[str]:
         values = [format_value(metric, value) for value in (each.a, each.b, each.difference)]
-        noise = comparison.estimator_noise.get(key, 0.0)
+        interval, noise = format_interval(metric, each.interval), comparison.estimator_noise.get(key, 0.0)
         outcome = "untracked" if key in comparison.untracked else verdict(metric, each.difference, p_value, noise)
-        return [
-            label,
-            str(each.items),
-            *values,
-            format_interval(metric, each.interval),
-            names.format_p(p_value),
-            outcome,
-        ]
+        return [label, str(each.items), *values, interval, names.format_p(p_value), outcome]
 
     columns = ["Items", "A", "B", "A - B", "95% interval"]
     rows = [row(column_title(key), key, key, each, each.p_value) for key, each in comparison.metrics.items()]

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..errors import shorten
@@ -16,8 +15,8 @@ from ..metric_specs import chief_metric, format_value, plain_key, spec_of, title
 from ..records import CONFIG_SPECS
 from ..results import Result
 from ..taxonomy import LABELS, MOVEMENT
-from .names import column_title, score_cell
-from .table import Content, Table
+from .names import column_title, score_cell, value_cell
+from .table import Cell, Content, Table
 
 # A task's own modules are imported only where it is shown, so that scoring answers loads nothing about video.
 if TYPE_CHECKING:
@@ -108,14 +107,10 @@ class TaskView(ABC):
             f"{len(asked)} of {len(self.result.items)}",
             column_title(metric),
             score_cell(trial, metric),
-            format_value(metric, chance[metric]) if metric in (chance := trial.baselines.get("chance", {})) else "",
+            value_cell(metric, trial.baselines.get("chance", {}).get(metric)),
         ]
         caption = "The score on the items that were asked. It is not the benchmark's score."
         return Table(["Trial", "Asked", "Metric", "Score", "Chance"], [row], caption=caption)
-
-    def videos(self) -> Mapping[str, Mapping[str, Path]]:
-        """Give the scored videos that are still on this machine, by item and side."""
-        return {}
 
     def terminal_facts(self) -> dict[str, str]:
         return self.facts()
@@ -307,13 +302,12 @@ class GenerationView(TaskView):
         if not (rows := self._judged):
             return None
         by_kind = _by_movement(rows)
-        notes = [_zoom_warning(members) for members in by_kind.values()]
-        if len(by_kind) > 1:
-            by_kind["All"] = rows
-            notes.append("")
+        labels = [Cell(kind, caveat=_zoom_warning(members)) for kind, members in by_kind.items()]
         kinds = list(by_kind.values())
+        if len(kinds) > 1:
+            labels, kinds = [*labels, Cell("All")], [*kinds, rows]
         counts = [Counter(row["movement"]["verdict"] for row in members) for members in kinds]
-        columns = {"Movement": list(by_kind), "Clips": [str(len(members)) for members in kinds]}
+        columns: dict[str, Sequence[Content]] = {"Movement": labels, "Clips": [str(len(members)) for members in kinds]}
         columns |= {verdict.capitalize(): [str(count[verdict] or "") for count in counts] for verdict in VERDICTS}
         caption = "Clips by movement and verdict."
         if "loose_match_rate" in self.result.metrics:
@@ -325,12 +319,7 @@ class GenerationView(TaskView):
             )
         if "zoom_err" in self.result.metrics:
             columns[title("zoom_err")] = [_mean_zoom_error(members) for members in kinds]
-        return Table(list(columns), list(zip(*columns.values(), strict=True)), caption=caption, notes=notes)
-
-    def videos(self) -> Mapping[str, Mapping[str, Path]]:
-        from ..tasks.generation.video_index import videos_of
-
-        return videos_of(self.result)
+        return Table.of_columns(columns.items(), caption=caption)
 
     def terminal_facts(self) -> dict[str, str]:
         shares = self.result.details.get("movements", {}).get("shares", {})

@@ -183,5 +183,6 @@ def test_with_other_data_uploads_use_it_and_examples_stay_marked_as_the_sample(t
     assert own.text("qa", str(write_replies(tmp_path / "a.jsonl", REPLIES))).result.metrics == {"accuracy": 50}
     assert examples.text(own, "qa").result.data_kind == "sample"
     assert "without a CLIP model" in examples.camera(own, "frozen").result.omitted["clip_is"]
+    assert examples.camera(own, "frozen").result.data_kind == "sample"
     with pytest.raises(InputError, match="in 'mine'"):
         own.text("qa", str(write_replies(tmp_path / "b.jsonl", {"stranger": "A"})))

@@ -38,8 +38,10 @@ def test_uploaded_results_are_ranked_and_outlive_their_files_and_the_page(app, b
         table = page.locator("#compare-result .ranking")
         expect(models(page)).to_have_text([HOSTILE[:60], "b", "c"])
         expect(table.locator("[data-label] b")).to_have_text(["100.0", "90.0", "0.0"])
-        table.get_by_role("button", name="Accuracy").click()
-        expect(table.locator("[data-label] b")).to_have_text(["0.0", "90.0", "100.0"])
+        table.get_by_role("button", name="Model").click()
+        for order in (["100.0", "90.0", "0.0"], ["0.0", "90.0", "100.0"]):  # the best first, and then the worst
+            table.get_by_role("button", name="Accuracy").click()
+            expect(table.locator("[data-label] b")).to_have_text(order)
         command = write_report(files, tmp_path / "r.csv").read_text("utf-8")
         assert list(csv.reader(downloaded(page, "CSV").splitlines())) == list(csv.reader(command.splitlines()))
 

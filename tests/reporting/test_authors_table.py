@@ -5,7 +5,7 @@ import pytest
 from cinetechbench_hf import score_qa
 from cinetechbench_hf.benchmark import BENCHMARKS
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.reporting.paper import authors_tables
+from cinetechbench_hf.reporting.paper import authors_tables, paper_tables
 from tests.benchmark.siblings import write_shotbench
 
 
@@ -53,3 +53,15 @@ def test_ours_beside_shotbenchs_average_is_a_mean_of_the_categories_too(real_dat
 def test_a_tables_columns_are_the_benchmarks_groups(benchmark):
     header = benchmark.leaderboard.file.read_text().splitlines()[0].split(",")
     assert header[1:-1] == [str(group) for group in benchmark.group_order]
+
+
+def test_a_result_on_stills_alone_has_no_score_over_all_questions(tmp_path):
+    data = write_shotbench(tmp_path / "data")
+    source = open_source(data)
+    replies = {config: {item.id: item.answer for item in source.items(config)} for config in source.configs}
+    stills = score_qa(replies["image_qa"], data, config="image_qa", name="split")
+    clips = score_qa(dict.fromkeys(replies["video_qa"], "D"), data, config="video_qa", name="split")
+    whole = score_qa(replies["image_qa"] | dict.fromkeys(replies["video_qa"], "D"), data, name="whole")
+    (table,) = paper_tables([stills, clips, whole])
+    split, joined = ({column.metric: score.value for column, score in row.scores.items()} for row in table.models)
+    assert "overall_accuracy" not in split and joined["overall_accuracy"] < 100

@@ -74,7 +74,7 @@ def test_dimensions_are_tested_apart_and_adjusted():
     )
     assert {name: each.difference for name, each in found.groups.items()} == {"Scale": 100, "Angle": 0, "Colors": 0}
     assert found.groups["Scale"].adjusted_p_value == pytest.approx(3 * found.groups["Scale"].p_value)
-    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+    assert holm({0: 0.04, 1: 0.01, 2: 0.03, 3: 0.9}) == pytest.approx({0: 0.09, 1: 0.04, 2: 0.09, 3: 0.9})
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ def test_a_control_is_named_but_a_setting_that_others_do_not_record_is_not():
 def test_the_least_error_is_best_and_a_baseline_never_is():
     _, table = paper_tables([clips([20, 20], "near"), clips([-30, -30], "far")])
     column = next(column for column in table.columns if column.metric == "rot_err")
-    assert [table.is_best(line, column) for line in table.rows] == [True, False, False]
+    assert [line in table.best(column) for line in table.rows] == [True, False, False]
 
 
 def test_descriptions_stand_beside_a_constant_text_in_every_dimension():

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from cinetechbench_hf import InputError, Result
 from cinetechbench_hf.hub.cards import card_metadata
 from cinetechbench_hf.reporting.compare import compare
-from cinetechbench_hf.reporting.html import group_chart, matrices, report_page, sorting_script
+from cinetechbench_hf.reporting.html import asset, group_chart, matrices, report_page
 from cinetechbench_hf.reporting.ranking import rankings
 from cinetechbench_hf.reporting.report import report_text, write_report
 from cinetechbench_hf.reporting.scorecard import read_results
@@ -78,7 +78,7 @@ def test_the_page_holds_everything_and_loads_nothing(cli, tmp_path):
     for words in ("75.0", "59.8 to 85.8", "Confusions", "The worst items", "reversed", *(r.signature for r in results)):
         assert words in page.text
     assert {"mark", "table", "svg"} <= page.tags
-    assert re.findall("<script>(.*?)</script>", html, re.DOTALL) == [sorting_script()]
+    assert re.findall("<script>(.*?)</script>", html, re.DOTALL) == [asset("sort.js")]
     assert "behind (p\xa0<\xa00.001)" in page.text
     assert all(value.startswith(("data:", "#")) for name, value in page.attributes if name in ("src", "href"))
     assert not re.search(r"url\(|@import", html)
@@ -86,11 +86,8 @@ def test_the_page_holds_everything_and_loads_nothing(cli, tmp_path):
 
 def test_charts_and_matrices_show_the_results_own_figures():
     result = answers([True, True, False, None], dimensions=TWO)
-    chart = group_chart(result)
-    assert [(bar.label, chart.at(bar.value), bar.size) for bar in chart.bars] == [
-        ("Scale", "50.00%", 2),
-        ("Angle", "50.00%", 2),
-    ]
+    assert [(bar.label, bar.size) for bar in group_chart(result).bars] == [("Scale", 2), ("Angle", 2)]
+    assert re.findall('class="fill" style="width:(.*?)"', report_page(rankings([result]))) == ["50.00%"] * 2
     scale, angle = matrices(result)
     assert (scale.columns, scale.rows) == (["Close-Up", "Long Shot"], {"Close-Up": [1, 1]})
     assert angle.columns == ["Close-Up", "(no choice)"]

@@ -61,7 +61,7 @@ def test_an_item_shows_its_question_and_its_picture_while_that_is_at_hand(tmp_pa
 
 def test_bars_show_chance(tmp_path):
     result = answers([True, False], dimensions=("Scale", "Angle"))
-    assert {bar.baseline for bar in group_chart(result).bars} == {("chance", 50)}
+    assert [bar.score.baselines for bar in group_chart(result).bars] == [{"chance": 50}] * 2
     assert 'class="chance" style="left:50.00%"' in write_report(result, tmp_path / "report.html").read_text()
 
 

@@ -13,7 +13,7 @@ TABLE = Table(
     spanners=["Stills", "Clips"],
     legend="50% done.",
 )
-NOTED = Table(["Model", "Score"], [["a", 1], ["b", 2]], notes=["", "FAILED"])
+NOTED = Table(["Model", "Score"], [["a", 1], [Cell("b", caveat="FAILED"), 2]])
 
 
 def html(table):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from huggingface_hub import ModelCard
 
-from cinetechbench_hf import score_generation, update_card, write_report
+from cinetechbench_hf import score_generation, submit, update_card, write_report
 from cinetechbench_hf.reporting.paper import paper_tables
 from cinetechbench_hf.reporting.ranking import rankings
 from cinetechbench_hf.reporting.views import view_of
@@ -41,7 +41,7 @@ def test_a_mostly_untracked_result_has_no_rank_and_nothing_in_bold(both):
         ("black", None, None),
     ]
     for table in paper_tables([*both, replace(both[1], model="twin")]):
-        bold = [{table.is_best(line, column) for column in table.columns} for line in table.models]
+        bold = [{line in table.best(column) for column in table.columns} for line in table.models]
         assert bold == [{False}, {True}, {True}]
 
 
@@ -49,7 +49,7 @@ def test_a_few_untracked_clips_lead_only_the_columns_where_they_are_few(both):
     table = paper_tables([scored("nearly", [7]), both[1]])[0]
     nearly = table.models[0]
     assert nearly.name == "nearly (1 of 8 clips untracked)"
-    assert {str(column.group or ""): table.is_best(nearly, column) for column in table.columns} == {
+    assert {str(column.group or ""): nearly in table.best(column) for column in table.columns} == {
         "rotation": True,
         "translation": False,
         "": True,
@@ -86,3 +86,21 @@ def test_a_stored_size_of_a_reversed_move_is_not_shown(both):
     items = [item | {"movement": item["movement"] | {"size_share": 1.76}} for item in both[1].items]
     table = view_of(replace(both[1], items=items)).lead()
     assert {row[table.header.index("Size")] for row in table.rows} == {"0%"}
+
+
+def test_unparsed_prompts_are_counted_on_cards_and_boards_and_in_every_table(tmp_path):
+    made = {name: path_of(pan=-20 * RAMP) for name in "abc"}
+    result = score_generation(made, targets={"a": "pan left", "b": "pan right", "c": "a cat sleeps"}, name="m")
+    update_card(result, tmp_path / "README.md")
+    submit(result, tmp_path / "board")
+    files = [
+        write_report(given, tmp_path / f"{number}-{style}.{suffix}", style=style)
+        for number, given in enumerate((result, tmp_path / "board"))
+        for style in ("ranking", "paper")
+        for suffix in ("md", "html", "tex", "csv")
+    ]
+    for file in [tmp_path / "README.md", *files]:
+        if file.name.endswith("ranking.csv"):
+            assert [row["unparsed_prompts"] for row in csv.DictReader(file.read_text().splitlines())] == ["1"]
+        else:
+            assert "1 of 3 prompts unparsed" in file.read_text("utf-8")

@@ -31,8 +31,9 @@ function fileBox(element, props, trigger, upload, watch) {
   };
   const choose = (files) => { props.value = files; show(); trigger("input"); };
   const send = async (file) => {
-    const sent = file.size <= input.parentNode.dataset.limit && (await upload(file).catch(() => null));
-    return { name: file.name, size: file.size, path: sent?.path ?? null };
+    const limit_mb = Number(input.parentNode.dataset.limitMb);
+    const sent = file.size <= limit_mb * 2 ** 20 && (await upload(file).catch(() => null));
+    return { name: file.name, size: file.size, limit_mb, path: sent?.path ?? null };
   };
   input.addEventListener("change", async () => {
     const files = [...input.files], sending = randomId();

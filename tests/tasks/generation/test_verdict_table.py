@@ -29,7 +29,7 @@ def result():
 
 def test_the_table_counts_verdicts_and_gives_sizes(result):
     table = view_of(result).lead().with_note_column()
-    assert [table.header, *table.rows] == [
+    assert [table.header, *([cell.text for cell in row] for row in table.cells)] == [
         ["Movement", "Clips", "Matched", "Reversed", "Absent", "Other", "Untracked", "Size", "ZoomErr", "Note"],
         ["Pan Right Shot", "3", "2", "1", "", "", "", "50%", "0.000", ""],
         ["Zoom In Shot", "2", "1", "", "1", "", "", "50%", "0.101", "1 of 2 zooms FAILED"],
