@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import InputError, shorten
 from ..formats.files import MEDIA_SUFFIXES, write_bytes
-from ..formats.text import check_row_count, read_json, unreadable
+from ..formats.text import check_limits, read_json, unreadable
 from ..locations import bundled, cache_dir
 from ..metric_specs import CLIPS, METRICS, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS, CONFIGS, TASK_CONFIGS, Item
@@ -88,7 +88,7 @@ def _opened(path: Path) -> Iterator[Any]:
 
 def items_in(shard: Path, config: str) -> list[Item]:
     with _opened(shard) as file:
-        check_row_count(file.metadata.num_rows, str(shard))
+        check_limits(str(shard), rows=file.metadata.num_rows)
         columns = [name for name in file.schema_arrow.names if name not in MEDIA_COLUMNS]
         return [_item(row, config) for row in file.read(columns=columns, use_threads=False).to_pylist()]
 

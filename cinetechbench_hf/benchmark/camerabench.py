@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import InputError, shorten
 from ..formats.files import name_key
 from ..formats.tables import Row, column_key
-from ..formats.text import check_row_count, json_values, read_text
+from ..formats.text import check_limits, json_values, read_text
 from ..locations import cache_dir
 from ..records import Item
 from ..taxonomy import Group
@@ -57,7 +57,7 @@ def _question_files(files: Sequence[Path]) -> dict[str, Path]:
 def _entries(path: Path) -> list[tuple[str, object]]:
     values = json_values(read_text(path), str(path))
     entries = [(line, each) for line, value in values for each in (value if isinstance(value, list) else [value])]
-    check_row_count(len(entries), str(path))
+    check_limits(str(path), rows=len(entries))
     if not entries:
         raise InputError(f"{path} holds no rows. Fill it or remove it.")
     return [(f"{path.name}, line {line}", entry) for line, entry in entries]

@@ -3,8 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,15 +66,22 @@ def build(out: StrPath, data: Data = None, *, images: StrPath | None = None, cli
     for given, is_clip in ((images, False), (clips, True)):
         if given is not None:
             _report_absent(source, {item.media_name: item for item in items if item.is_clip == is_clip}, given, is_clip)
+    import datasets
+
+    had_bars = not datasets.are_progress_bars_disabled()
     try:
+        datasets.disable_progress_bars()
         (folder / "data").mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging, _quiet_datasets():
+        with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging:
             names = progress("Building", len(source.configs), "config", iterable=source.configs)
             configs = {config: _write_parquet(source, config, Path(staging)) for config in names}
             manifest = Manifest(source.from_upstream, configs, stored_name(source.benchmark))
             _install(manifest, Path(staging), folder)
     except OSError as error:
         raise InputError(f"Cannot write {folder}: {error.strerror or error}. An earlier build is unchanged.") from error
+    finally:
+        if had_bars:
+            datasets.enable_progress_bars()
     return manifest
 
 
@@ -131,19 +138,6 @@ def _install(manifest: Manifest, staging: Path, folder: Path) -> None:
             stale.parent.rmdir()
     for abandoned in set(folder.glob(f"{_STAGING}*")) - {folder / staging.name}:
         shutil.rmtree(abandoned, ignore_errors=True)
-
-
-@contextmanager
-def _quiet_datasets() -> Iterator[None]:
-    import datasets
-
-    shown = not datasets.are_progress_bars_disabled()
-    datasets.disable_progress_bars()
-    try:
-        yield
-    finally:
-        if shown:
-            datasets.enable_progress_bars()
 
 
 def collate(

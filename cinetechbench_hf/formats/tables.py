@@ -20,7 +20,7 @@ from typing import Any
 
 from .. import limits
 from ..errors import InputError, shorten, some
-from .text import check_row_count, check_size, check_value_count, decode, read_bytes, unreadable
+from .text import check_limits, decode, read_bytes, unreadable
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text that was copied from a terminal
 Cells = Sequence[Any]
@@ -142,22 +142,20 @@ def read_table(path: Path, header_score: HeaderScore) -> list[Row]:
     return delimited_rows(decode(content, origin), origin, header_score) if rows is None else rows
 
 
-def binary_rows(
-    content: bytes, origin: str, header_score: HeaderScore, wanted: Container[str] = ()
-) -> list[Row] | None:
+def binary_rows(content: bytes, origin: str, score: HeaderScore, wanted: Container[str] = ()) -> list[Row] | None:
     """Read xlsx or Parquet. None means that the content may be text."""
     for mark, kind in _UNSUPPORTED_FORMATS.items():
         if content.startswith(mark):
             raise InputError(f"{origin} is {kind}. Save it as plain text, such as CSV, or as xlsx or Parquet.")
     if content.startswith(b"PAR1"):
         return parquet_rows(content, origin, wanted)
-    return workbook_rows(content, origin, header_score) if content.startswith(ZIP_MARK) else None
+    return workbook_rows(content, origin, score) if content.startswith(ZIP_MARK) else None
 
 
 def delimited_rows(text: str, origin: str, header_score: HeaderScore) -> list[Row]:
     if text.lstrip().startswith("```"):  # copied from a chat; the opening fence is skipped like a title row
         text = text.rstrip().removesuffix("```")
-    check_row_count(text.count("\n") // 4, origin)  # a quick first bound; a quoted cell may span lines
+    check_limits(origin, rows=text.count("\n") // 4)  # a quick first bound; a quoted cell may span lines
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
     head = text[:100_000].split("\n")[:HEADER_SEARCH_ROWS]
 
@@ -165,7 +163,7 @@ def delimited_rows(text: str, origin: str, header_score: HeaderScore) -> list[Ro
         return max(header_score(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))) for line in head)
 
     delimiter = max(DELIMITERS, key=lambda each: (best_header(each), head[0].count(each)))
-    check_value_count(text.count(delimiter), origin)
+    check_limits(origin, values=text.count(delimiter))
     # Scripts write TSV by joining with tabs, so a reply may start with a quote that is plain text.
     may_be_joined = delimiter == "\t" and not re.search(r'^"|\t"[^"\n]*$', text, re.MULTILINE)
     return _rows_below_header(_split(text, origin, delimiter, may_be_joined), origin, "line", header_score)
@@ -176,7 +174,7 @@ def _split(text: str, origin: str, delimiter: str, may_be_joined: bool, **dialec
     grid, line = [], 1
     try:
         for count, cells in enumerate(reader):
-            check_row_count(count, origin)
+            check_limits(origin, rows=count)
             grid.append((line, cells))
             line = reader.line_num + 1
     except csv.Error:
@@ -198,7 +196,7 @@ def _rows_below_header(grid: Iterable[NumberedCells], origin: str, unit: str, he
     header = list(filled[start][1])
     while is_blank(header[-1]):
         header.pop()
-    _check_width(len(header), origin)
+    check_limits(origin, columns=len(header))
     names = ["" if is_blank(name) else name for name in header]
     rows = []
     for number, cells in filled[start + 1 :]:
@@ -213,31 +211,21 @@ def _rows_below_header(grid: Iterable[NumberedCells], origin: str, unit: str, he
     return rows
 
 
-def _check_width(columns: int, origin: str) -> None:
-    if columns > limits.MAX_COLUMNS:
-        raise InputError(f"{origin} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
-
-
 def workbook_rows(content: bytes, origin: str, header_score: HeaderScore) -> list[Row]:
     """Read the one sheet whose header fits best."""
     import zipfile
 
-    with unreadable(f"{origin} is not a readable xlsx file", "Save it again."):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
-                raise InputError(
-                    f"{origin} unpacks to more than the limit of {limits.MAX_WORKBOOK_BYTES // 2**20} MiB for a "
-                    "workbook. Save it as CSV."
-                )
-        with warnings.catch_warnings(action="ignore"):
-            sheets = _sheets(content, origin, formulas=True)
-            if any(str(cell).startswith("=") for grid in sheets.values() for _, cells in grid for cell in cells):
-                # Use a formula's saved value. A "formula" without one is really a reply that began with "=".
-                for title, grid in _sheets(content, origin, formulas=False).items():
-                    for (_, cells), (_, saved) in zip(sheets[title], grid, strict=True):
-                        cells[:] = [
-                            typed if value is None else value for typed, value in zip(cells, saved, strict=True)
-                        ]
+    finding, most = f"{origin} is not a readable xlsx file", limits.MAX_WORKBOOK_BYTES
+    with unreadable(finding, "Save it again."), warnings.catch_warnings(action="ignore"):
+        if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(content)).infolist()) > most:
+            limit = f"{most // 2**20} MiB for a workbook"
+            raise InputError(f"{origin} unpacks to more than the limit of {limit}. Save it as CSV.")
+        sheets = _sheets(content, origin, formulas=True)
+        if any(str(cell).startswith("=") for grid in sheets.values() for _, cells in grid for cell in cells):
+            # Use a formula's saved value. A "formula" without one is really a reply that began with "=".
+            for title, grid in _sheets(content, origin, formulas=False).items():
+                for (_, cells), (_, saved) in zip(sheets[title], grid, strict=True):
+                    cells[:] = [typed if value is None else value for typed, value in zip(cells, saved, strict=True)]
     scores = {
         title: max((header_score(cells) for _, cells in islice(grid, HEADER_SEARCH_ROWS)), default=0)
         for title, grid in sheets.items()
@@ -259,12 +247,11 @@ def _sheets(content: bytes, origin: str, *, formulas: bool) -> dict[str, list[Nu
         sheet.reset_dimensions()  # the declared size may be wrong or huge
         grid = sheets[sheet.title] = []
         for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-            check_row_count(number - 50_000, origin)  # Excel may list every empty row that it has formatted
-            _check_width(len(cells), origin)
             values += len(cells)
             characters += sum(len(cell) for cell in cells if isinstance(cell, str))
-            check_size(characters, f"{origin}, once unpacked,")
-            check_value_count(values, origin)
+            # Excel may list every empty row that it has formatted.
+            check_limits(origin, rows=number - 50_000, columns=len(cells), values=values)
+            check_limits(f"{origin}, once unpacked,", size=characters)
             if cells:
                 grid.append((number, [unescape(cell) if isinstance(cell, str) else cell for cell in cells]))
     return sheets
@@ -278,8 +265,7 @@ def parquet_rows(content: bytes, origin: str, wanted: Container[str]) -> list[Ro
     with unreadable(f"{origin} is not a readable Parquet file", "Save it again."):
         file = pq.ParquetFile(pa.BufferReader(content))
         names = file.schema_arrow.names
-        check_row_count(file.metadata.num_rows, origin)
-        _check_width(len(names), origin)
+        check_limits(origin, rows=file.metadata.num_rows, columns=len(names))
         numbers = (pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.float32(), pa.float64())
         columns = [
             field.name
@@ -289,11 +275,11 @@ def parquet_rows(content: bytes, origin: str, wanted: Container[str]) -> list[Ro
         ]
         groups = [file.metadata.row_group(index) for index in range(file.metadata.num_row_groups)]
         unpacked = sum(group.total_byte_size for group in groups)
-        check_size(unpacked, f"{origin}, once unpacked,")
+        check_limits(f"{origin}, once unpacked,", size=unpacked)
         # pyarrow aborts the process when asked about a damaged column, but a scan raises, in little memory.
         file.scan_contents()
         values = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
-        check_value_count(values, origin)
+        check_limits(origin, values=values)
         # With dictionary encoding, one stored text can expand in every row. Small batches bound the memory used.
         batch_rows = max(1, min(4096, limits.MAX_FILE_BYTES // max(unpacked, 1)))
         unread = [(name, None) for name in names if name not in columns]
@@ -302,6 +288,6 @@ def parquet_rows(content: bytes, origin: str, wanted: Container[str]) -> list[Ro
         for batch in file.iter_batches(batch_size=batch_rows, columns=columns, use_threads=False):
             for record in batch.to_pylist():
                 size += sum(len(str(value)) for value in record.values())
-                check_size(size, f"{origin}, once unpacked,")
+                check_limits(f"{origin}, once unpacked,", size=size)
                 rows.append(Row.of(f"{origin}, row {len(rows) + 1}", [*record.items(), *unread]))
         return rows

@@ -45,7 +45,7 @@ def unreadable(finding: str, remedy: str = "") -> Iterator[None]:
 def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            check_size(path.stat().st_size, str(path))
+            check_limits(str(path), size=path.stat().st_size)
             content = file.read() if path.is_file() else file.read(limits.MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None
@@ -53,13 +53,19 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path} is a folder. Give a file.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    check_size(len(content), str(path))  # a pipe does not tell its size beforehand
+    check_limits(str(path), size=len(content))  # a pipe does not tell its size beforehand
     return content
 
 
-def check_size(size: int, origin: str) -> None:
+def check_limits(origin: str, *, size: int = 0, rows: int = 0, columns: int = 0, values: int = 0) -> None:
     if size > limits.MAX_FILE_BYTES:
         raise InputError(f"{origin} is larger than the limit of {limits.MAX_FILE_BYTES // 2**20} MiB.")
+    if rows > limits.MAX_ROWS:
+        raise InputError(f"{origin} has more than the limit of {limits.MAX_ROWS:,} rows.")
+    if columns > limits.MAX_COLUMNS:
+        raise InputError(f"{origin} has more than the limit of {limits.MAX_COLUMNS:,} columns.")
+    if values > limits.MAX_VALUES:
+        raise InputError(f"{origin} holds more than the limit of {limits.MAX_VALUES:,} values.")
 
 
 def read_text(path: Path) -> str:
@@ -117,8 +123,8 @@ def json_values(text: str, origin: str, *, keep_repeats: bool = False) -> list[t
     A key with two values is refused, or with `keep_repeats` holds them as Repeated.
     """
     # Counting is far cheaper than parsing, where each tiny value costs tens of bytes.
-    check_row_count(text.count("\n{") + text.startswith("{"), origin)
-    check_value_count(text.count(",") + 8 * (text.count("{") + text.count("[")), origin)
+    check_limits(origin, rows=text.count("\n{") + text.startswith("{"))
+    check_limits(origin, values=text.count(",") + 8 * (text.count("{") + text.count("[")))
     decoder = json.JSONDecoder(object_pairs_hook=partial(_to_dict, origin, keep_repeats), strict=False)
     values: list[tuple[int, Any]] = []
     line, counted, position = 1, 0, 0
@@ -145,18 +151,8 @@ def json_values(text: str, origin: str, *, keep_repeats: bool = False) -> list[t
         except ValueError:
             raise InputError(f"{origin}, line {line}: a number is too long to read.") from None
         values.append((line, value))
-        check_row_count(len(values), origin)
+        check_limits(origin, rows=len(values))
     return values
-
-
-def check_row_count(rows: int, origin: str) -> None:
-    if rows > limits.MAX_ROWS:
-        raise InputError(f"{origin} has more than the limit of {limits.MAX_ROWS:,} rows.")
-
-
-def check_value_count(values: int, origin: str) -> None:
-    if values > limits.MAX_VALUES:
-        raise InputError(f"{origin} holds more than the limit of {limits.MAX_VALUES:,} values.")
 
 
 def _skip(text: str, position: int) -> int:

@@ -1,33 +1,18 @@
-"""Render the sample again: python -m cinetechbench_hf.sample"""
+"""Render the sample again."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from ..errors import CineTechBenchError
 from ..locations import SAMPLE
+from .contents import write_annotations, write_clips, write_stills
 
-PARTS = ("annotations", "stills", "clips")
+PARTS = {"annotations": write_annotations, "stills": write_stills, "clips": write_clips}
 
-
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python -m cinetechbench_hf.sample", description="Render the sample again.")
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=SAMPLE, help="the folder to write (default: the package's own)")
     parser.add_argument("--only", choices=PARTS, help="write one part")
     arguments = parser.parse_args()
-
-    from .contents import write_annotations, write_clips, write_stills
-
-    try:
-        for part, write in zip(PARTS, (write_annotations, write_stills, write_clips), strict=True):
-            if arguments.only in (None, part):
-                write(arguments.out)
-    except CineTechBenchError as error:
-        print(error.message(), file=sys.stderr)
-        return error.exit_status
+    for part in [arguments.only] if arguments.only else PARTS:
+        PARTS[part](arguments.out)
     print(f"Wrote {arguments.out}")
-    return 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

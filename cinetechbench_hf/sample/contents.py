@@ -3,7 +3,6 @@
 File names are numbers in a shuffled order, so that they give no label away.
 """
 
-import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +12,9 @@ from string import ascii_uppercase
 import numpy as np
 from PIL import Image
 
-from ..benchmark.prompts import question_prompt
+from ..benchmark.prompts import CAMERA_DOES, question_prompt
 from ..feedback import progress
-from ..formats.files import write_bytes, write_text
+from ..formats.files import replacing, write_text
 from ..formats.poses import write_tum
 from ..geometry.path import CameraPath
 from ..media.video import write_video
@@ -161,35 +160,17 @@ _MOODS = {
     "wistful": ("Back Light", "Black and White", "Back Shot"),
     "intimate": ("Extreme Close-Up", "Close-Up", "Macro Lens"),
 }
-_CAMERA_DOES = {
+_CAMERA_DOES = {label: words.partition(",")[0] for label, words in CAMERA_DOES.items()} | {
     "Fixed Shot": "stays fixed",
-    "Dolly In Shot": "dollies in",
-    "Dolly Out Shot": "dollies out",
-    "Trucking Left Shot": "trucks left",
-    "Trucking Right Shot": "trucks right",
     "Crane Shot": "cranes {way}",
     "Tracking Shot": "follows the figure in a tracking shot",
-    "Pan Left Shot": "pans left",
-    "Pan Right Shot": "pans right",
-    "Tilt Up Shot": "tilts up",
-    "Tilt Down Shot": "tilts down",
-    "Rolling Clockwise Shot": "rolls clockwise",
-    "Rolling Counterclockwise Shot": "rolls counterclockwise",
-    "Zoom In Shot": "zooms in",
-    "Zoom Out Shot": "zooms out",
 }
 _JOINS = {"": "", "with": " while it ", "then": ", then ", "then adds": ", then as it goes on it also "}
 
 
-def still_question(dimension: str, label: str) -> tuple[str, str]:
-    """Give the prompt and the right letter. Angle and Lighting are asked one axis at a time."""
-    axis = axis_of(dimension, label)
-    options = AXES[dimension][axis] if axis else LABELS[dimension]
+def _question(dimension: str, label: str, options: Sequence[str]) -> tuple[str, str]:
+    """Give the prompt and the right letter."""
     return question_prompt(dimension, label, options), ascii_uppercase[options.index(label)]
-
-
-def clip_question(options: Sequence[str], label: str) -> tuple[str, str]:
-    return question_prompt(MOVEMENT, label, options), ascii_uppercase[options.index(label)]
 
 
 def still_description(shot: Shot) -> str:
@@ -199,12 +180,14 @@ def still_description(shot: Shot) -> str:
     return f"{subject} {SETS[shot.place][1]}.\n\nThe mood is {mood}.\n\n{craft}"
 
 
-def clip_description(movement: str, *, walking: bool, rising: bool) -> str:
-    steps = movement_steps(movement) or []
-    does = "".join(_JOINS[joiner] + _CAMERA_DOES[label] for joiner, label in steps).format(way=("down", "up")[rising])
+def clip_description(clip: Clip) -> str:
+    start, end = plan_take(clip.movement, clip.seed, np.array([0.0, 1.0])).poses[:, 2, 3]
+    does = "".join(_JOINS[joiner] + _CAMERA_DOES[label] for joiner, label in movement_steps(clip.movement) or [])
+    walking = clip.figure_share or clip.movement == "Tracking Shot"
     return (
         f"A figure in a patchwork coat {'walks' if walking else 'stands'} among crates in a paved town square.\n\n"
-        f"The mood is {'unsettled' if 'Rolling' in movement else 'calm'}.\n\nThe camera {does}."
+        f"The mood is {'unsettled' if 'Rolling' in clip.movement else 'calm'}.\n\n"
+        f"The camera {does.format(way='up' if end > start else 'down')}."
     )
 
 
@@ -212,7 +195,9 @@ def write_annotations(folder: Path) -> None:
     stills, clips = sample_stills(), sample_clips()
     questions, descriptions = [], []
     for name, shot in stills.items():
-        prompt, answer = still_question(shot.dimension, shot.label)
+        axis = axis_of(shot.dimension, shot.label)  # Angle and Lighting are asked one axis at a time
+        options = AXES[shot.dimension][axis] if axis else LABELS[shot.dimension]
+        prompt, answer = _question(shot.dimension, shot.label, options)
         kind = chr(ord("A") + LABELS[shot.dimension].index(shot.label))  # counts on across axes, unlike the answer
         row = {"Image_name": name, "URL": "", "Category": shot.dimension, "Type": kind, "Annotation": shot.label}
         questions.append({**row, "QA": {"Prompt": prompt, "Answer": answer}})
@@ -228,29 +213,23 @@ def write_annotations(folder: Path) -> None:
         ]
         write_text(folder / "anno" / f"{dimension}.jsonl", "\n".join([*labels, ""]))
     _write_json(folder / "video_annotation.json", [_clip_row(*pair) for pair in enumerate(clips.items(), 1)])
-    _write_json(folder / "video_description.json", {name: _described(clip) for name, clip in clips.items()})
+    described = {name: {"Type": clip.movement, "Description": clip_description(clip)} for name, clip in clips.items()}
+    _write_json(folder / "video_description.json", described)
 
 
 def write_stills(folder: Path) -> None:
-    stills = sample_stills()
-    with progress("Stills", len(stills), "still") as bar:
-        for name, shot in stills.items():
-            encoded = io.BytesIO()
-            Image.fromarray(render_still(shot)).save(encoded, "JPEG", quality=80, optimize=True, progressive=True)
-            write_bytes(folder / "images" / name, encoded.getvalue())
-            bar.update()
+    for name, shot in progress("Stills", None, "still", iterable=sample_stills().items()):
+        with replacing(folder / "images" / name) as file:
+            Image.fromarray(render_still(shot)).save(file, quality=80, optimize=True, progressive=True)
 
 
 def write_clips(folder: Path) -> None:
-    clips = sample_clips()
-    with progress("Clips", len(clips), "clip") as bar:
-        for name, clip in clips.items():
-            frames, path = film(clip)
-            write_video(folder / "clips" / name, frames, CLIP_FPS, crf=27, preset="slower")
-            write_tum((folder / "poses" / name).with_suffix(".tum"), path)
-            for kind, share in RENDERINGS.items() if clip.in_demo else ():
-                write_video(folder / "generated" / kind / name, film(clip, share)[0], CLIP_FPS, crf=28, preset="slower")
-            bar.update()
+    for name, clip in progress("Clips", None, "clip", iterable=sample_clips().items()):
+        frames, path = film(clip)
+        write_video(folder / "clips" / name, frames, CLIP_FPS, crf=27, preset="slower")
+        write_tum((folder / "poses" / name).with_suffix(".tum"), path)
+        for kind, share in RENDERINGS.items() if clip.in_demo else ():
+            write_video(folder / "generated" / kind / name, film(clip, share)[0], CLIP_FPS, crf=28, preset="slower")
 
 
 def film(clip: Clip, share: float = 1.0) -> tuple[list[Array], CameraPath]:
@@ -268,7 +247,7 @@ def film(clip: Clip, share: float = 1.0) -> tuple[list[Array], CameraPath]:
 
 def _clip_row(number: int, named: tuple[str, Clip]) -> dict[str, object]:
     name, clip = named
-    prompt, answer = clip_question(clip.options, clip.movement)
+    prompt, answer = _question(MOVEMENT, clip.movement, clip.options)
     return {
         "id": number,
         "movie_id": f"{number:03}",
@@ -280,13 +259,6 @@ def _clip_row(number: int, named: tuple[str, Clip]) -> dict[str, object]:
         "classification": "Combinational" if "combined" in movement_groups(clip.movement) else "Single",
         "QA": {"prompt": prompt, "answer": answer},
     }
-
-
-def _described(clip: Clip) -> dict[str, str]:
-    start, end = plan_take(clip.movement, clip.seed, np.array([0.0, 1.0])).poses[:, 2, 3]
-    walking = bool(clip.figure_share) or clip.movement == "Tracking Shot"
-    text = clip_description(clip.movement, walking=walking, rising=bool(end > start))
-    return {"Type": clip.movement, "Description": text}
 
 
 def _write_json(file: Path, content: object) -> None:

@@ -13,7 +13,7 @@ from .raytracer import Paint, Solid, Vector, ball, block, linear, rod
 
 HEIGHT = 1.8
 # Heights of the landmarks that shot scales are cut at.
-EYES, CHIN, SHOULDERS, CHEST, WAIST, HIPS, KNEES = 1.66, 1.515, 1.44, 1.28, 1.04, 0.9, 0.5
+EYES, CHEST, WAIST, KNEES = 1.66, 1.28, 1.04, 0.5
 IRON, WOOD = (44, 48, 54), (128, 88, 58)
 LADYBIRD = (0.1, -0.9, 1.2)  # where the macro set's subject sits
 LADYBIRD_LENGTH = 0.008

@@ -13,7 +13,7 @@ from typing import Any
 from ...errors import InputError, shorten
 from ...formats.files import file_key, name_key
 from ...formats.tables import Row, column_key
-from ...formats.text import JsonSyntaxError, Repeated, check_row_count, json_values, read_bytes, read_text
+from ...formats.text import JsonSyntaxError, Repeated, check_limits, json_values, read_bytes, read_text
 from ...locations import REPLIES
 from ...records import Item
 from ...taxonomy import LABELS, MOVEMENT, STILL_DIMENSIONS, canonical_dimension, canonical_label
@@ -90,7 +90,7 @@ def _read(
         if read_bytes(copy) != read_bytes(path):
             raise InputError(f"{path} and {copy} differ.", "Remove one, or point {data} at a folder with only one.")
     entries = [(f"{path.name}, {place}", entry) for place, entry in _entries(path) if entry or isinstance(entry, int)]
-    check_row_count(len(entries), str(path))
+    check_limits(str(path), rows=len(entries))
     if not entries:
         raise InputError(f"{path} holds no rows. Fill it or remove it.")
     return listing_of(entries, read_row, lambda row: _optional(row, "Image_name", *CLIP_ID, "id"), doubts, _identities)

@@ -12,7 +12,7 @@ from ...errors import InputError, shorten
 from ...geometry.path import CameraPath, Monst3rPath
 from ...geometry.rotations import Floats
 from ...geometry.transforms import inverted
-from ..text import check_row_count
+from ..text import check_limits
 from . import convert
 from .convert import MONST3R_FILE, NAMED_W2C, PoseFormatError, Rows
 from .stored import with_comments
@@ -126,7 +126,7 @@ def _read_tum(numbers: Floats, columns: Sequence[str], rows: Rows, headings: lis
 
 def content_lines(text: str, origin: str) -> list[Line]:
     """Number the lines that hold anything."""
-    check_row_count(text.count("\n"), origin)
+    check_limits(origin, rows=text.count("\n"))
     text = _SPREADSHEET_ERROR.sub("NaN", text)  # or the # would make its row a comment
     return [(number, line.strip(" \ufeff")) for number, line in enumerate(text.split("\n"), 1) if line.strip(_BLANK)]
 

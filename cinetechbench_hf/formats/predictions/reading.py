@@ -1,7 +1,7 @@
 """The one reader of predictions, for the command, Python and the Space."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,7 +11,7 @@ from ...errors import InputError, shorten
 from ...records import Prediction, StrPath
 from .. import tables
 from ..tables import Row, column_key, is_blank
-from ..text import check_row_count, decode, json_values, looks_like_json, read_bytes
+from ..text import check_limits, decode, json_values, looks_like_json, read_bytes
 from . import columns, replies
 from .columns import NO_HINTS, Hints
 
@@ -97,7 +97,7 @@ def _from_document(document: Any, origin: str, hints: Hints) -> list[Prediction]
 def _rows(value: Any, origin: str) -> Iterator[Row]:
     """Yield the rows of a JSON value: a list, a wrapped list, a table by columns, one row or a mapping by id."""
     if isinstance(value, list | tuple):
-        check_row_count(len(value), origin)
+        check_limits(origin, rows=len(value))
         for number, entry in enumerate(value, 1):
             where = f"{origin}, row {number}"
             if isinstance(entry, list | tuple) and len(entry) == 2 and isinstance(entry[0], str):
@@ -110,7 +110,7 @@ def _rows(value: Any, origin: str) -> Iterator[Row]:
             f'{origin}: \'{shorten(value)}\' has no id. Write each row as {{"id": ..., "prediction": ...}}.'
         )
     if len(value) > 200 or _STRUCTURAL.isdisjoint(map(column_key, value)):
-        check_row_count(len(value), origin)
+        check_limits(origin, rows=len(value))
         for name, inner in value.items():
             where = f"{origin}, entry '{shorten(name)}'"
             row = Row.of(where, inner.items() if isinstance(inner, Mapping) else [("prediction", inner)])
@@ -120,8 +120,11 @@ def _rows(value: Any, origin: str) -> Iterator[Row]:
     ids = [inner for key, inner in row.values.items() if key in columns.IDS]
     is_row = any(key in columns.IDS and key != "name" for key in row.values)  # a wrapper may name the model
     wrapped = [row.values[key] for key in _WRAPPERS if _holds_rows(row.values.get(key), beside_id=is_row)]
-    if len(wrapped) == 1 and isinstance(row.get("columns"), list):  # pandas' "split" layout
-        yield from _rows_by_position(row.get("columns"), wrapped[0], origin)
+    if len(wrapped) == 1 and isinstance(names := row.get("columns"), list):  # pandas' "split" layout
+        for number, cells in enumerate(wrapped[0], 1):
+            if not isinstance(cells, list) or len(cells) != len(names):
+                raise InputError(f"{origin}, row {number} does not have one value for each of 'columns'.")
+            yield Row.of(f"{origin}, row {number}", zip(map(str, names), cells, strict=True))
     elif len(wrapped) == 1:
         yield from _rows(wrapped[0], origin)
     elif ids and all(isinstance(inner, list | Mapping) for inner in row.values.values()):
@@ -134,13 +137,6 @@ def _holds_rows(value: object, *, beside_id: bool) -> bool:
     if isinstance(value, list):
         return all(isinstance(entry, Mapping | list) for entry in value) if value else not beside_id
     return isinstance(value, Mapping) and not beside_id
-
-
-def _rows_by_position(names: Sequence[Any], table: Any, origin: str) -> Iterator[Row]:
-    for number, cells in enumerate(table, 1):
-        if not isinstance(cells, list) or len(cells) != len(names):
-            raise InputError(f"{origin}, row {number} does not have one value for each of 'columns'.")
-        yield Row.of(f"{origin}, row {number}", zip(map(str, names), cells, strict=True))
 
 
 def _rows_by_column(table: Row, origin: str) -> Iterator[Row]:
@@ -159,12 +155,10 @@ def _from_rows(rows: list[Row], origin: str, hints: Hints) -> list[Prediction]:
     if not rows:
         raise InputError(f'{origin} holds no predictions. Write one {{"id": ..., "prediction": ...}} a line.')
     special = [replies.in_known_layout(row, hints) for row in rows]
-    plain = [row for row, prediction in zip(rows, special, strict=True) if prediction is None]
+    plain = [row for row, known in zip(rows, special, strict=True) if known is None]
     ids = columns.id_column(plain, origin, hints) if plain else ""
     texts = columns.reply_column(plain, origin, ids, hints) if plain else ""
-    predictions = [
-        known or replies.in_columns(row, ids, texts, hints) for row, known in zip(rows, special, strict=True)
-    ]
+    predictions = [each or replies.in_columns(row, ids, texts, hints) for row, each in zip(rows, special, strict=True)]
     if all(each.unscorable for each in predictions):  # then the fault lies in the file, not in an item
         raise InputError(str(predictions[0].error))
     return predictions

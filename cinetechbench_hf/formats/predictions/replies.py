@@ -20,7 +20,7 @@ from ... import limits
 from ...errors import InputError, shorten
 from ...records import CONFIGS, HarnessReading, Prediction
 from ..tables import ZIP_MARK, Row, as_text, column_key, is_blank, literal_of, unlisted
-from ..text import check_size, unreadable
+from ..text import check_limits, unreadable
 from .columns import IDS, Hints
 
 _HARNESS_FAILURES = ("Failed to obtain answer via API", "[LMMS_EVAL_")  # VLMEvalKit's, and all of lmms-eval's
@@ -249,7 +249,7 @@ def inspect_archive(content: bytes, origin: str) -> list[Prediction]:
 
     with unreadable(f"{origin} is not a readable Inspect log"), zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = {member.filename: member for member in archive.infolist()}  # the last member of a name wins
-        check_size(max(member.file_size for member in members.values()), f"A sample in {origin}")
+        check_limits(f"A sample in {origin}", size=max(member.file_size for member in members.values()))
         if sum(member.file_size for member in members.values()) > _MOST_LOG_BYTES:
             raise InputError(f"{origin} unpacks to more than the limit of {_MOST_LOG_BYTES // 2**30} GiB.")
         header = json.loads(archive.read(members.get("header.json") or members[_INSPECT_START]))
