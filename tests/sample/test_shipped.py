@@ -10,9 +10,9 @@ from cinetechbench_hf.formats.poses import read_poses
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import read_frames
 from cinetechbench_hf.records import CONFIGS
-from cinetechbench_hf.sample.contents import RENDERINGS, film, sample_clips, write_annotations
 from cinetechbench_hf.taxonomy import AXES, LABELS
 from tests.camera.test_movements import phases
+from tools.sample.contents import RENDERINGS, film, sample_clips, write_annotations
 
 
 @pytest.fixture(scope="module")

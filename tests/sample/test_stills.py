@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from cinetechbench_hf.locations import SAMPLE
-from cinetechbench_hf.sample.contents import sample_stills
-from cinetechbench_hf.sample.raytracer import first_hits
-from cinetechbench_hf.sample.stills import render_still, set_up
+from tools.sample.contents import sample_stills
+from tools.sample.raytracer import first_hits
+from tools.sample.stills import render_still, set_up
 
 STILLS = sample_stills()
 WIDTH, HEIGHT = 160, 90

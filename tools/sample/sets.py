@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from .raster import Array, facade, paving, pick, plain, planks, turn, weathered
+from cinetechbench_hf.sample.raster import Array, facade, paving, pick, plain, planks, turn, weathered
+
 from .raytracer import Paint, Solid, Vector, ball, block, linear, rod
 
 HEIGHT = 1.8

@@ -12,7 +12,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from .raster import Array
+from cinetechbench_hf.sample.raster import Array
 
 Vector = Sequence[float] | Array
 # From points in the world, the same points in the solid's own frame, and the metres that a pixel covers, to linear RGB.

@@ -3,13 +3,14 @@
 import argparse
 from pathlib import Path
 
-from ..locations import SAMPLE
+from cinetechbench_hf.locations import SAMPLE
+
 from .contents import write_annotations, write_clips, write_stills
 
 PARTS = {"annotations": write_annotations, "stills": write_stills, "clips": write_clips}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tools.sample", description=__doc__)
     parser.add_argument("--out", type=Path, default=SAMPLE, help="the folder to write (default: the package's own)")
     parser.add_argument("--only", choices=PARTS, help="write one part")
     arguments = parser.parse_args()

@@ -12,15 +12,16 @@ from string import ascii_uppercase
 import numpy as np
 from PIL import Image
 
-from ..benchmark.prompts import CAMERA_DOES, question_prompt
-from ..feedback import progress
-from ..formats.files import replacing, write_text
-from ..formats.poses import write_tum
-from ..geometry.path import CameraPath
-from ..media.video import write_video
-from ..taxonomy import AXES, LABELS, MOVEMENT, STILL_DIMENSIONS, axis_of, movement_groups, movement_steps
-from .clips import plan_take, render_clip
-from .raster import Array
+from cinetechbench_hf.benchmark.prompts import CAMERA_DOES, question_prompt
+from cinetechbench_hf.feedback import progress
+from cinetechbench_hf.formats.files import replacing, write_text
+from cinetechbench_hf.formats.poses import write_tum
+from cinetechbench_hf.geometry.path import CameraPath
+from cinetechbench_hf.media.video import write_video
+from cinetechbench_hf.sample.clips import plan_take, render_clip
+from cinetechbench_hf.sample.raster import Array
+from cinetechbench_hf.taxonomy import AXES, LABELS, MOVEMENT, STILL_DIMENSIONS, axis_of, movement_groups, movement_steps
+
 from .sets import SETS
 from .stills import Shot, plan_shot, render_still
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..taxonomy import LABELS, STILL_DIMENSIONS
-from .raster import LEVEL_CAMERA, Array, turn
+from cinetechbench_hf.sample.raster import LEVEL_CAMERA, Array, turn
+from cinetechbench_hf.taxonomy import LABELS, STILL_DIMENSIONS
+
 from .raytracer import SENSOR_WIDTH, Camera, Light, Solid, linear, photograph
 from .sets import CHEST, COSTUMES, EYES, HEIGHT, LADYBIRD, SETS, Costume, actor
 
