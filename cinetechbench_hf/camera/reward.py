@@ -14,7 +14,6 @@ from ..formats.poses import PoseFormatError, path_from_array, read_poses
 from ..geometry.path import LEAST_TRACKED, CameraPath
 from ..media.video import Frame, fitting, is_dataset_cell, read_frames
 from ..media.video.memory import FrameArray
-from ..media.video.memory import read_frames as read_array
 from .cuts import mark_shots
 from .diagnosis import TOGETHER, Diagnosis, Move
 from .estimators.builtin.run import WORKING_SIDE, run
@@ -48,7 +47,7 @@ def clip_reward(frames: Any, readings: Sequence[Diagnosis], sized: frozenset[str
     if isinstance(frames, str | os.PathLike) or is_dataset_cell(frames):
         path = run(watched(read_frames(frames, max_side=WORKING_SIDE, gray=True)), 1)
     else:
-        path = run(watched(read_array(FrameArray(frames, "frames"), fitting(WORKING_SIDE), True, 1)), 1)
+        path = run(watched(FrameArray(frames, "frames").read(fitting(WORKING_SIDE), True)), 1)
     path = replace(path, cuts=tuple(sorted({*path.cuts, *cuts})))
     return max(
         movement_reward(path, reading, sized) * (1 if reading.moves else _subject_motion(np.array(thumbnails)))

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, Generic
 
 from ..feedback import progress
-from ..media.video import Frame, VideoError, fitting, folder
+from ..media.video import Frame, VideoError, fitting
 from ..media.video.file import Decoded, Decoder, FrameIndex, open_decoder
+from ..media.video.folder import FrameFolder
 from ..workers.measuring import Measurer
 from ..workers.pools import Failure, T, distribute
 
@@ -75,7 +76,7 @@ def read_from(
     """Stream from `lead` frames before a span to the video's end, numbered and timed as in the whole video."""
     resize = fitting(max_side)
     if span.video.is_dir():
-        yield from (each for each in folder.read_frames(span.video, resize, gray) if only is None or each.index in only)
+        yield from FrameFolder(span.video).read(resize, gray, only)
         return
     index, wanted = span.index or FrameIndex.of(span.video, any_length=True), max(span.start - lead, 0)
     keys = (bisect_left(index.stamps, key) for key in reversed(index.keys))

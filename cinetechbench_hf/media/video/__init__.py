@@ -14,7 +14,7 @@ from contextlib import contextmanager, nullcontext
 from fractions import Fraction
 from itertools import chain, count, pairwise
 from pathlib import Path
-from typing import Any, Protocol, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -22,9 +22,8 @@ from ...errors import InputError
 from ...formats.files import file_digest, replacing, write_bytes
 from ...notices import Notice
 from ...records import StrPath
-from . import memory
 from .memory import FrameArray
-from .types import Frame, Pixels, Resize, Size, VideoError, VideoInfo
+from .types import Frame, Pixels, Reader, Resize, Size, VideoError, VideoInfo
 
 __all__ = [
     "Frame",
@@ -99,28 +98,47 @@ def _saved_bytes(content: object, name: str, where: str, scratch: Path) -> Path:
     return file
 
 
+@contextmanager
+def _reader(clip: object, threads: int = 1) -> Iterator[Reader]:
+    with opened(clip) as video:
+        if isinstance(video, FrameArray):
+            yield video
+        elif _is_folder(video):
+            from .folder import FrameFolder
+
+            yield FrameFolder(video)
+        else:
+            from .file import VideoFile
+
+            yield VideoFile(video, threads)
+
+
 def probe(path: object) -> VideoInfo:
     """Give a clip's size, rate and length. Frames are counted, since headers often lack the count or misstate it."""
-    with opened(path) as video:
-        return _reader(video).probe(video)
+    with _reader(path) as reader:
+        (width, height, fps), times = reader.format(), reader.times()
+    # The stated rate is exact where the times are rounded, but may be anything if the rate varies.
+    if abs((len(times) - 1) / fps - times[-1]) >= 0.002:
+        fps = (len(times) - 1) / times[-1]
+    return VideoInfo(width, height, fps, len(times) / fps, len(times))
 
 
 def displayed_size(path: object) -> Size:
     """Give `probe`'s width and height, without counting a file's frames."""
-    with opened(path) as video:
-        return _reader(video).displayed_size(video)
+    with _reader(path) as reader:
+        return reader.format()[:2]
 
 
 def reading_notes(path: object) -> tuple[Notice, ...]:
     """Give warnings about how a video is read. Some rest on names, so they are no part of what is cached."""
-    with opened(path) as video:
-        return _reader(video).notes(video)
+    with _reader(path) as reader:
+        return reader.notes()
 
 
 def read_frames(path: object, *, max_side: int | None = None, gray: bool = False, threads: int = 1) -> Iterator[Frame]:
     """Stream a clip's frames, shrunk to fit `max_side`. `threads` decode (0: one per core), and change no pixel."""
-    with opened(path) as video:
-        yield from _reader(video).read_frames(video, fitting(max_side), gray, threads)
+    with _reader(path, threads) as reader:
+        yield from reader.read(fitting(max_side), gray)
 
 
 def sample_frames(
@@ -132,8 +150,8 @@ def sample_frames(
     """
     if count < 1:
         raise InputError(f"Cannot sample {count} frames. Ask for 1 or more.")
-    with opened(path) as video:
-        return _reader(video).sample_frames(video, count, resize or fitting(max_side), threads)
+    with _reader(path, threads) as reader:
+        return reader.sample(count, resize or fitting(max_side))
 
 
 def write_video(
@@ -205,37 +223,15 @@ def _ticks(times: Iterable[float], rate: Fraction) -> Iterator[int]:
 def content_digest(path: StrPath | FrameArray) -> str:
     """Give a SHA-256 of a video file, or of a folder's frames in order. Names count only for uneven spacing."""
     if isinstance(path, FrameArray):
-        return memory.digest(path)
+        return path.digest()
     try:
         if not _is_folder(path):
             return file_digest(Path(path))
-        from . import folder as video_folder
+        from .folder import FrameFolder
 
-        return video_folder.digest(Path(path))
+        return FrameFolder(Path(path)).digest()
     except OSError as error:
         raise VideoError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
-
-
-class _Reader(Protocol):
-    """What the modules `file`, `folder` and `memory` all offer."""
-
-    def probe(self, path: Any, /) -> VideoInfo: ...
-    def displayed_size(self, path: Any, /) -> Size: ...
-    def notes(self, path: Any, /) -> tuple[Notice, ...]: ...
-    def read_frames(self, path: Any, resize: Resize, gray: bool, threads: int, /) -> Iterator[Frame]: ...
-    def sample_frames(self, path: Any, count: int, resize: Resize, threads: int, /) -> list[Frame]: ...
-
-
-def _reader(path: Path | FrameArray) -> _Reader:
-    if isinstance(path, FrameArray):
-        return memory
-    if _is_folder(path):
-        from . import folder
-
-        return folder
-    from . import file
-
-    return file
 
 
 def _is_folder(path: StrPath) -> bool:

@@ -4,10 +4,11 @@ import math
 import struct
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 from statistics import median
@@ -26,10 +27,9 @@ from .types import (
     ASSUMED_FPS,
     Frame,
     Pixels,
+    Reader,
     Resize,
-    Size,
     VideoError,
-    VideoInfo,
     check_frame_count,
     check_pixels,
     damage_notes,
@@ -74,10 +74,6 @@ class FrameIndex:
 
     def time(self, number: int) -> float:
         return (self.stamps[number] - self.stamps[0]) * self.tick
-
-    @property
-    def times(self) -> list[float]:
-        return list(map(self.time, range(len(self.stamps))))
 
 
 class Decoded(NamedTuple):
@@ -291,72 +287,57 @@ def is_video(path: Path) -> bool:
         return False
 
 
-def displayed_size(path: Path) -> Size:
-    with open_decoder(path) as decoder:
-        display = decoder.display(next(decoder.frames()).frame)
-    return display.width, display.height
+@dataclass
+class VideoFile(Reader):
+    path: Path
+    threads: int
 
+    @cached_property
+    def _index(self) -> FrameIndex:
+        return FrameIndex.of(self.path)
 
-def notes(path: Path) -> tuple[Notice, ...]:
-    with open_decoder(path) as decoder:
-        frames = decoder.frames()
-        first = next(frames)
-        found = decoder.colours.notes(first.frame)
-        if not decoder.is_stream:
-            return found
-        damaged = [(index, each.time) for index, each in enumerate(chain([first], frames)) if each.is_damaged]
-        return (*found, *damage_notes(damaged))
+    def format(self) -> tuple[int, int, float]:
+        with open_decoder(self.path) as decoder:
+            display = decoder.display(next(decoder.frames()).frame)
+            return display.width, display.height, decoder.fps
 
+    def times(self) -> list[float]:
+        if self._index.stamps:
+            return list(map(self._index.time, range(len(self._index.stamps))))
+        with open_decoder(self.path, self.threads) as decoder:
+            return [each.time for each in decoder.frames()]
 
-def probe(path: Path) -> VideoInfo:
-    with open_decoder(path) as decoder:
-        display = decoder.display(next(decoder.frames()).frame)
-        fps = decoder.fps
-    times = FrameIndex.of(path).times or _decoded_times(path, 1)
-    if len(times) > 1:
-        measured = (len(times) - 1) / times[-1]
-        # The stated rate is exact where the times are rounded, but may be anything if the rate varies.
-        fps = fps if abs((len(times) - 1) / fps - times[-1]) < 0.002 else measured
-    return VideoInfo(display.width, display.height, fps, len(times) / fps, len(times))
-
-
-def read_frames(path: Path, resize: Resize, gray: bool, threads: int) -> Iterator[Frame]:
-    with open_decoder(path, threads) as decoder:
-        if not decoder.stream.frames:
-            FrameIndex.of(path)  # counts the frames, so that too many are refused before any is decoded
+    def read(self, resize: Resize, gray: bool, only: Container[int] | None = None) -> Iterator[Frame]:
         damaged = []
-        for index, (time, frame, is_damaged) in enumerate(decoder.frames()):
-            if is_damaged:
-                damaged.append((index, time))
-            yield Frame(index, time, decoder.pixels(frame, resize, gray), is_damaged)
-    for note in damage_notes(damaged):
-        log.warning("%s: %s", path, note)
+        with open_decoder(self.path, self.threads) as decoder:
+            if not decoder.stream.frames:
+                _ = self._index  # counts the frames, so that too many are refused before any is decoded
+            for index, (time, frame, is_damaged) in enumerate(decoder.frames()):
+                if is_damaged and only:  # samples stand for the whole clip in a score, and carry no warning
+                    raise _damaged(self.path, f"at frame {index}")
+                if is_damaged:
+                    damaged.append((index, time))
+                if only is None or index in only:
+                    yield Frame(index, time, decoder.pixels(frame, resize, gray), is_damaged)
+        for note in damage_notes(damaged):
+            log.warning("%s: %s", self.path, note)
 
+    def sample(self, count: int, resize: Resize) -> list[Frame]:
+        if (listed := self._index).stamps:
+            chosen = nearest_to_even_times(self.times(), count)
+            stamps = {listed.stamps[index] for index in chosen}
+            found = _decode_only(self.path, stamps, listed.keys, resize, self.threads)
+            if found.keys() == stamps:
+                return [Frame(index, listed.time(index), found[listed.stamps[index]]) for index in chosen]
+            self._index = replace(listed, stamps=[])  # the decoder gives other frames than those listed
+        return super().sample(count, resize)
 
-def sample_frames(path: Path, count: int, resize: Resize, threads: int) -> list[Frame]:
-    listed = FrameIndex.of(path)
-    if times := listed.times:
-        chosen = nearest_to_even_times(times, count)
-        stamps = [listed.stamps[index] for index in chosen]
-        found = _decode_only(path, set(stamps), listed.keys, resize, threads)
-        if found.keys() == set(stamps):
-            return [Frame(index, times[index], found[listed.stamps[index]]) for index in chosen]
-
-    times = _decoded_times(path, threads)
-    chosen = nearest_to_even_times(times, count)
-    with open_decoder(path, threads) as decoder:
-        found = {}
-        for index, (_, frame, is_damaged) in enumerate(decoder.frames()):
-            if is_damaged:  # samples stand for the whole clip in a score, and carry no warning
-                raise _damaged(path, f"at frame {index}")
-            if index in chosen:
-                found[index] = decoder.pixels(frame, resize, False)
-    return [Frame(index, times[index], found[index]) for index in chosen]
-
-
-def _decoded_times(path: Path, threads: int) -> list[float]:
-    with open_decoder(path, threads) as decoder:
-        return [each.time for each in decoder.frames()]
+    def notes(self) -> tuple[Notice, ...]:
+        with open_decoder(self.path) as decoder:
+            first = next(frames := decoder.frames())
+            found = decoder.colours.notes(first.frame)
+            checked = enumerate(chain([first], frames) if decoder.is_stream else ())
+            return *found, *damage_notes([(index, each.time) for index, each in checked if each.is_damaged])
 
 
 def _decode_only(path: Path, wanted: set[int], keys: list[int], resize: Resize, threads: int) -> dict[int, Pixels]:

@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterator
 from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
@@ -17,17 +16,7 @@ from ...formats.files import STILL_SUFFIXES, file_digest, natural_key, varying_n
 from ...notices import Notice
 from ..transparency import TRANSPARENT, is_transparent, opaque_rgb
 from .headers import is_animation
-from .types import (
-    ASSUMED_FPS,
-    Frame,
-    Resize,
-    Size,
-    VideoError,
-    VideoInfo,
-    check_frame_count,
-    check_pixels,
-    nearest_to_even_times,
-)
+from .types import ASSUMED_FPS, Frame, Reader, Resize, VideoError, check_frame_count, check_pixels, scaled
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "AVIF")
 _DECIMAL = re.compile(r"[0-9]{1,30}(?:\.[0-9]{1,30})?")
@@ -35,19 +24,45 @@ _RENAME = "Keep only one clip's frames there, named alike: 0001.png, 0002.png an
 _LEAST_GAP = 1.75  # times the usual step; times that were only rounded differ by less
 
 
-@dataclass(frozen=True)
-class Series:
-    files: list[Path]
-    places: list[float]  # since the first frame, in usual steps: 0, 1, 2 and so on, unless the numbers are uneven
+class FrameFolder(Reader):
+    def __init__(self, path: Path) -> None:
+        if not (files := frame_files(path)):
+            raise VideoError(
+                f"{path} holds no frames. Give one video file, or a folder of numbered PNG or JPEG images."
+            )
+        check_frame_count(len(files), path)
+        # A place counts usual steps from the first frame: 0, 1, 2 and so on, unless the numbers are uneven.
+        self._files, self._places = _ordered(files) if len(files) > 1 else (files, [0.0])
 
-    @property
-    def is_even(self) -> bool:
-        return self.places == list(range(len(self.places)))
+    def format(self) -> tuple[int, int, float]:
+        return *_open(self._files[0]).size, ASSUMED_FPS
 
-    @property
-    def gaps(self) -> list[int]:
-        """The frames that come after missing ones."""
-        return [index for index, (a, b) in enumerate(pairwise(self.places), 1) if b - a >= _LEAST_GAP]
+    def times(self) -> list[float]:
+        return [place / ASSUMED_FPS for place in self._places]
+
+    def read(self, resize: Resize, gray: bool, only: Container[int] | None = None) -> Iterator[Frame]:
+        first = _open(self._files[0])
+        for index, (file, time) in enumerate(zip(self._files, self.times(), strict=True)):
+            if only is None or index in only:
+                image = _open(file) if index else first
+                if image.size != first.size:
+                    raise VideoError(
+                        f"{file} is {image.width}×{image.height}, but {self._files[0].name} is "
+                        f"{first.width}×{first.height}. Give every frame the same size."
+                    )
+                yield Frame(index, time, scaled(opaque_rgb(image), resize, gray))
+
+    def digest(self) -> str:
+        spacing = "" if self._places == list(range(len(self._places))) else repr(self._places)
+        return hashlib.sha256(("".join(map(file_digest, self._files)) + spacing).encode()).hexdigest()
+
+    def notes(self) -> tuple[Notice, ...]:
+        found = [TRANSPARENT] if is_transparent(_open(self._files[0])) else []
+        steps = zip(self._files[1:], np.diff(self._places), strict=True)
+        if after_gaps := [file.name for file, step in steps if step >= _LEAST_GAP]:
+            text = f"Frames are missing before {some(after_gaps, 3)}, so the camera's motion there is not seen."
+            found.append(Notice("missing_frames", text))
+        return tuple(found)
 
 
 def frame_files(folder: Path) -> list[Path]:
@@ -57,67 +72,6 @@ def frame_files(folder: Path) -> list[Path]:
     except OSError as error:
         raise VideoError(f"Cannot read {folder}: {error.strerror}.") from error
     return sorted(files, key=lambda file: natural_key(file.name))
-
-
-def probe(folder: Path) -> VideoInfo:
-    series = _series(folder)
-    count = len(series.files)
-    fps = ASSUMED_FPS * (count - 1) / series.places[-1] if count > 1 else ASSUMED_FPS
-    return VideoInfo(*_open(series.files[0]).size, fps, count / fps, count)
-
-
-def displayed_size(folder: Path) -> Size:
-    return _open(_series(folder).files[0]).size
-
-
-def read_frames(folder: Path, resize: Resize, gray: bool, _threads: int = 1) -> Iterator[Frame]:
-    series = _series(folder)
-    return _frames(series, list(range(len(series.files))), resize, gray)
-
-
-def sample_frames(folder: Path, count: int, resize: Resize, _threads: int) -> list[Frame]:
-    series = _series(folder)
-    chosen = nearest_to_even_times([place / ASSUMED_FPS for place in series.places], count)
-    return list(_frames(series, chosen, resize, False))
-
-
-def digest(folder: Path) -> str:
-    series = _series(folder)
-    spacing = "" if series.is_even else repr(series.places)
-    return hashlib.sha256(("".join(map(file_digest, series.files)) + spacing).encode()).hexdigest()
-
-
-def notes(folder: Path) -> tuple[Notice, ...]:
-    series = _series(folder)
-    found = [TRANSPARENT] if is_transparent(_open(series.files[0])) else []
-    if series.gaps:
-        names = some((series.files[index].name for index in series.gaps), 3)
-        text = f"Frames are missing before {names}, so the camera's motion there is not seen."
-        found.append(Notice("missing_frames", text))
-    return tuple(found)
-
-
-def _series(folder: Path) -> Series:
-    files = frame_files(folder)
-    if not files:
-        raise VideoError(f"{folder} holds no frames. Give one video file, or a folder of numbered PNG or JPEG images.")
-    check_frame_count(len(files), folder)
-    return _ordered(files)
-
-
-def _frames(series: Series, indices: list[int], resize: Resize, gray: bool) -> Iterator[Frame]:
-    files = series.files
-    size: Size | None = None
-    for index in indices:
-        image = _open(files[index])
-        size = size or image.size
-        if image.size != size:
-            raise VideoError(
-                f"{files[index]} is {image.width}×{image.height}, but {files[0].name} is {size[0]}×{size[1]}. "
-                "Give every frame the same size."
-            )
-        scaled = opaque_rgb(image).convert("L" if gray else "RGB").resize(resize(*size), Image.Resampling.BICUBIC)
-        yield Frame(index, series.places[index] / ASSUMED_FPS, np.array(scaled))
 
 
 def _open(file: Path) -> Image.Image:
@@ -133,10 +87,8 @@ def _open(file: Path) -> Image.Image:
         raise VideoError(f"{file} cannot be read as an image: {error}. Export it again.") from None
 
 
-def _ordered(files: list[Path]) -> Series:
-    """Order one folder's images. Whatever leaves the order in doubt is refused."""
-    if len(files) == 1:
-        return Series(files, [0.0])
+def _ordered(files: list[Path]) -> tuple[list[Path], list[float]]:
+    """Order one folder's images, and give their places. Whatever leaves the order in doubt is refused."""
     folder = files[0].parent
     numbers, ordered = zip(*sorted(zip(_numbers(files), files, strict=True)), strict=True)
     steps = [after - before for before, after in pairwise(numbers)]
@@ -149,7 +101,7 @@ def _ordered(files: list[Path]) -> Series:
         raise VideoError(
             f"In {folder}, the numbers jump from {first.name} to {second.name}, over most of the clip. {_RENAME}"
         )
-    return Series(list(ordered), [float((number - numbers[0]) / usual) for number in numbers])
+    return list(ordered), [float((number - numbers[0]) / usual) for number in numbers]
 
 
 def _numbers(files: list[Path]) -> list[Decimal]:

@@ -1,7 +1,7 @@
 """Reading frames in memory, in the forms that generators and data loaders give them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,7 @@ import numpy as np
 
 from ... import limits
 from ...errors import InputError
-from ...notices import Notice
-from .types import ASSUMED_FPS, Frame, Pixels, Resize, Size, VideoInfo, nearest_to_even_times
+from .types import ASSUMED_FPS, Frame, Pixels, Reader, Resize, scaled
 
 _FORMS = "a NumPy array or torch tensor, T×H×W×3 or T×3×H×W, of uint8 or floats from 0 to 1, or a list of PIL images"
 _LEAST_SIDE = 5  # anything smaller is a matrix of poses
@@ -25,7 +24,7 @@ class FormError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class FrameArray:
+class FrameArray(Reader):
     """A clip in the caller's own memory, which stands wherever a video's path does.
 
     Frames are converted as they are read, so neither a GPU's tensor nor a batch of clips is ever copied whole.
@@ -52,43 +51,25 @@ class FrameArray:
     def _opened(self) -> Any:
         return np.load(self.frames, mmap_mode="r") if isinstance(self.frames, Path) else self.frames
 
+    def format(self) -> tuple[int, int, float]:
+        height, width, _ = next(self.rgb()).shape
+        return width, height, ASSUMED_FPS
 
-def probe(clip: FrameArray) -> VideoInfo:
-    return VideoInfo(*displayed_size(clip), ASSUMED_FPS, clip.count / ASSUMED_FPS, clip.count)
+    def times(self) -> list[float]:
+        return [index / ASSUMED_FPS for index in range(self.count)]
 
+    def read(self, resize: Resize, gray: bool, only: Container[int] | None = None) -> Iterator[Frame]:
+        from PIL import Image
 
-def displayed_size(clip: FrameArray) -> Size:
-    height, width, _ = next(clip.rgb()).shape
-    return width, height
+        for index, pixels in enumerate(self.rgb()):
+            if only is None or index in only:
+                yield Frame(index, index / ASSUMED_FPS, scaled(Image.fromarray(pixels), resize, gray))
 
-
-def notes(_clip: FrameArray) -> tuple[Notice, ...]:
-    return ()
-
-
-def digest(clip: FrameArray) -> str:
-    content = hashlib.sha256(repr(displayed_size(clip)).encode())
-    for pixels in clip.rgb():
-        content.update(pixels.data)
-    return content.hexdigest()
-
-
-def read_frames(clip: FrameArray, resize: Resize, gray: bool, _threads: int) -> Iterator[Frame]:
-    return (_frame(index, pixels, resize, gray) for index, pixels in enumerate(clip.rgb()))
-
-
-def sample_frames(clip: FrameArray, count: int, resize: Resize, _threads: int) -> list[Frame]:
-    chosen = nearest_to_even_times([index / ASSUMED_FPS for index in range(clip.count)], count)
-    frames = {index: _frame(index, pixels, resize, False) for index, pixels in enumerate(clip.rgb()) if index in chosen}
-    return [frames[index] for index in chosen]
-
-
-def _frame(index: int, pixels: Pixels, resize: Resize, gray: bool) -> Frame:
-    """Scale a frame as one in a folder is scaled, so that both get the same scores."""
-    from PIL import Image
-
-    image = Image.fromarray(pixels).convert("L") if gray else Image.fromarray(pixels)
-    return Frame(index, index / ASSUMED_FPS, np.array(image.resize(resize(*image.size), Image.Resampling.BICUBIC)))
+    def digest(self) -> str:
+        content = hashlib.sha256(repr(self.format()[:2]).encode())
+        for pixels in self.rgb():
+            content.update(pixels.data)
+        return content.hexdigest()
 
 
 def are_frames(value: object) -> bool:

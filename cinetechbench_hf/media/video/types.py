@@ -1,8 +1,10 @@
-"""What the video readers give and raise, and the arithmetic that they share."""
+"""What the video readers give and raise, and what they share."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,9 @@ from numpy.typing import NDArray
 from ... import limits
 from ...errors import InputError, some
 from ...notices import Notice
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 Pixels = NDArray[np.uint8]
 Size = tuple[int, int]
@@ -31,7 +36,7 @@ class VideoInfo:
     height: int
     fps: float  # the mean rate
     duration: float  # seconds, to the end of the last frame
-    frame_count: int | None
+    frame_count: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,33 @@ class Frame:
     time: float  # seconds since the first frame
     pixels: Pixels  # H×W×3 RGB, or H×W gray
     is_damaged: bool = False  # data was lost, and the decoder patched the picture or repeated the last one
+
+
+class Reader(ABC):
+    """One clip: a video file, a folder of frames, or frames in memory."""
+
+    @abstractmethod
+    def format(self) -> tuple[int, int, float]:
+        """Give the displayed width and height, and the rate that the clip states."""
+
+    @abstractmethod
+    def times(self) -> list[float]: ...
+
+    @abstractmethod
+    def read(self, resize: Resize, gray: bool, only: Container[int] | None = None) -> Iterator[Frame]: ...
+
+    def notes(self) -> tuple[Notice, ...]:
+        return ()
+
+    def sample(self, count: int, resize: Resize) -> list[Frame]:
+        chosen = nearest_to_even_times(self.times(), count)
+        found = {frame.index: frame for frame in self.read(resize, False, set(chosen))}
+        return [found[index] for index in chosen]
+
+
+def scaled(picture: "Image.Image", resize: Resize, gray: bool) -> Pixels:
+    """Scale an RGB picture. Frames in a folder and in memory both come through here, so they get the same scores."""
+    return np.array((picture.convert("L") if gray else picture).resize(resize(*picture.size)))  # bicubic
 
 
 def damage_notes(damaged: Sequence[tuple[int, float]]) -> list[Notice]:
