@@ -36,7 +36,7 @@ Every module also takes:
 class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
     """A subclass checks single rows and scores them. Its docstring and that of `score` become the module's help.
 
-    Rows are stored as JSON, so they come back exactly as the checks returned them. Options may be given to
+    Rows that are added wait as JSON, so they come back exactly as the checks returned them. Options may be given to
     `evaluate.load` or to `compute`, whose own win.
     """
 
@@ -96,17 +96,21 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
 
     def add_batch(self, *, predictions: Any = None, references: Any = None) -> None:
         """Add predictions and their references. If any row is bad, none is added."""
+        columns = self._checked(predictions, references)
+        super().add_batch(
+            **{name: [json.dumps(row, default=generation.spool) for row in rows] for name, rows in columns.items()}
+        )
+
+    def _checked(self, predictions: Any, references: Any) -> dict[str, list[Any]]:
         columns = {"predictions": _listed(predictions, "predictions"), "references": _listed(references, "references")}
         given, expected = map(len, columns.values())
         if given != expected:
             raise InputError(f"There are {given} predictions and {expected} references. Give one of each per item.")
         checks = {"predictions": self.check_prediction, "references": self.check_reference}
-        super().add_batch(
-            **{
-                name: [json.dumps(checks[name](value, f"{name}[{row}]")) for row, value in enumerate(values)]
-                for name, values in columns.items()
-            }
-        )
+        return {
+            name: [checks[name](value, f"{name}[{row}]") for row, value in enumerate(values)]
+            for name, values in columns.items()
+        }
 
     def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> dict[str, Any] | None:
         """Score the given rows together with those added before. A wrong option leaves added rows in place."""
@@ -114,10 +118,13 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
         self._check_options(options)
         if options.get("out") is not None:
             check_output(Path(options["out"]), RESULT)
-        if predictions is not None or references is not None:
+        is_given = predictions is not None or references is not None
+        if self.num_process == 1 and not len(self):  # no row has to wait, so frames in memory stay where they are
+            if not is_given or not (columns := self._checked(predictions, references))["predictions"]:
+                raise InputError("There is nothing to score. Give predictions and references.")
+            return self._report(columns["predictions"], columns["references"], **options)
+        if is_given:
             self.add_batch(predictions=predictions, references=references)
-        if self.num_process == 1 and not len(self):
-            raise InputError("There is nothing to score. Give predictions and references.")
         try:
             scores: dict[str, Any] | None = super().compute(**options)
         except BaseException:
@@ -125,10 +132,13 @@ class CheckedMetric(evaluate.Metric):  # type: ignore[misc]
             raise
         return scores
 
-    def _compute(
-        self, *, predictions: list[str], references: list[str], out: StrPath | None = None, **options: Any
+    def _compute(self, *, predictions: list[str], references: list[str], **options: Any) -> dict[str, Any]:
+        return self._report([*map(json.loads, predictions)], [*map(json.loads, references)], **options)
+
+    def _report(
+        self, predictions: list[Any], references: list[Any], out: StrPath | None = None, **options: Any
     ) -> dict[str, Any]:
-        result = self.score([*map(json.loads, predictions)], [*map(json.loads, references)], **options)
+        result = self.score(predictions, references, **options)
         if out is not None:
             result.save(out)
         reported = (*_REPORTED, "partial") if result.partial else _REPORTED
@@ -279,9 +289,9 @@ class ClipIs(CheckedMetric):
     def check_reference(self, value: Any, where: str) -> Any:
         return generation.check_clip(value, where, needs_video=True)
 
-    def _compute(self, **arguments: Any) -> dict[str, Any]:
+    def _report(self, *rows: Any, **options: Any) -> dict[str, Any]:
         # The command's result always has the camera paths, and is not comparable with one that lacks them.
-        return super()._compute(trajectories=arguments.get("out") is not None, **arguments)
+        return super()._report(*rows, trajectories=options.get("out") is not None, **options)
 
     def score(
         self,

@@ -259,7 +259,7 @@ def check_clip(value: Any, where: str, *, needs_video: bool = False) -> StoredCl
         raise InputError(f"{where} holds poses, but CLIP-IS needs a video: a path, {{bytes, path}}, or frames.")
     video, poses = (str(each.absolute()) if isinstance(each, Path) else None for each in (clip.video, clip.poses))
     matrices = clip.poses.poses.tolist() if isinstance(clip.poses, CameraPath) else None
-    frames = spool(clip.video) if isinstance(clip.video, FrameArray) else None
+    frames = clip.video if isinstance(clip.video, FrameArray) else None
     return {"name": clip.name, "video": video, "frames": frames, "poses": matrices or poses}
 
 
