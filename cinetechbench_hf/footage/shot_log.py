@@ -8,7 +8,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
@@ -177,18 +177,14 @@ def _videos_under(folder: Path) -> list[Path]:
     A subfolder that cannot be read may hold videos, so it is listed among them, and then fails like a broken one.
     """
     unreadable: list[Path] = []
-    files = _in_order(walk(folder, lambda error: unreadable.append(Path(error.filename))))
-    videos = _in_order([*filter(_is_footage, files), *(each for each in unreadable if each != folder)])
+    files = list(walk(folder, lambda error: unreadable.append(Path(error.filename))))
+    videos = [*filter(_is_footage, files), *(each for each in unreadable if each != folder)]
     read = set(videos or frame_files(folder))
     if unread := [file.relative_to(folder).as_posix() for file in files if file not in read]:
         log.warning("In %s, these were not read as videos: %s.", folder, some(unread))
     if not read:
         raise InputError(f"{folder} holds no videos, nor a video's frames.")
-    return videos
-
-
-def _in_order(paths: Iterable[Path]) -> list[Path]:
-    return sorted(paths, key=lambda path: natural_key(path.as_posix()))
+    return sorted(videos, key=lambda video: natural_key(video.as_posix()))
 
 
 def _is_footage(file: Path) -> bool:

@@ -23,21 +23,9 @@ from ...formats.files import file_digest, replacing, write_bytes
 from ...notices import Notice
 from ...records import StrPath
 from .memory import FrameArray
-from .types import Frame, Pixels, Reader, Resize, Size, VideoError, VideoInfo
-
-__all__ = [
-    "Frame",
-    "VideoError",
-    "VideoInfo",
-    "content_digest",
-    "displayed_size",
-    "on_disk",
-    "probe",
-    "read_frames",
-    "reading_notes",
-    "sample_frames",
-    "write_video",
-]
+from .types import Frame as Frame
+from .types import Pixels, Reader, Resize, Size, VideoInfo
+from .types import VideoError as VideoError
 
 _TICKS = 120_000  # in a second: a frame lasts a whole number of them at every usual rate
 

@@ -108,10 +108,14 @@ class ColourConverter:
         if rare_matrix == _CONSTANT_LUMINANCE:
             return _from_constant_luminance(signal)
         if rare_matrix == _YCGCO:
-            signal = _from_ycgco(signal)
+            signal = _transformed(_YCGCO_TO_RGB, signal)
         if self._codec.color_trc not in _HDR:
             return signal
-        light = (_linear_from_ictcp if rare_matrix == _ICTCP else _linear_light)(signal, is_hlg)
+        if rare_matrix == _ICTCP:
+            cones = _transformed(np.linalg.inv(_HLG_LMS_TO_ICTCP if is_hlg else _PQ_LMS_TO_ICTCP), signal)
+            light = _transformed(np.linalg.inv(_RGB_TO_LMS), _linear_light(cones, is_hlg))
+        else:
+            light = _linear_light(signal, is_hlg)
         return _tone_mapped(light, is_hlg, _GAMUTS.get(self._codec.color_primaries, _BT2020_TO_BT709))
 
     def _scaled(self, frame: av.VideoFrame, width: int, height: int, layout: str) -> av.VideoFrame:
@@ -133,10 +137,6 @@ def _is_usual(frame: av.VideoFrame) -> bool:
     return frame.colorspace in _USUAL_MATRICES or (frame.colorspace == _RGB and not is_yuv)
 
 
-def _from_ycgco(signal: Colours) -> Colours:
-    return _transformed(_YCGCO_TO_RGB, signal)
-
-
 def _from_constant_luminance(signal: Colours) -> Colours:
     """Decode BT.2020's constant-luminance form, in which green must be solved for in linear light."""
     luma, blue, red = np.moveaxis(signal, -1, 0)
@@ -147,11 +147,6 @@ def _from_constant_luminance(signal: Colours) -> Colours:
     green = ((light[1] - _LUMINANCE[0] * light[0] - _LUMINANCE[2] * light[2]) / _LUMINANCE[1]).clip(0)
     green = np.where(green < 0.018, 4.5 * green, 1.099 * green**0.45 - 0.099)
     return np.stack([red, green, blue], -1, dtype=np.float32)
-
-
-def _linear_from_ictcp(signal: Colours, is_hlg: bool) -> Colours:
-    cones = _transformed(np.linalg.inv(_HLG_LMS_TO_ICTCP if is_hlg else _PQ_LMS_TO_ICTCP), signal)
-    return _transformed(np.linalg.inv(_RGB_TO_LMS), _linear_light(cones, is_hlg))
 
 
 def _linear_light(signal: Colours, is_hlg: bool) -> Colours:

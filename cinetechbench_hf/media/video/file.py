@@ -29,6 +29,7 @@ from .types import (
     Pixels,
     Reader,
     Resize,
+    Size,
     VideoError,
     check_frame_count,
     check_pixels,
@@ -82,17 +83,6 @@ class Decoded(NamedTuple):
     is_damaged: bool
 
 
-@dataclass(frozen=True)
-class _Display:
-    """How to turn a stored frame into the picture that a player shows."""
-
-    width: int
-    height: int
-    transposed: bool
-    flip_x: bool
-    flip_y: bool
-
-
 class Decoder:
     """Decodes one video track. In streams and in footage of any length it marks damage; elsewhere it refuses it."""
 
@@ -122,7 +112,8 @@ class Decoder:
         self.tick = float(self.time_base)
         self.is_indexed = container.format.name.split(",")[0] in _INDEXED and self.tick > 0
         self.colours = ColourConverter(self.codec)
-        self._display: _Display | None = None
+        self._size: Size | None = None
+        self._is_transposed, self._flips = False, (False, False)  # the flips are of rows and columns, as displayed
         self._last_duration = 0.0
         self._first_stamp: int | None = None
 
@@ -209,29 +200,25 @@ class Decoder:
             packets = (each for each in container.demux() if each.stream.id == self.stream.id)
             return any(each.is_corrupt for each in islice(packets, 1))
 
-    def display(self, frame: av.VideoFrame) -> _Display:
-        """The first frame settles the size, so that all frames have one shape."""
-        if self._display is None:
-            check_pixels(frame.width, frame.height, self.path)
+    def size(self, frame: av.VideoFrame) -> Size:
+        """Give the size that a player shows. The first frame settles it, so that all frames have one shape."""
+        if self._size is None:
             width, height = max(1, round(frame.width * (self.stream.sample_aspect_ratio or 1))), frame.height
-            check_pixels(width, height, self.path)
+            check_pixels(max(width, frame.width), height, self.path)
             matrix = frame.side_data.get("DISPLAYMATRIX")
             a, b, _, c, d = struct.unpack_from("5i", bytes(matrix)) if matrix is not None else (1, 0, 0, 0, 1)
-            if abs(b) > abs(a):
-                self._display = _Display(height, width, True, c < 0, b < 0)
-            else:
-                self._display = _Display(width, height, False, a < 0, d < 0)
-        return self._display
+            self._is_transposed = abs(b) > abs(a)
+            self._flips = (b < 0, c < 0) if self._is_transposed else (d < 0, a < 0)
+            self._size = (height, width) if self._is_transposed else (width, height)
+        return self._size
 
     def pixels(self, frame: av.VideoFrame, resize: Resize, gray: bool) -> Pixels:
-        display = self.display(frame)
-        width, height = resize(display.width, display.height)
-        if display.transposed:
-            width, height = height, width
-        pixels = self.colours.pixels(frame, width, height, gray)
-        if display.transposed:
-            pixels = pixels.swapaxes(0, 1)
-        return np.ascontiguousarray(pixels[:: -1 if display.flip_y else 1, :: -1 if display.flip_x else 1])
+        width, height = resize(*self.size(frame))
+        if self._is_transposed:
+            pixels = self.colours.pixels(frame, height, width, gray).swapaxes(0, 1)
+        else:
+            pixels = self.colours.pixels(frame, width, height, gray)
+        return np.ascontiguousarray(pixels[:: -1 if self._flips[0] else 1, :: -1 if self._flips[1] else 1])
 
 
 def _follows_loss(packet: "av.Packet[Any]", previous: "av.Packet[Any]") -> bool:
@@ -298,8 +285,7 @@ class VideoFile(Reader):
 
     def format(self) -> tuple[int, int, float]:
         with open_decoder(self.path) as decoder:
-            display = decoder.display(next(decoder.frames()).frame)
-            return display.width, display.height, decoder.fps
+            return *decoder.size(next(decoder.frames()).frame), decoder.fps
 
     def times(self) -> list[float]:
         if self._index.stamps:

@@ -1,9 +1,9 @@
 """Pairing generated clips with their originals, by name."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from statistics import mode
 from typing import TYPE_CHECKING
 
 from ...benchmark.sources import Source
@@ -53,7 +53,8 @@ def pair_up(generated: Side, references: Side | None, source: Source | None) -> 
     found, prefixes = _match(generated.clips, expected)
     used = {id(clip) for clip in found.values()}
     unknown = {key: clip for key, clip in generated.clips.items() if id(clip) not in used and not clip.stray}
-    hints = _passed_over(generated, expected.keys() - found.keys())
+    unpaired = {key: pair.id for key, pair in expected.items() if key not in found}
+    hints = _passed_over(generated, unpaired)
     if references:
         lacking = {key for key, pair in expected.items() if not pair.reference}
         hints += _passed_over(references, lacking | unknown.keys())
@@ -66,18 +67,12 @@ def pair_up(generated: Side, references: Side | None, source: Source | None) -> 
         )
     warnings: list[str] = []
     if unknown:
-        unpaired = {key: pair.id for key, pair in expected.items() if key not in found}
-        named = [clip.name + _nearest(key, unpaired) for key, clip in list(unknown.items())[:3]]
-        text = (
-            f"{len(unknown)} of {len(generated.clips)} generated clips have no original, and were ignored: "
-            + ", ".join(shorten(name, 200) for name in named)
-            + (" and others." if len(unknown) > 3 else ".")
-        )
-        warnings.append(Notice("unknown_clips", text))
+        named = ", ".join(shorten(unknown[key].name + _nearest(key, unpaired), 200) for key in list(unknown)[:3])
+        text = f"{len(unknown)} of {len(generated.clips)} generated clips have no original, and were ignored: {named}"
+        warnings.append(Notice("unknown_clips", text + (" and others." if len(unknown) > 3 else ".")))
     warnings += hints
-    if len(set(prefixes.values())) > 1:
-        usual = Counter(prefixes.values()).most_common(1)[0][0]
-        odd = [f"{found[key].name} with {expected[key].id}" for key, prefix in prefixes.items() if prefix != usual]
+    usual = mode(prefixes.values())
+    if odd := [f"{found[key].name} with {expected[key].id}" for key, prefix in prefixes.items() if prefix != usual]:
         text = f"The generated clips' names have different prefixes. Check these pairs: {some(odd, 3)}."
         warnings.append(Notice("mixed_prefixes", text))
     if references and source is None:
@@ -99,8 +94,7 @@ def _from_references(generated: Side, references: Side | None) -> dict[str, Pair
 
 def _from_source(source: Source, references: Side | None) -> dict[str, Pair]:
     items = {clip_key(item.id): item for item in source.items("generation")}
-    if len(items) < len(source.items("generation")):
-        twins = [item.id for item in source.items("generation") if items[clip_key(item.id)] is not item]
+    if twins := [item.id for item in source.items("generation") if items[clip_key(item.id)] is not item]:
         raise InputError(f"The data has clips whose names differ only in case or extension: {some(twins)}.")
     if references:
         originals = _match(references.clips, {key: Pair(item.id, None, None) for key, item in items.items()})[0]
