@@ -5,9 +5,9 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib import import_module
 from itertools import groupby, permutations
 from pathlib import Path
@@ -19,7 +19,7 @@ from PIL import Image
 
 from ..errors import InputError, gist, require_extra, shorten, some
 from ..feedback import log
-from ..media.pictures import clip_frames
+from ..media.pictures import clip_frames, encode
 from ..network import proxy_for
 from .function import describe_exception
 from .messages import LIKELIEST_TOKENS, ChatModel, Form, Reply, Request, Token, Video, failure, reply_of
@@ -58,10 +58,9 @@ class LocalModel(ChatModel):
         }
 
     def start(self) -> None:
-        if self._model is not None:
-            return
         try:
-            self._load()
+            if self._model is None:
+                self._load()
         except InputError:
             raise
         except Exception as error:  # transformers raises many types for a model that it cannot load
@@ -77,20 +76,14 @@ class LocalModel(ChatModel):
         device = choose_device(self._device)
         safely: dict[str, Any] = {"trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(self._name, **safely)
-        self._sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
-        if self._needs_vision and not self._sees:
+        sees = type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        if self._needs_vision and not sees:
             raise InputError(f"hf:{self._name} takes no images. Give a vision-language model.")
-        reader: Any = transformers.AutoProcessor if self._sees else transformers.AutoTokenizer
-        self._processor = reader.from_pretrained(self._name, **safely)
-        self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
-        if not (getattr(self._processor, "chat_template", None) or self._tokenizer.chat_template):
-            raise InputError(f"hf:{self._name} has no chat template. Give an instruction-tuned chat model.")
-        self._configured = _configure(self._processor, self._options, self._name, with_pictures=self._needs_vision)
-        self._processor = self._configured.processor
-        self._tokenizer.padding_side = "left"
-        if self._tokenizer.pad_token is None:
-            self._tokenizer.pad_token = self._tokenizer.eos_token
-        kind: Any = transformers.AutoModelForImageTextToText if self._sees else transformers.AutoModelForCausalLM
+        reader: Any = transformers.AutoProcessor if sees else transformers.AutoTokenizer
+        loaded = reader.from_pretrained(self._name, **safely)
+        self._processor = _Processor(loaded, self._options, self._name, sees=sees, with_pictures=self._needs_vision)
+        self._tokenizer = self._processor.tokenizer
+        kind: Any = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
         log.info("Loading %s on %s.", self._name, device)
         dtype = torch.float32 if device.type == "cpu" else "auto"  # most CPUs emulate half precision, slowly
         with bars_only_on_a_terminal():
@@ -108,7 +101,7 @@ class LocalModel(ChatModel):
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
         if any(request.video for request in requests):
-            _check_takes_video(self._configured, self._name)
+            self._processor.video_options()  # a model that cannot take the clip ends the run
             if len(requests) > 1:  # processors cannot batch clips of different sizes, or clips with stills
                 return [reply for request in requests for reply in self.reply([request])]
         try:
@@ -122,9 +115,12 @@ class LocalModel(ChatModel):
 
     def _generate(self, requests: Sequence[Request]) -> list[Reply]:
         import torch
+        import transformers
 
-        texts = [self._render(request) for request in requests]
-        inputs = self._encode(texts, requests)
+        texts = [self._processor.text(request) for request in requests]
+        inputs = self._processor.inputs(texts, requests).to(self._model.device)
+        if isinstance(inputs, transformers.BatchFeature):  # only that holds pixels
+            inputs = inputs.to(self._model.dtype)
         width, lengths = inputs["input_ids"].shape[1], inputs["attention_mask"].sum(dim=1).tolist()
         context = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
         if context and width >= context:
@@ -132,8 +128,10 @@ class LocalModel(ChatModel):
                 f"the input has {width} tokens, and the model reads {context}; give fewer or smaller images"
             )
         choosing = _sampling(self._temperature, self._model.generation_config)
-        if all(request.form for request in requests):
-            choosing["prefix_allowed_tokens_fn"] = self._keep_to_forms(requests, width)
+        if len(forms := [request.form for request in requests if request.form]) == len(requests):
+            choosing["prefix_allowed_tokens_fn"] = lambda row, ids: self._guide.allowed(
+                forms[row], ids[width:].tolist()
+            )
         with (
             torch.inference_mode(),
             _recording_top_tokens(self._model, any(each.with_tokens for each in requests)) as steps,
@@ -153,39 +151,9 @@ class LocalModel(ChatModel):
             return replies
         written = new[:, -len(steps) :].tolist()
         return [
-            replace(reply, tokens=_tokens_of(steps, row, written[row][: reply.output_tokens], self._tokenizer))
+            replace(reply, tokens=tuple(_tokens_of(steps, row, written[row][: reply.output_tokens], self._tokenizer)))
             for row, reply in enumerate(replies)
         ]
-
-    def _keep_to_forms(self, requests: Sequence[Request], width: int) -> Callable[[int, Any], list[int]]:
-        forms = [request.form for request in requests if request.form]
-        return lambda row, tokens: self._guide.allowed(forms[row], tokens[width:].tolist())
-
-    def _encode(self, texts: list[str], requests: Sequence[Request]) -> Any:
-        start = self._tokenizer.bos_token
-        how = {
-            "padding": True,
-            "return_tensors": "pt",
-            "add_special_tokens": not (start and texts[0].startswith(start)),
-        }
-        if video := requests[0].video:
-            inputs = self._processor(text=texts, **how, **_video_arguments(video, self._configured))
-            return inputs.to(self._model.device, self._model.dtype)
-        images = [[picture.image() for picture in request.pictures] for request in requests]
-        if any(images):
-            inputs = self._processor(text=texts, images=images, **how, **self._configured.for_call)
-            return inputs.to(self._model.device, self._model.dtype)
-        inputs = self._tokenizer(texts, **how | {"add_special_tokens": False}, return_token_type_ids=False)
-        return inputs.to(self._model.device)
-
-    def _render(self, request: Request) -> str:
-        # Several chat templates refuse a system turn, so its text leads the user's.
-        text = f"{request.system}\n\n{request.prompt}" if request.system else request.prompt
-        shown = ["video"] if request.video else ["image"] * len(request.pictures)
-        parts = [*({"type": kind} for kind in shown), {"type": "text", "text": text}]
-        turn = {"role": "user", "content": parts if self._sees else text}
-        how = {**self._configured.for_template, "add_generation_prompt": True, "tokenize": False}
-        return str(self._processor.apply_chat_template([turn], **how))
 
     def _decode(self, opening: str, tokens: list[int], input_tokens: int) -> Reply:
         end = next((place for place, token in enumerate(tokens) if token in self._ends), None)
@@ -247,121 +215,120 @@ def _hub_revision(name: str) -> str:
         ) from error
 
 
-# The processor's options. transformers silently ignores one that is passed to the wrong component.
+class _Processor:
+    """A model's processor, or a text model's tokenizer, with the user's options.
 
+    Each option goes to the component that knows it, since transformers silently ignores one that is misplaced.
+    """
 
-@dataclass(frozen=True)
-class _Configured:
-    processor: Any  # or, for a text model, its tokenizer
-    for_template: Mapping[str, object]
-    for_pictures: Mapping[str, object]
+    def __init__(
+        self, loaded: Any, options: Mapping[str, object], name: str, *, sees: bool, with_pictures: bool
+    ) -> None:
+        self._processor, self._name, self._sees = loaded, name, sees
+        self.tokenizer = getattr(loaded, "tokenizer", loaded)
+        if not (getattr(loaded, "chat_template", None) or self.tokenizer.chat_template):
+            raise InputError(f"hf:{name} has no chat template. Give an instruction-tuned chat model.")
+        self.tokenizer.padding_side = "left"
+        if self.tokenizer.pad_token is None:
+            self.tokenizer.pad_token = self.tokenizer.eos_token
+        self._for_template: dict[str, object] = {}
+        self._for_pictures: dict[str, object] = {}
+        if options:
+            self._configure(options, getattr(loaded, "image_processor", None) if with_pictures else None)
 
-    @property
-    def for_call(self) -> dict[str, object]:
-        """The options to repeat in each call, as some processors otherwise override them with their defaults."""
-        # An option that is not an attribute was folded into another, as Qwen's max_pixels is into size.
-        return {key: value for key, value in self.for_pictures.items() if hasattr(self.processor.image_processor, key)}
+    def _configure(self, options: Mapping[str, object], pictures: Any) -> None:
+        old, name = self._processor, self._name
+        arguments = inspect.signature(type(old).__init__).parameters if pictures else ()
+        held = {key: getattr(old, key) for key in arguments if hasattr(old, key)}
+        plain = {key for key, value in held.items() if isinstance(value, str | int | float)}
+        of_template = _template_variables(options.get("chat_template") or old.chat_template) - _RESERVED
+        of_pictures = set(pictures.valid_kwargs.__annotations__) - _RESERVED if pictures else set()
+        known = of_template | of_pictures | (plain if pictures else {"chat_template"})
+        for key, value in options.items():
+            if key not in known:
+                listed = some(sorted(known), 60)
+                raise InputError(f"hf:{name} has no setting '{shorten(key)}' for this job. It has {listed}.")
+            if key.startswith(("do_", "enable_")) and not isinstance(value, bool):  # "no" would count as true
+                raise InputError(f"The option {key} takes true or false, not {shorten(value)}.")
+        self._for_template, self._for_pictures = _among(options, of_template), _among(options, of_pictures)
+        if not pictures:
+            old.chat_template = options.get("chat_template", old.chat_template)
+            return
+        try:
+            # Both are built anew, as they derive some settings from others.
+            pictures = type(pictures).from_dict(pictures.to_dict() | self._for_pictures)
+            self._processor = type(old)(**held | _among(options, plain) | {"image_processor": pictures})
+            # A bad value fails here, before the weights load, and not on every item.
+            trial = Request("?", (encode(Image.new("RGB", (640, 360)), "PNG"),))
+            self.inputs([self.text(trial)], [trial])
+        except Exception as error:  # each processor checks its settings in its own way
+            raise InputError(f"hf:{name} cannot use the options {some(options)}: {gist(error)}") from error
 
+    def text(self, request: Request) -> str:
+        # Several chat templates refuse a system turn, so its text leads the user's.
+        text = f"{request.system}\n\n{request.prompt}" if request.system else request.prompt
+        shown = ["video"] if request.video else ["image"] * len(request.pictures)
+        parts = [*({"type": kind} for kind in shown), {"type": "text", "text": text}]
+        turn = {"role": "user", "content": parts if self._sees else text}
+        how = {**self._for_template, "add_generation_prompt": True, "tokenize": False}
+        return str(self._processor.apply_chat_template([turn], **how))
 
-def _configure(processor: Any, options: Mapping[str, object], name: str, *, with_pictures: bool) -> _Configured:
-    if not options:
-        return _Configured(processor, {}, {})
-    pictures = getattr(processor, "image_processor", None) if with_pictures else None
-    of_template = _template_variables(options.get("chat_template") or processor.chat_template) - _RESERVED
-    of_pictures = set(pictures.valid_kwargs.__annotations__) - _RESERVED if pictures else set()
-    of_processor = _plain_arguments(processor) if pictures else {"chat_template"}
-    known = of_template | of_pictures | of_processor
-    for key, value in options.items():
-        if key not in known:
+    def inputs(self, texts: list[str], requests: Sequence[Request]) -> Any:
+        start, how = self.tokenizer.bos_token, {"padding": True, "return_tensors": "pt"}
+        if video := requests[0].video:
+            media = self._video_arguments(video)
+        elif any(request.pictures for request in requests):
+            # Some processors override the options with their defaults, unless each call repeats them. One that is not
+            # an attribute was folded into another, as Qwen's max_pixels is into size.
+            media = _among(self._for_pictures, dir(self._processor.image_processor))
+            media["images"] = [[picture.image() for picture in request.pictures] for request in requests]
+        else:
+            return self.tokenizer(texts, **how, add_special_tokens=False, return_token_type_ids=False)
+        return self._processor(
+            text=texts, **how, add_special_tokens=not (start and texts[0].startswith(start)), **media
+        )
+
+    def video_options(self) -> tuple[dict[str, object], bool]:
+        """Give the options for the video processor, and whether we must size the frames in its place."""
+        if (videos := getattr(self._processor, "video_processor", None)) is None:
+            raise InputError(f"hf:{self._name} takes no video.", "Leave out {video}, and it is given frames.")
+        # Qwen's video processors have their own limits on pixels, some for a frame and some for the whole clip.
+        has_grid = "image_grid_thw" in self._processor.image_processor.model_input_names
+        sizes, known = _SIZES & set(self._for_pictures) if has_grid else set(), set(videos.valid_kwargs.__annotations__)
+        # What an option turns off for stills, such as splitting them into tiles, is not done to video either.
+        if idle := [
+            key for key, value in self._for_pictures.items() if key not in known | sizes and value is not False
+        ]:
             raise InputError(
-                f"hf:{name} has no setting '{shorten(key)}' for this job. It has {some(sorted(known), 60)}."
+                f"hf:{self._name} cannot apply {some(idle)} to video.",
+                "Leave out {video} or the option, or ask about stills and clips in separate runs with {config}.",
             )
-        if key.startswith(("do_", "enable_")) and not isinstance(value, bool):  # "no" would count as true
-            raise InputError(f"The option {key} takes true or false, not {shorten(value)}.")
+        return _among(self._for_pictures, known - sizes), bool(sizes)
 
-    def among(keys: set[str]) -> dict[str, object]:
-        return {key: value for key, value in options.items() if key in keys}
+    def _video_arguments(self, video: Video) -> dict[str, object]:
+        """We choose the frames, so that they are those that other models see, and give their true times."""
+        from transformers.video_utils import VideoMetadata
 
-    if not pictures:
-        processor.chat_template = options.get("chat_template", processor.chat_template)
-        return _Configured(processor, among(of_template), {})
-    try:
-        # Both are built anew, as they derive some settings from others.
-        pictures = type(pictures).from_dict(pictures.to_dict() | among(of_pictures))
-        arguments = {key: getattr(processor, key) for key in _arguments(processor) if hasattr(processor, key)}
-        processor = type(processor)(**arguments | among(of_processor) | {"image_processor": pictures})
-        configured = _Configured(processor, among(of_template), among(of_pictures))
-        _try_out(configured)
-    except Exception as error:  # each processor checks its settings in its own way
-        raise InputError(f"hf:{name} cannot use the options {some(options)}: {gist(error)}") from error
-    return configured
+        ticks = [round(frame.time * _TICK_RATE) for frame in video.sampled]
+        metadata = VideoMetadata(ticks[-1] + 1, fps=_TICK_RATE, duration=video.sampled[-1].time, frames_indices=ticks)
+        frames = [Image.fromarray(frame.pixels) for frame in video.sampled]
+        options, is_sized_as_stills = self.video_options()
+        if is_sized_as_stills:
+            pictures = self._processor.image_processor
+            _, rows, columns = (pictures.patch_size * int(n) for n in pictures(images=frames[:1])["image_grid_thw"][0])
+            frames = [frame.resize((columns, rows), Image.Resampling.BICUBIC) for frame in frames]
+            options["do_resize"] = False
+        return {"videos": [[np.array(frames)]], "video_metadata": [metadata], "do_sample_frames": False, **options}
 
 
-def _try_out(configured: _Configured) -> None:
-    """A bad value fails here, before the weights load, and not on every item."""
-    turn = {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": "?"}]}
-    text = configured.processor.apply_chat_template([turn], tokenize=False, **configured.for_template)
-    configured.processor(text=[text], images=[[Image.new("RGB", (640, 360))]], **configured.for_call)
-
-
-def _arguments(processor: Any) -> set[str]:
-    return set(inspect.signature(type(processor).__init__).parameters) - {"self", "kwargs"}
-
-
-def _plain_arguments(processor: Any) -> set[str]:
-    held = {key for key in _arguments(processor) if hasattr(processor, key)}
-    return {key for key in held if isinstance(getattr(processor, key), str | int | float)}
+def _among(options: Mapping[str, object], keys: Container[str]) -> dict[str, object]:
+    return {key: value for key, value in options.items() if key in keys}
 
 
 def _template_variables(template: object) -> set[str]:
     source = template.get("default") if isinstance(template, dict) else template
     parsed = Environment(extensions=["jinja2.ext.loopcontrols"]).parse(_GENERATION_TAG.sub("", str(source)))
     return meta.find_undeclared_variables(parsed) - {"raise_exception", "strftime_now"}
-
-
-def _check_takes_video(configured: _Configured, name: str) -> None:
-    videos = getattr(configured.processor, "video_processor", None)
-    if videos is None:
-        raise InputError(f"hf:{name} takes no video.", "Leave out {video}, and it is given frames.")
-    heeded = {*videos.valid_kwargs.__annotations__, *_grid_sizes(configured)}
-    # What an option turns off for stills, such as splitting them into tiles, is not done to video either.
-    if idle := [key for key, value in configured.for_pictures.items() if key not in heeded and value is not False]:
-        raise InputError(
-            f"hf:{name} cannot apply {some(idle)} to video.",
-            "Leave out {video} or the option, or ask about stills and clips in separate runs with {config}.",
-        )
-
-
-def _video_arguments(video: Video, configured: _Configured) -> dict[str, Any]:
-    """We choose the frames, so that they are those that other models see, and tell the processor their true times."""
-    from transformers.video_utils import VideoMetadata
-
-    ticks = [round(frame.time * _TICK_RATE) for frame in video.sampled]
-    metadata = VideoMetadata(ticks[-1] + 1, fps=_TICK_RATE, duration=video.sampled[-1].time, frames_indices=ticks)
-    frames = [Image.fromarray(frame.pixels) for frame in video.sampled]
-    known, sizes = configured.processor.video_processor.valid_kwargs.__annotations__, _grid_sizes(configured)
-    options = {key: value for key, value in configured.for_pictures.items() if key in known and key not in sizes}
-    if sizes:
-        frames = _sized_as_stills(frames, configured.processor.image_processor)
-        options["do_resize"] = False
-    return {
-        "videos": [[np.stack([np.asarray(frame) for frame in frames])]],
-        "video_metadata": [metadata],
-        "do_sample_frames": False,
-        **options,
-    }
-
-
-def _grid_sizes(configured: _Configured) -> set[str]:
-    """Qwen's video processors have their own limits on pixels, some for a frame and some for the whole clip."""
-    has_grid = "image_grid_thw" in configured.processor.image_processor.model_input_names
-    return _SIZES & set(configured.for_pictures) if has_grid else set()
-
-
-def _sized_as_stills(frames: list[Image.Image], pictures: Any) -> list[Image.Image]:
-    _, rows, columns = map(int, pictures(images=frames[:1])["image_grid_thw"][0])
-    size = (columns * pictures.patch_size, rows * pictures.patch_size)
-    return [frame.resize(size, Image.Resampling.BICUBIC) for frame in frames]
 
 
 # Decoding: sampling, constrained output and log-probabilities.
@@ -399,9 +366,8 @@ class FormGuide:
         if (form, chosen) not in self._spellings:
             rest = [choice for choice in form.choices if choice not in chosen]
             # Look two choices ahead: one token may both close a choice and decide whether another follows.
-            lists = [
-                (*chosen, *more) for count in ((0, 1, 2) if form.many else (1,)) for more in permutations(rest, count)
-            ]
+            counts = (0, 1, 2) if form.many else (1,)
+            lists = [(*chosen, *more) for count in counts for more in permutations(rest, count)]
             texts = [form.render(choices) for choices in lists if choices]
             spelt = self._tokenizer(texts, add_special_tokens=False)["input_ids"]
             self._spellings[form, chosen] = [[*tokens, self._end] for tokens in spelt]
@@ -420,15 +386,8 @@ def _recording_top_tokens(model: Any, wanted: bool) -> Iterator[list[Any]]:
         yield steps
 
 
-def _tokens_of(steps: Sequence[Any], row: int, written: Sequence[int], tokenizer: Any) -> tuple[Token, ...]:
-    return tuple(
-        Token(
-            tokenizer.decode([token]),
-            {
-                # Decoding drops a leading space in some vocabularies, and would make two tokens one.
-                tokenizer.convert_ids_to_tokens(rival) or "": value
-                for rival, value in zip(step.indices[row].tolist(), step.values[row].tolist(), strict=True)
-            },
-        )
-        for token, step in zip(written, steps, strict=False)
-    )
+def _tokens_of(steps: Sequence[Any], row: int, written: Sequence[int], tokenizer: Any) -> Iterator[Token]:
+    for token, step in zip(written, steps, strict=False):
+        # Decoding drops a leading space in some vocabularies, and would make two tokens one.
+        rivals = [name or "" for name in tokenizer.convert_ids_to_tokens(step.indices[row].tolist())]
+        yield Token(tokenizer.decode([token]), dict(zip(rivals, step.values[row].tolist(), strict=True)))
