@@ -5,7 +5,7 @@ Servers differ in how closely they follow the format, so no field's presence or 
 
 import json
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
@@ -74,24 +74,17 @@ def read_completion(body: str) -> Reply | None:
         written = max(written or 0, total - read)  # Gemini bills its thoughts, but counts them only in the total
     cut = _fills_window(read or 0, written or 0, is_ollama=document.get("system_fingerprint") == "fp_ollama")
     caveats = (*reply.caveats, Caveat.PROMPT_CUT) if cut else reply.caveats
-    return replace(reply, input_tokens=read, output_tokens=written, caveats=caveats, tokens=_tokens(choice))
+    return replace(reply, input_tokens=read, output_tokens=written, caveats=caveats, tokens=tuple(_tokens(choice)))
 
 
-def _tokens(choice: dict[str, Any]) -> tuple[Token, ...]:
+def _tokens(choice: dict[str, Any]) -> Iterator[Token]:
     def entries(value: object) -> list[dict[str, Any]]:
         return [each for each in _as_list(value) if isinstance(_as_object(each).get("token"), str)]
 
-    return tuple(
-        Token(
-            entry["token"],
-            {
-                each["token"]: min(value, 0.0)
-                for each in (*reversed(entries(entry.get("top_logprobs"))), entry)
-                if isinstance(value := each.get("logprob"), int | float) and value < 1
-            },
-        )
-        for entry in entries(_as_object(choice.get("logprobs")).get("content"))
-    )
+    for entry in entries(_as_object(choice.get("logprobs")).get("content")):
+        rivals = (*reversed(entries(entry.get("top_logprobs"))), entry)
+        usable = [each for each in rivals if isinstance(each.get("logprob"), int | float) and each["logprob"] < 1]
+        yield Token(entry["token"], {each["token"]: min(each["logprob"], 0.0) for each in usable})
 
 
 def _read_choice(choice: dict[str, Any]) -> Reply | None:

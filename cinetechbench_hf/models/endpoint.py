@@ -38,21 +38,14 @@ _ABOUT_EXTRAS = {
 }
 _DIALECTS = (Meaning.NEEDS_STREAM, Meaning.NEEDS_COMPLETION_TOKENS)  # these change the form of a request, not its sense
 _THROTTLED = (Meaning.WAIT, Meaning.OVER_QUOTA)
+_PASSING = (*_THROTTLED, Meaning.TRANSIENT, Meaning.UNREACHABLE)
 _PROXY_STATUSES = (403, 407, 502, 503, 504)
 
 
-class _Rejected(Exception):
-    """The endpoint will not take this request as it stands. Nothing was billed."""
+class _NoReply(Exception):
+    """A request was rejected, or met a fault that may pass. `wait` is the seconds that the server asks for."""
 
-    def __init__(self, said: str, meaning: Meaning = Meaning.REJECTED) -> None:
-        super().__init__(said)
-        self.meaning = meaning
-
-
-class _Passing(Exception):
-    """A fault that may pass. `wait` is the number of seconds that the server asks for."""
-
-    def __init__(self, said: str, meaning: Meaning = Meaning.TRANSIENT, wait: float | None = None) -> None:
+    def __init__(self, said: str, meaning: Meaning, wait: float | None = None) -> None:
         super().__init__(said)
         self.meaning, self.wait, self.when = meaning, wait or 0.0, time.monotonic()
 
@@ -66,14 +59,14 @@ class _Retrier:
         self._lock, self.halted = threading.Lock(), threading.Event()
 
     def call(self, send: Callable[[], Reply]) -> Reply:
-        faults: list[_Passing] = []
+        faults: list[_NoReply] = []
         while not (faults and self._is_spent(faults)):
             self._sleep_after(faults)
             try:
                 reply = send()
-            except _Rejected as rejection:
-                return failure(str(rejection))
-            except _Passing as fault:
+            except _NoReply as fault:
+                if fault.meaning not in _PASSING:
+                    return failure(str(fault))
                 faults.append(fault)
                 continue
             if not reply.failed:
@@ -90,7 +83,7 @@ class _Retrier:
             return failure(str(last), hopeless=True)
         return failure(f"{last} (tried {len(faults)} times)" if self._retries else str(last))
 
-    def _is_spent(self, faults: list[_Passing]) -> bool:
+    def _is_spent(self, faults: list[_NoReply]) -> bool:
         last = faults[-1]
         if not self._retries or last.wait > network.LONGEST_RETRY_AFTER:
             return True
@@ -100,7 +93,7 @@ class _Retrier:
         allowed = min(2, self._retries) if last.meaning is Meaning.UNREACHABLE else self._retries
         return sum(each.meaning not in _THROTTLED for each in faults) > allowed
 
-    def _sleep_after(self, faults: list[_Passing]) -> None:
+    def _sleep_after(self, faults: list[_NoReply]) -> None:
         """Back off, and wait out any pause that the server has asked of one of the threads."""
         until = time.monotonic()
         if faults and (asked := faults[-1].wait):
@@ -122,7 +115,7 @@ def _lost(reason: str, began: float) -> Reply:
     """Retry a lost reply, unless it was slow: then a gateway timed out, and the retry would be billed and lost too."""
     seconds = time.monotonic() - began
     if seconds < SLOW_FAULT:
-        raise _Passing(reason)
+        raise _NoReply(reason, Meaning.TRANSIENT)
     return failure(f"the reply was lost after {seconds:.0f} s ({reason})")
 
 
@@ -190,31 +183,45 @@ class EndpointModel(ChatModel):
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
         try:
-            return [self._retrier.call(partial(self._ask_with_extras, request)) for request in requests]
-        except _Passing as error:
+            return [self._retrier.call(partial(self._ask, request)) for request in requests]
+        except _NoReply as error:
             raise InputError(
                 f"The account at {self._url} has no credit left, or is over its quota ({error}). "
                 "See to that, and run this again."
             ) from None
 
-    def _ask_with_extras(self, request: Request) -> Reply:
-        """Ask for the extras (log-probabilities or a schema), and do without them if the endpoint keeps refusing."""
-        extras = self._extras(request)
-        if extras:
-            seems_to_lack_them = self._has_done_without_extras and not self._has_taken_extras
-            for _ in range(1 if seems_to_lack_them else TRIES_WITH_EXTRAS):
-                try:
-                    reply = self._adapt(request, extras)
-                except _Rejected as rejection:
-                    said = str(rejection)
+    def _ask(self, request: Request) -> Reply:
+        """Send a request, and change it as its rejections ask. A dialect is kept once it has worked.
+
+        The extras (log-probabilities or a schema) are left out only if the endpoint keeps refusing them.
+        """
+        extras, dialect, sent = self._extras(request), self._dialect, request
+        seems_to_lack_them = self._has_done_without_extras and not self._has_taken_extras
+        tries = 0 if not extras else 1 if seems_to_lack_them else TRIES_WITH_EXTRAS
+        while True:
+            try:
+                reply = self._send((extras if tries else {}) | self._body(sent, dialect))
+                break
+            except _NoReply as fault:
+                too_large = any(len(picture.content) > MAX_PICTURE_BYTES for picture in sent.pictures)
+                if fault.meaning in _DIALECTS and fault.meaning not in dialect:
+                    dialect |= {fault.meaning}
+                elif fault.meaning is Meaning.PICTURE_TOO_LARGE and too_large:
+                    sent = replace(
+                        sent, pictures=tuple(within_bytes(each, MAX_PICTURE_BYTES) for each in sent.pictures)
+                    )
+                elif fault.meaning in _PASSING or not tries:
+                    raise
+                elif tries == 1 and request.with_tokens and self._has_taken_extras:
+                    raise  # a reply without a score cannot be ranked with the others
                 else:
-                    self._has_taken_extras |= reply.status == "ok"
-                    return reply
-            if request.with_tokens and self._has_taken_extras:
-                return failure(said)  # a reply without a score cannot be ranked with the others
-        reply = self._adapt(request, {})
-        self._has_done_without_extras |= bool(extras)
-        return reply
+                    tries -= 1
+        self._dialect |= dialect
+        if tries:
+            self._has_taken_extras |= reply.status == "ok"
+        elif extras:
+            self._has_done_without_extras = True
+        return reply if sent is request else replace(reply, caveats=(*reply.caveats, Caveat.PICTURE_SHRUNK))
 
     def _extras(self, request: Request) -> dict[str, Any]:
         if request.form:
@@ -223,25 +230,6 @@ class EndpointModel(ChatModel):
         if request.with_tokens and self._options.get("logprobs", True):
             return {"logprobs": True, "top_logprobs": LIKELIEST_TOKENS}
         return {}
-
-    def _adapt(self, request: Request, extras: Mapping[str, Any]) -> Reply:
-        """Send a request, and change it as its rejections ask. A dialect is kept once it has worked."""
-        dialect, sent = self._dialect, request
-        while True:
-            try:
-                reply = self._send({**extras, **self._body(sent, dialect)})
-            except _Rejected as rejection:
-                too_large = any(len(picture.content) > MAX_PICTURE_BYTES for picture in sent.pictures)
-                if rejection.meaning in _DIALECTS and rejection.meaning not in dialect:
-                    dialect |= {rejection.meaning}
-                elif rejection.meaning is Meaning.PICTURE_TOO_LARGE and too_large:
-                    pictures = tuple(within_bytes(picture, MAX_PICTURE_BYTES) for picture in sent.pictures)
-                    sent = replace(sent, pictures=pictures)
-                else:
-                    raise
-            else:
-                self._dialect |= dialect
-                return reply if sent is request else replace(reply, caveats=(*reply.caveats, Caveat.PICTURE_SHRUNK))
 
     def _body(self, request: Request, dialect: frozenset[Meaning]) -> dict[str, Any]:
         body = {"model": self._name, **self._options, "messages": chat_messages(request)}
@@ -286,11 +274,11 @@ class EndpointModel(ChatModel):
             return _lost(f"the response is not a chat completion: {self._quote(text) or 'it is empty'}", began)
         return self._act_on(fault, body, began)
 
-    def _cannot_reach(self, reason: str) -> _Passing:
+    def _cannot_reach(self, reason: str) -> _NoReply:
         if not (self._proxy or self._has_answered):
             reason += f". Check {as_flag(self._tuning.keyword('base_url'))}, and that the server is up"
         meaning = Meaning.TRANSIENT if self._has_answered else Meaning.UNREACHABLE
-        return _Passing(f"cannot reach {self._url}: {reason}", meaning)
+        return _NoReply(f"cannot reach {self._url}: {reason}", meaning)
 
     def _act_on(self, fault: Fault, body: Mapping[str, Any], began: float) -> Reply:
         """Give a refusal or a failure, or raise what ends the run or calls for another try."""
@@ -304,13 +292,11 @@ class EndpointModel(ChatModel):
         if meaning is Meaning.GATEWAY_TIMEOUT:
             return _lost(said, began)
         if meaning in (*_DIALECTS, Meaning.PICTURE_TOO_LARGE):
-            raise _Rejected(said, meaning)
+            raise _NoReply(said, meaning)
         if any(field in body and words.search(fault.whole) for field, words in _ABOUT_EXTRAS.items()):
-            raise _Rejected(said)  # some servers say so with a 403 or a 500
+            raise _NoReply(said, Meaning.REJECTED)  # some servers say so with a 403 or a 500
         self._check_run_can_go_on(fault, body, said)
-        if meaning in (Meaning.TRANSIENT, *_THROTTLED):
-            raise _Passing(said, meaning, fault.wait)
-        raise _Rejected(said)
+        raise _NoReply(said, meaning, fault.wait)
 
     def _check_run_can_go_on(self, fault: Fault, body: Mapping[str, Any], said: str) -> None:
         url, meaning = self._url, fault.meaning

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
+import huggingface_hub
 from PIL import Image
 
 from ...errors import InputError, as_flag, shorten
@@ -53,9 +54,7 @@ class HostedGenerator(Generator):
         self.settings = {"model": f"inference:{name}", "options": tuning.options}
 
     def start(self) -> None:
-        from huggingface_hub import get_token
-
-        if not get_token():
+        if not huggingface_hub.get_token():
             raise InputError(f"inference:{shorten(self._name)} needs a token. Set HF_TOKEN, or run `hf auth login`.")
         self._halted.clear()
 
@@ -63,12 +62,11 @@ class HostedGenerator(Generator):
         self._halted.set()
 
     def generate(self, brief: Brief) -> Order:
-        from huggingface_hub import get_session
-
         fields = {"prompt": brief.prompt, "seed": brief.seed, **self._fields}
         provider, request = self._prepare(self._provider, brief.first_frame, fields)
+        session = huggingface_hub.get_session()
         try:
-            answer = get_session().post(request.url, json=request.json, headers=request.headers, timeout=self._timeout)
+            answer = session.post(request.url, json=request.json, headers=request.headers, timeout=self._timeout)
         except Exception as error:  # the Hub's transport, and so its errors, differ between its releases
             raise HopelessError(f"{provider} did not answer, but may charge: {describe_exception(error)}") from error
         if answer.status_code in _ACCOUNT_STATUSES:
@@ -78,10 +76,8 @@ class HostedGenerator(Generator):
         return Order(provider, urlsplit(address).path)
 
     def collect(self, order: Order) -> bytes:
-        from huggingface_hub import get_session
-
         _, request = self._prepare(order.provider, Image.new("RGB", (1, 1)), {})  # for its host and headers
-        session, deadline = get_session(), time.monotonic() + self._timeout
+        session, deadline = huggingface_hub.get_session(), time.monotonic() + self._timeout
         timeout = min(self._timeout, _POLL_TIMEOUT)
 
         def get(path: str) -> Any:
