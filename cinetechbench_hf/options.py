@@ -243,8 +243,7 @@ class HelperOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, ModelOptions, GeneralOptions):
-    judge_tuning: Mapping[str, Any] = field(default_factory=dict)
-    reader_tuning: Mapping[str, Any] = field(default_factory=dict)
+    keywords: Mapping[str, Any] = field(default_factory=dict)  # as given, with those that tune the judge and the reader
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
@@ -252,7 +251,7 @@ class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, 
             raise TypeError(f"got an unexpected keyword argument '{unknown[0]}'")
         own = {name: keywords[name] for name in declared(cls) if name in keywords}
         own["options"] = own.get("options") or {}
-        return cls(**own, judge_tuning=tuning_of("judge", keywords), reader_tuning=tuning_of("reader", keywords))
+        return cls(**own, keywords=keywords)
 
     def __post_init__(self) -> None:
         check_protocol(self.protocol)
@@ -268,7 +267,7 @@ class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, 
     def given_for(self, helper: Helper) -> list[str]:
         """List the keywords of the judge or the reader that are not at their defaults."""
         chosen = [helper] if helper in self.changed(HelperOptions) else []
-        return [*chosen, *(f"{helper}_{name}" for name in getattr(self, f"{helper}_tuning"))]
+        return [*chosen, *(f"{helper}_{name}" for name in tuning_of(helper, self.keywords))]
 
     def to_save(self, *kinds: Saved) -> dict[str, object]:
         """Give the values of these kinds that are stored with a reply."""

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import as_flag
 from ..options import KEY_VALUES, OPTIONS, Helper, Option, Values, helper_options, tuning_of, whole_number
-from ..records import TASK_CONFIGS
 
 if TYPE_CHECKING:
     from ..judges.verdicts import Judge
@@ -16,7 +15,6 @@ Parser = argparse.ArgumentParser
 Group = argparse._ActionsContainer  # a parser, or a group of its arguments
 
 ESTIMATOR = ("estimator", "monst3r", "monst3r_python", "monst3r_args")
-_NOT_JSON = (".csv", ".tsv", ".xlsx", ".html", ".md", ".tex")
 
 
 def pick(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
@@ -52,10 +50,10 @@ def add_options(group: Group, *names: str) -> None:
 
 
 def _add_option(group: Group, name: str, option: Option) -> None:
-    default, text = option.default, option.help
+    default, values, text = option.default, option.values, option.help.replace("%", "%%")
     if isinstance(default, bool):
         flag, action = (as_flag(name, "False"), "store_false") if default else (as_flag(name), "store_true")
-        group.add_argument(flag, dest=name, action=action, help=text.replace("%", "%%"))
+        group.add_argument(flag, dest=name, action=action, help=text)
         return
     if default not in (None, "") and "(default:" not in text:
         text += f" (default: {default})"
@@ -63,12 +61,16 @@ def _add_option(group: Group, name: str, option: Option) -> None:
         as_flag(name),
         dest=name,
         metavar=option.metavar,
-        type=typed(option.values),
-        choices=option.values.choices,
-        action=_AddKey if option.values is KEY_VALUES else "store",
+        type=typed(values),
+        choices=values.choices,
+        action=_AddKey if values is KEY_VALUES else "store",
         default=default,
-        help=text.replace("%", "%%"),
+        help=text,
     )
+
+
+def add_path(group: Group, flag: str, metavar: str, text: str, **more: Any) -> None:
+    group.add_argument(flag, metavar=metavar, type=Path, help=text, **more)
 
 
 def add_helper(parser: Parser, helper: Helper) -> None:
@@ -90,45 +92,18 @@ def add_json(parser: Parser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables or text")
 
 
-def add_replies(parser: Parser, task: str, what: str) -> None:
-    parser.add_argument("files", metavar="FILE", nargs="+", type=Path, help=what)
-    add_options(parser, "data")
-    parser.add_argument(
-        "--config", choices=TASK_CONFIGS[task], help="score only this config (default: each that the files touch)"
-    )
-
-
-def add_column(parser: Parser) -> None:
-    parser.add_argument("--column", metavar="NAME", help="the column that holds the replies, if there are several")
-
-
-def add_result(parser: Parser) -> None:
-    add_options(parser, "protocol", "name")
-    parser.add_argument("--out", metavar="RESULT.json", type=_result_file, help="save the result")
-    add_json(parser)
-
-
-def _result_file(text: str) -> Path:
-    if Path(text).suffix.lower() in _NOT_JSON:
-        raise argparse.ArgumentTypeError("a result is JSON; `cinetechbench report` turns it into tables and pages")
-    return Path(text)
-
-
 def add_workers(parser: Parser) -> None:
     scale = parser.add_argument_group("many clips").add_mutually_exclusive_group()
     scale.add_argument("--workers", metavar="N", type=typed(whole_number()), help="cores to use (default: all)")
-    scale.add_argument(
-        "--ray",
-        metavar="ADDRESS",
-        help="use a running Ray cluster: ray://HOST:PORT, or, from one of its nodes, HOST:PORT or auto",
-    )
+    text = "use a running Ray cluster: ray://HOST:PORT, or, from one of its nodes, HOST:PORT or auto"
+    scale.add_argument("--ray", metavar="ADDRESS", help=text)
 
 
 def add_estimator(group: Group) -> None:
     group.add_argument(
         "--estimator", metavar="NAME", help="what recovers camera paths: builtin (default), monst3r or colmap"
     )
-    group.add_argument("--monst3r", metavar="DIR", type=Path, help="your MonST3R checkout (default: $MONST3R_DIR)")
+    add_path(group, "--monst3r", "DIR", "your MonST3R checkout (default: $MONST3R_DIR)")
     group.add_argument(
         "--monst3r-python",
         metavar="PATH",

@@ -3,8 +3,9 @@
 import json
 import shlex
 import sys
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,18 +13,20 @@ from .. import options
 from ..errors import InputError
 from ..feedback import each_message_once, log
 from ..formats import outputs
-from ..options import OPTIONS, tuning_of
+from ..formats.files import write_text
+from ..models.providers import choices
+from ..models.tuning import Tuning
+from ..options import OPTIONS
 from ..records import CONFIGS, TASK_CONFIGS
+from ..tasks import score_function
 from .arguments import (
     ESTIMATOR,
     Parser,
-    add_column,
     add_estimator,
     add_helper,
     add_json,
     add_options,
-    add_replies,
-    add_result,
+    add_path,
     add_workers,
     judge_from,
     pick,
@@ -44,13 +47,8 @@ _POSE_FORMATS = ("tum", "monst3r", "c2w", "w2c")
 
 
 def add_demo(parser: Parser) -> None:
-    parser.add_argument(
-        "--out",
-        metavar="DIR",
-        type=Path,
-        default=Path("cinetechbench-demo"),
-        help="the folder for the dataset, the results and the report (default: %(default)s)",
-    )
+    text = "the folder for the dataset, the results and the report (default: %(default)s)"
+    add_path(parser, "--out", "DIR", text, default=Path("cinetechbench-demo"))
 
 
 def do_demo(arguments: Namespace) -> int:
@@ -62,13 +60,8 @@ def do_demo(arguments: Namespace) -> int:
 
 def add_eval(parser: Parser) -> None:
     _add_model(parser)
-    parser.add_argument(
-        "--out",
-        required=True,
-        metavar="DIR",
-        type=Path,
-        help="the folder for the replies, the scorecard, the report and the model card's text",
-    )
+    text = "the folder for the replies, the scorecard, the report and the model card's text"
+    add_path(parser, "--out", "DIR", text, required=True)
     parser.add_argument(
         "--config", dest="configs", choices=CONFIGS, action="append", help="run only this part; may be repeated"
     )
@@ -76,7 +69,7 @@ def add_eval(parser: Parser) -> None:
 
 
 def do_eval(arguments: Namespace) -> int:
-    from ..run.evaluation import REPORT, evaluate_model
+    from ..run.running import REPORT, evaluate_model
 
     with redirect_stdout(sys.stderr):  # a user's function may print
         outcome = evaluate_model(arguments.model, arguments.out, **pick(arguments, "configs", *OPTIONS))
@@ -96,12 +89,10 @@ def do_eval(arguments: Namespace) -> int:
 def add_run(parser: Parser) -> None:
     parser.add_argument("task", choices=tuple(TASK_CONFIGS))
     _add_model(parser)
-    parser.add_argument(
-        "--out", required=True, metavar="PATH", type=Path, help="the file of replies (.jsonl), or the folder of videos"
-    )
+    add_path(parser, "--out", "PATH", "the file of replies (.jsonl), or the folder of videos", required=True)
     configs = (*TASK_CONFIGS["qa"], *TASK_CONFIGS["description"])
     parser.add_argument("--config", choices=configs, help="run only this config (default: all of the task's)")
-    parser.add_argument("--result", metavar="RESULT.json", type=Path, help="save the result")
+    add_path(parser, "--result", "RESULT.json", "save the result")
     _add_run_options(parser)
 
 
@@ -121,8 +112,6 @@ def do_run(arguments: Namespace) -> int:
 
 
 def _add_model(parser: Parser) -> None:
-    from ..models.providers import choices
-
     text = f"{choices('model')}; to generate videos, {choices('generator')}"
     parser.add_argument("--model", required=True, metavar="SPEC", help=text)
 
@@ -166,58 +155,68 @@ def _deliver(result: "Result", out: Path | None, as_json: bool) -> int:
     return int(result.has_failures)
 
 
-def add_score_qa(parser: Parser) -> None:
-    add_replies(parser, "qa", "one model's replies")
-    add_column(parser)
-    add_result(parser)
-    add_helper(parser, "reader")
+def _add_replies(parser: Parser, task: str, what: str) -> None:
+    add_path(parser, "files", "FILE", what, nargs="+")
+    add_options(parser, "data")
+    parser.add_argument(
+        "--config", choices=TASK_CONFIGS[task], help="score only this config (default: each that the files touch)"
+    )
+
+
+def _add_result(parser: Parser) -> None:
+    add_options(parser, "protocol", "name")
+    parser.add_argument("--out", metavar="RESULT.json", type=_result_file, help="save the result")
+    add_json(parser)
+
+
+def _result_file(text: str) -> Path:
+    if Path(text).suffix.lower() in (".csv", ".tsv", ".xlsx", ".html", ".md", ".tex"):
+        raise ArgumentTypeError("a result is JSON; `cinetechbench report` turns it into tables and pages")
+    return Path(text)
+
+
+def _add_score(task: str, what: str, helper: options.Helper, parser: Parser) -> None:
+    _add_replies(parser, task, f"one model's {what}")
+    parser.add_argument("--column", metavar="NAME", help="the column that holds the replies, if there are several")
+    _add_result(parser)
+    add_helper(parser, helper)
+
+
+add_score_qa = partial(_add_score, "qa", "replies", "reader")
+add_score_description = partial(_add_score, "description", "descriptions", "judge")
+
+
+def _score(task: str, arguments: Namespace, **helper: object) -> int:
+    outputs.check_output(arguments.out, outputs.RESULT, arguments.files)
+    keywords = pick(arguments, "data", "config", "protocol", "name", "column")
+    return _deliver(score_function(task)(arguments.files, **keywords, **helper), arguments.out, arguments.json)
 
 
 def do_score_qa(arguments: Namespace) -> int:
-    from ..models.tuning import Tuning
-    from ..tasks.answers import resolve_reader, score_qa
+    from ..tasks.answers import resolve_reader
 
-    outputs.check_output(arguments.out, outputs.RESULT, arguments.files)
-    tuning = Tuning(**tuning_of("reader", vars(arguments)), role="reader")
-    reader = resolve_reader(arguments.reader, arguments.protocol, tuning)
-    result = score_qa(arguments.files, reader=reader, **pick(arguments, "data", "config", "protocol", "name", "column"))
-    return _deliver(result, arguments.out, arguments.json)
-
-
-def add_score_description(parser: Parser) -> None:
-    add_replies(parser, "description", "one model's descriptions")
-    add_column(parser)
-    add_result(parser)
-    add_helper(parser, "judge")
+    reader = resolve_reader(arguments.reader, arguments.protocol, Tuning.of_reader(vars(arguments)))
+    return _score("qa", arguments, reader=reader)
 
 
 def do_score_description(arguments: Namespace) -> int:
-    from ..tasks.descriptions import score_description
-
-    outputs.check_output(arguments.out, outputs.RESULT, arguments.files)
-    keywords = pick(arguments, "data", "config", "protocol", "name", "column")
-    result = score_description(arguments.files, judge=judge_from(arguments), **keywords)
-    return _deliver(result, arguments.out, arguments.json)
+    return _score("description", arguments, judge=judge_from(arguments))
 
 
 def add_score_generation(parser: Parser) -> None:
-    parser.add_argument(
-        "generated",
-        metavar="DIR",
-        type=Path,
-        help="a folder of generated videos, pose files or estimators' result folders, or a single one of these",
-    )
-    parser.add_argument("--references", metavar="DIR", type=Path, help="the originals, in any of the same forms")
-    parser.add_argument(
+    text = "a folder of generated videos, pose files or estimators' result folders, or a single one of these"
+    add_path(parser, "generated", "DIR", text)
+    add_path(parser, "--references", "DIR", "the originals, in any of the same forms")
+    add_path(
+        parser,
         "--targets",
-        metavar="FILE",
-        type=Path,
-        help="for videos without originals: rows of file_name,movement, where the movement is a label or a prompt; "
+        "FILE",
+        "for videos without originals: rows of file_name,movement, where the movement is a label or a prompt; "
         "or, for videos named PROMPT-N.mp4, a .txt file with a prompt on each line, or VBench-2.0's JSON",
     )
     add_options(parser, "data", "conditioning", "allow_missing")
     parser.set_defaults(conditioning=None)
-    add_result(parser)
+    _add_result(parser)
 
     paths = parser.add_argument_group("camera paths")
     add_estimator(paths)
@@ -227,29 +226,20 @@ def add_score_generation(parser: Parser) -> None:
         help="for pose files that do not state their layout: the order of 8 columns (tum or monst3r), or whether "
         "matrices map camera to world (c2w) or world to camera (w2c)",
     )
-    paths.add_argument(
-        "--reference-pose-format",
-        choices=_POSE_FORMATS,
-        help="the same for the originals alone (default: as --pose-format)",
-    )
-    paths.add_argument(
-        "--least-scale",
-        metavar="X",
-        type=float,
-        default=0.02,
-        help="a path that travels less than this is not scaled up, so that its jitter stays small (default: 0.02)",
-    )
+    text = "the same for the originals alone (default: as --pose-format)"
+    paths.add_argument("--reference-pose-format", choices=_POSE_FORMATS, help=text)
+    text = "a path that travels less than this is not scaled up, so that its jitter stays small (default: 0.02)"
+    paths.add_argument("--least-scale", metavar="X", type=float, default=0.02, help=text)
     add_options(parser.add_argument_group("CLIP-IS").add_mutually_exclusive_group(), "clip_model", "clip")
     add_workers(parser)
     add_helper(parser, "reader")
 
 
 def do_score_generation(arguments: Namespace) -> int:
-    from ..models.tuning import Tuning
     from ..tasks.generation.score import resolve_prompt_reader, score_generation
 
     outputs.check_output(arguments.out, outputs.RESULT)
-    reader = resolve_prompt_reader(arguments.reader, Tuning(**tuning_of("reader", vars(arguments)), role="reader"))
+    reader = resolve_prompt_reader(arguments.reader, Tuning.of_reader(vars(arguments)))
     with redirect_stdout(sys.stderr):  # Ray announces a dead worker on standard output
         result = score_generation(
             arguments.generated,
@@ -267,16 +257,15 @@ def add_agreement(parser: Parser) -> None:
         "descriptions, on which --judge is checked against lexicon; or, without --judge, two results of "
         "`score description` on the same descriptions"
     )
-    add_replies(parser, "description", files)
+    _add_replies(parser, "description", files)
     add_options(parser, "protocol")
     parser.set_defaults(protocol=None)  # so that it can be refused beside two results
-    parser.add_argument("--out", metavar="FILE.json", type=Path, help="save the report, with every disagreement")
+    add_path(parser, "--out", "FILE.json", "save the report, with every disagreement")
     add_json(parser)
     add_helper(parser, "judge")
 
 
 def do_agreement(arguments: Namespace) -> int:
-    from ..formats.files import write_text
     from ..reporting.printouts import print_agreement
     from ..tasks.agreement import judge_agreement
 
@@ -302,11 +291,8 @@ def _results_of_both_judges(arguments: Namespace) -> "list[Result | Path]":
             )
         return list(arguments.files)
     from ..benchmark.sources import open_source
-    from ..tasks.descriptions import score_description
 
     source, protocol = open_source(arguments.data), arguments.protocol or "standard"
     with each_message_once():  # the two scorings share most of their warnings
-        return [
-            score_description(arguments.files, source, config=arguments.config, protocol=protocol, judge=each)
-            for each in ("lexicon", judge)
-        ]
+        score = partial(score_function("description"), arguments.files, source, config=arguments.config)
+        return [score(protocol=protocol, judge=each) for each in ("lexicon", judge)]

@@ -1,12 +1,12 @@
 """The options that a provider is opened with."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from ..errors import InputError
-from ..options import ModelOptions, RunOptions, declared, refuse
+from ..options import ModelOptions, RunOptions, declared, refuse, tuning_of
 
 Role = Literal["model", "judge", "reader", "generator"]
 
@@ -22,6 +22,10 @@ class Tuning(ModelOptions):
     @classmethod
     def of_run(cls, options: RunOptions) -> Self:
         return cls(**{name: getattr(options, name) for name in (*declared(ModelOptions), "dry_run", "name")})
+
+    @classmethod
+    def of_reader(cls, keywords: Mapping[str, object]) -> Self:
+        return cls(**tuning_of("reader", keywords), role="reader")
 
     def keyword(self, option: str) -> str:
         """Name an option as the user gives it: `base_url` for the model, and `judge_base_url` for the judge."""

@@ -21,8 +21,7 @@ from ..notices import Notice
 from ..records import Item, Prediction
 from ..scoring.thoughts import THOUGHT_END, THOUGHT_START, begins_in_thought, without_thoughts
 from ..scoring.yes_score import yes_probability
-from .plan import Plan, digests, is_done, key_of
-from .resuming import pending_work
+from .plan import Plan, digests, is_done, key_of, pending_work
 
 TOKEN_FIELDS: Final = ("input_tokens", "output_tokens")
 

@@ -14,8 +14,7 @@ from ..formats.run_files import RunRow, read_rows
 from ..options import Price
 from ..records import Item
 from ..reporting.estimate import Estimate, Load
-from .plan import Plan, is_done
-from .resuming import pending_work
+from .plan import Plan, is_done, pending_work
 
 _USUAL_SIZE = (1920, 1080)  # stands in for media that cannot be measured
 _USUAL_REPLY = {"qa": 10, "description": 400}  # tokens

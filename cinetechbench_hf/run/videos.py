@@ -43,8 +43,7 @@ from ..results import Result
 from ..tasks.generation.measure import Settings, check_paper_protocol
 from ..tasks.generation.pairs import Paired, pair_up
 from ..tasks.generation.score import checked_settings, score_paired
-from .plan import check_media, digests
-from .resuming import changed_settings
+from .plan import changed_settings, check_media, digests
 
 CONFIG = "generation"
 
