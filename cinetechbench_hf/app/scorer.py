@@ -25,8 +25,7 @@ from ..models.clip_choice import DEFAULT_CLIP_MODEL, ModelUnavailableError, choo
 from ..records import TASK_CONFIGS, StrPath
 from ..reporting.html import data_url
 from ..reporting.path_plot import PathChart, path_chart
-from ..reporting.shot_list import every_format
-from ..reporting.shot_page import ShotView
+from ..reporting.shot_list import ShotView, every_format
 from ..reporting.views import ItemView, view_of
 from ..results import Result
 from ..tasks.answers import score_qa
@@ -109,10 +108,9 @@ class Scorer:
             return Scored(box.without_paths(TEXT_TASKS[task](own, source, protocol=protocol)), own.name, source)
 
     def against_original(self, generated: Path, original: Path, **options: Any) -> Result:
-        result = score_generation(
-            generated, original, clip=bool(self.clip_model), clip_model=self.clip_model, **options
-        )
-        return result if self.clip_model else replace(result, omitted=result.omitted | {"clip_is": _NO_CLIP})
+        model = self.clip_model
+        result = score_generation(generated, original, clip=bool(model), clip_model=model, **options)
+        return result if model else replace(result, omitted=result.omitted | {"clip_is": _NO_CLIP})
 
 
 def against_words(words: str, generated: Path, **options: Any) -> Result:

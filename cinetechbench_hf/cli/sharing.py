@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import InputError, require_extra, shorten
 from ..feedback import log
 from ..formats import outputs
-from ..options import whole_number
+from ..options import tuning_of, whole_number
 from ..records import TASK_CONFIGS
 from .arguments import Parser, add_helper, add_json, add_options, judge_from, pick, typed
 
@@ -78,21 +78,22 @@ def add_report(parser: Parser) -> None:
 def do_report(arguments: Namespace) -> int:
     from ..benchmark.sources import open_source
     from ..reporting import figures
-    from ..reporting.published import published_results
     from ..reporting.report import check_request, read_given, write_report
 
     out = arguments.out
     check_request(out, arguments.style or "ranking", arguments.chart)
-    outputs.check_output(
-        out, outputs.PLOT if out.suffix.lower() in figures.SUFFIXES else outputs.REPORT, map(Path, arguments.results)
-    )
-    judge = judge_from(arguments)
-    if not arguments.published and arguments.judge != "lexicon":
+    kind = outputs.PLOT if out.suffix.lower() in figures.SUFFIXES else outputs.REPORT
+    outputs.check_output(out, kind, map(Path, arguments.results))
+    if not arguments.published and (arguments.judge != "lexicon" or tuning_of("judge", vars(arguments))):
         raise InputError("--judge is for --published. A report shows results as they were scored.")
     data = None if arguments.data is None else open_source(arguments.data)
     results, boards = read_given(arguments.results, data)
-    checked = [*results, *(result for board in boards for result in board.results if result.items)]
-    published = published_results(checked, data=data, judge=judge) if arguments.published else []
+    published = []
+    if arguments.published:
+        from ..reporting.published import published_results
+
+        checked = [*results, *(result for board in boards for result in board.results if result.items)]
+        published = published_results(checked, data=data, judge=judge_from(arguments))
     # A ranking would put a result of stills and clips in another table than published results of stills alone.
     is_apart = any(own.task == each.task and len(own.signed.configs) > 1 for own in results for each in published)
     write_report(
@@ -130,18 +131,16 @@ def add_card(parser: Parser) -> None:
 def do_card(arguments: Namespace) -> int:
     from ..hub.cards import propose_card, update_card
 
-    if arguments.readme is None and arguments.pull_request is None:
+    readme, repo, options = arguments.readme, arguments.pull_request, pick(arguments, "name", "dataset")
+    if readme is None and repo is None:
         raise InputError("Say which card: --readme README.md for a file, or --pull-request OWNER/MODEL for the Hub.")
-    if arguments.readme is not None:
-        if arguments.readme.is_file() and arguments.readme.suffix.lower() not in ("", ".md", ".markdown"):
-            raise InputError(f"{arguments.readme} is not a model card, so it was not changed. Give the README.md.")
-        changed = update_card(arguments.results, arguments.readme, name=arguments.name, dataset=arguments.dataset)
-        print("\n".join(f"Wrote {file}" for file in changed) or f"{arguments.readme} already has these results.")
-    if arguments.pull_request is not None:
-        address = propose_card(
-            arguments.results, arguments.pull_request, name=arguments.name, dataset=arguments.dataset
-        )
-        print(address or f"The card of {arguments.pull_request} already has these results.")
+    if readme is not None:
+        if readme.is_file() and readme.suffix.lower() not in ("", ".md", ".markdown"):
+            raise InputError(f"{readme} is not a model card, so it was not changed. Give the README.md.")
+        changed = update_card(arguments.results, readme, **options)
+        print("\n".join(f"Wrote {file}" for file in changed) or f"{readme} already has these results.")
+    if repo is not None:
+        print(propose_card(arguments.results, repo, **options) or f"The card of {repo} already has these results.")
     return 0
 
 

@@ -12,7 +12,6 @@ from ..feedback import log
 from ..metric_specs import METRICS, chief_metric, format_value, group_key, plain_key, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS
 from ..reporting import names
-from ..reporting.comparable import may_lead
 from ..reporting.scorecard import HUB_ID
 from ..reporting.table import Table, markdown_table, markdown_text
 from ..results import Result
@@ -71,7 +70,7 @@ class CardEntry:
     def marks(self) -> list[str]:
         """A result with any of these is no benchmark score, and must not reach a leaderboard on the Hub."""
         marks = names.labels(self.result, "data", "partial")
-        return marks if may_lead(self.result) else [*marks, "UNTRACKED"]
+        return marks if names.may_lead(self.result) else [*marks, "UNTRACKED"]
 
     @property
     def key(self) -> str:

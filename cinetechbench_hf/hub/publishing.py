@@ -9,7 +9,6 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from fnmatch import fnmatch
 from functools import cache
 from http import HTTPStatus
 from importlib import metadata
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 
 WHEEL_NAME = f"{PACKAGE.name}-{__version__}-py3-none-any.whl"
 
-_NEEDS = "requirements.txt"
+_OPTIONS = {"dataset": ("data", "images", "clips"), "metrics": (), "space": ("data", "board")}  # that each takes
 _INFO = f"{PACKAGE.name}-{__version__}.dist-info"
 _WHEEL_FILE = "Wheel-Version: 1.0\nGenerator: cinetechbench\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _NAME = r"\w(?:[\w.-]{0,94}\w)?"
@@ -45,7 +44,7 @@ _PAID_SPACES = (
     "A free account cannot create a Gradio Space. Give {repo} an account or organisation with a paid plan. Without "
     "one, `cinetechbench app` serves the same app on your machine, and `evaluate.load` takes `metric_path(NAME)`."
 )
-_EARLIER_UPLOADS = ("data/*/test-?????-????????????.parquet", "cinetechbench_hf-*.whl")  # deleted when replaced
+_EARLIER_UPLOAD = re.compile(r"data/.*/test-.{5}-.{12}\.parquet|cinetechbench_hf-.*\.whl")  # deleted when replaced
 # A Space installs its requirements before its own files are there, so pip cannot install the wheel for it.
 _USE_THE_WHEEL = f'''\
 """Runs app code on the cinetechbench_hf wheel beside this file, where that package is not installed."""
@@ -89,20 +88,16 @@ def publish(
 
     `board` is the Hub dataset whose leaderboard the Space opens on.
     """
-    if what not in ("dataset", "metrics", "space"):
+    if what not in _OPTIONS:
         raise InputError(f"Cannot publish {what!r}. Choose dataset, metrics or space.")
-    if not re.fullmatch(f"{_NAME}(?:/{_NAME}){'?' if what == 'metrics' else ''}", repo, re.ASCII):
-        raise InputError(
-            f"{repo!r} is not a Hub id.", "Give {repo=OWNER}." if what == "metrics" else "Give {repo=OWNER/NAME}."
-        )
-    if board is not None and what != "space":
-        raise InputError("Only a Space shows a board.", "Leave out {board}.")
+    pattern, form = (f"{_NAME}(?:/{_NAME})?", "OWNER") if what == "metrics" else (f"{_NAME}/{_NAME}", "OWNER/NAME")
+    if not re.fullmatch(pattern, repo, re.ASCII):
+        raise InputError(f"{repo!r} is not a Hub id.", f"Give {{repo={form}}}.")
+    for option, value in {"data": data, "images": images, "clips": clips, "board": board}.items():
+        if value is not None and option not in _OPTIONS[what]:
+            raise InputError(f"`publish {what}` takes no {option}.", f"Leave out {{{option}}}.")
     if board is not None and not is_on_hub(board):
         raise InputError("A Space cannot read your folders.", "Upload the board as a dataset, and give {board} its id.")
-    if what == "metrics" and (data is not None or images or clips):
-        raise InputError("`publish metrics` takes no data.", "Leave out {data}, {images} and {clips}.")
-    if what == "space" and (images or clips):
-        raise InputError("`publish space` takes no stills or clips.", "Leave out {images} and {clips}.")
     restricted = False
     with tempfile.TemporaryDirectory() as scratch:
         if what == "dataset":
@@ -138,10 +133,8 @@ def _remote_data(data: Data) -> str | None:
 
 def _write(trees: list[Tree], out: Path) -> list[str]:
     files = {out / tree.folder / name: content for tree in trees for name, content in tree.files.items()}
-    # On the user's own machine, pip can install a Space's wheel.
-    files |= {
-        path: f"./{WHEEL_NAME}\n".encode() + _bytes(needs) for path, needs in files.items() if path.name == _NEEDS
-    }
+    for needs in (path for path in files if path.name == "requirements.txt"):  # outside a Space, pip can take the wheel
+        files[needs] = f"./{WHEEL_NAME}\n".encode() + _bytes(files[needs])
     for path, content in files.items():
         if path.exists() and path.read_bytes() != _bytes(content):
             raise InputError(f"{path} exists and would be overwritten.", "Give {dry_run} a new folder.")
@@ -164,18 +157,11 @@ def _upload(tree: Tree, *, private: bool, restricted: bool) -> str:
         sdk = "gradio" if tree.repo_type == "space" else None
         url = api.create_repo(tree.repo, repo_type=tree.repo_type, private=private, exist_ok=True, space_sdk=sdk)
         # Asking for a private repository does not change one that exists.
-        existing = api.repo_info(tree.repo, repo_type=tree.repo_type)
-        if private and not existing.private:
-            reason = f" {_LICENCE}" if restricted else ""
-            raise InputError(
-                f"{tree.repo} exists and is public, so nothing was uploaded.{reason} Make it private first."
-            )
-        stale = [
-            name
-            for name in api.list_repo_files(tree.repo, repo_type=tree.repo_type)
-            if name not in tree.files and any(fnmatch(name, pattern) for pattern in _EARLIER_UPLOADS)
-        ]
-        _commit(api, tree, stale)
+        if private and not api.repo_info(tree.repo, repo_type=tree.repo_type).private:
+            why = f" {_LICENCE}" if restricted else ""
+            raise InputError(f"{tree.repo} exists and is public, so nothing was uploaded.{why} Make it private first.")
+        there = api.list_repo_files(tree.repo, repo_type=tree.repo_type)
+        _commit(api, tree, [name for name in there if _EARLIER_UPLOAD.fullmatch(name) and name not in tree.files])
     except InputError:
         raise
     except Exception as error:  # the client's errors share no base class across its releases
@@ -239,7 +225,7 @@ def _space_files(source: Path, extras: tuple[str, ...], setting: str = "") -> di
         **dict(_files_under(source)),
         "app.py": f"import bundled_wheel  # noqa: F401\n{setting}\n".encode() + (source / "app.py").read_bytes(),
         "bundled_wheel.py": _USE_THE_WHEEL.encode(),
-        _NEEDS: "".join(f"{line}\n" for line in _requirements(extras)).encode(),
+        "requirements.txt": "".join(f"{line}\n" for line in _requirements(extras)).encode(),
         WHEEL_NAME: pack_wheel(),
     }
 

@@ -11,7 +11,7 @@ from ..feedback import each_message_once, log
 from ..formats.files import write_bytes
 from ..metric_specs import format_value, title
 from ..records import StrPath
-from ..reporting.entries import Sources, entries_of, listed
+from ..reporting.board import Sources, entries_of, listed
 from ..reporting.scorecard import Results, is_on_hub, read_results
 from ..results import Result
 from .pull_requests import propose

@@ -53,6 +53,14 @@ def report_page(
     """With `frames`, it shows the videos and pictures that are in `source` or still on this machine."""
     results = [result for ranking in rankings for result in ranking.results]
     with_clips = sum(view_of(result).worst_shown is None for result in results)
+    sources: dict[str, Source | None] = {}  # by the data's stamp, since reading a large benchmark takes long
+
+    def worst_items(result: Result, count: int) -> list[tuple[ItemView, str]]:
+        views, stamp = worst(view_of(result).items(), count), result.settings.get("data", "")
+        if frames and views and stamp not in sources:
+            sources[stamp] = _data_to_show(result, source)
+        return with_pictures(views, sources.get(stamp), _PICTURE_SIDE)
+
     return page(
         "report.html",
         f"{names.benchmark_titles(results)} report" if rankings else tables[0].title,
@@ -61,7 +69,7 @@ def report_page(
         results=results,
         tables=tables,
         summary=summary,
-        worst_items=partial(_worst_items, source=source, frames=frames),
+        worst_items=worst_items,
         signatures=paper.signatures(tables),
         clip_list=partial(_clip_list, pictured=_MOST_PICTURED // max(with_clips, 1), frames=frames),
     )
@@ -221,13 +229,12 @@ def _strip(video: Path) -> str:
     return ""
 
 
-def _worst_items(result: Result, count: int, *, source: Source | None, frames: bool) -> list[tuple[ItemView, str]]:
+def _data_to_show(result: Result, given: Source | None) -> Source | None:
     """A report is for sharing, so it has no studio's picture."""
-    views = worst(view_of(result).items(), count)
-    data = data_at_hand(result, source) if frames and views else None
-    if source and views and data is None:
-        log.warning("%r was not scored on '%s', so its items have no pictures.", result.model, source.name)
-    return with_pictures(views, None if data is None or data.from_upstream else data, _PICTURE_SIDE)
+    data = data_at_hand(result, given)
+    if given and data is None:
+        log.warning("%r was not scored on '%s', so its items have no pictures.", result.model, given.name)
+    return None if data is None or data.from_upstream else data
 
 
 def with_pictures(views: Sequence[ItemView], source: Source | None, side: int) -> list[tuple[ItemView, str]]:
@@ -238,14 +245,14 @@ def with_pictures(views: Sequence[ItemView], source: Source | None, side: int) -
 def _picture(source: Source, view: ItemView, side: int) -> str:
     from PIL import Image
 
-    from ..media.pictures import encode, still_picture
+    from ..media.pictures import encode, thumbnail
 
     with suppress(InputError):  # a damaged or ambiguous file is not shown
         item = next((each for each in source.items(view.config) if each.id == view.id), None)
         if item is None or (file := source.media(item)) is None:
             return ""
         if not item.is_clip:
-            return encode(still_picture(file, side).image(), "JPEG").data_url()
+            return thumbnail(file, side).data_url()
         from ..media.video import sample_frames
 
         first, *others = (Image.fromarray(frame.pixels) for frame in sample_frames(file, 3, max_side=side))

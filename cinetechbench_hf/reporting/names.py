@@ -69,6 +69,11 @@ def untracked(result: Result, group: Group | None = None) -> Untracked:
     return figures.untracked if figures else Untracked()
 
 
+def may_lead(result: Result, group: Group | None = None) -> bool:
+    """An untracked clip scores as a frozen camera, which beats a wrong move. So mostly untracked scores win nothing."""
+    return not (untracked(result).is_most or untracked(result, group).is_most)
+
+
 def numbered(names: Sequence[str]) -> list[str]:
     """Number the names that occur more than once, in the order given."""
     totals, seen = Counter(names), Counter[str]()

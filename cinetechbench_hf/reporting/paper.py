@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..benchmark import BENCHMARKS
-from ..benchmark.spec import Benchmark, Leaderboard
 from ..errors import shorten, some
 from ..feedback import log
 from ..metric_specs import chief_metric, format_value, group_key, spec_of
@@ -17,8 +16,8 @@ from ..results import Result
 from ..signature import CONTROLS
 from ..taxonomy import Group
 from . import names
-from .comparable import Part, gathered, may_lead
-from .names import Score, score_in
+from .compare import Part, gathered
+from .names import Score, may_lead, score_in
 from .table import Cell, Content, Table
 from .views import VIEWS, view_of
 
@@ -36,10 +35,8 @@ class Column:
 
     @property
     def section(self) -> str:
-        if self.data:
-            return self.data
-        if self.config == ALL_CONFIGS:
-            return "Questions"
+        if self.data or self.config == ALL_CONFIGS:
+            return self.data or "Questions"
         return "Clips" if CONFIG_SPECS[self.config].is_clip else "Stills"
 
     def score_in(self, result: Result) -> Score | None:
@@ -66,7 +63,7 @@ class PaperTable:
     models: Sequence[ModelRow]
     baselines: Sequence[ModelRow] = ()
     by_metric: bool = False  # otherwise by dimension
-    place: int = 0  # among the task's sets of results that cannot be compared with each other
+    place: int = 0  # among the task's sets of results that cannot be compared, and so stay apart in a CSV file
 
     @property
     def rows(self) -> list[ModelRow]:
@@ -146,11 +143,6 @@ class _Block:
         return names.data_title(max((part.result for part in self.parts), key=lambda result: bool(result.data_name)))
 
     @property
-    def basis(self) -> tuple[str, frozenset[tuple[str, str]]]:
-        """The kind of data, the benchmark and the rules."""
-        return self.data, frozenset(self.first.rules.items())
-
-    @property
     def metrics(self) -> list[str]:
         return list(dict.fromkeys(metric for part in self.parts for metric in part.result.parts[self.config].metrics))
 
@@ -220,9 +212,8 @@ def summary(results: Sequence[Result]) -> PaperTable | None:
     columns = {column(block): block for block in blocks}
     chance = [row for row in _baselines(columns, 1) if row.name == CHANCE]
     settings = "the settings in each result's signature. Scores in different columns are not comparable"
-    return PaperTable(
-        results[0].task, "", "Summary across benchmarks", settings, list(columns), _models(columns), chance
-    )
+    title = "Summary across benchmarks"
+    return PaperTable(results[0].task, "", title, settings, list(columns), _models(columns), chance)
 
 
 def _blocks(results: Sequence[Result], config: str) -> list[_Block]:
@@ -241,12 +232,13 @@ def _warned(blocks: list[_Block]) -> list[_Block]:
 
 def _side_by_side(blocks: Sequence[_Block]) -> list[list[_Block]]:
     """Set clips beside stills of the same data and rules: those of one result, or the only ones of their kind."""
-    rivals = Counter((block.config, block.basis) for block in blocks)
+    basis = {block: (block.data, frozenset(block.first.rules.items())) for block in blocks}
+    rivals = Counter((block.config, basis[block]) for block in blocks)
 
     def belong_together(first: _Block, second: _Block) -> bool:
-        if first.config == second.config or first.basis != second.basis:
+        if first.config == second.config or basis[first] != basis[second]:
             return False
-        are_alone = rivals[first.config, first.basis] == rivals[second.config, second.basis] == 1
+        are_alone = rivals[first.config, basis[first]] == rivals[second.config, basis[second]] == 1
         return are_alone or any(one.result is other.result for one in first.parts for other in second.parts)
 
     return gathered(blocks, belong_together)
@@ -317,7 +309,7 @@ def _runs(blocks: Sequence[_Block]) -> list[_Run]:
     runs: list[_Run] = []
     for block, part in ((each, part) for each in blocks for part in each.parts):
         own = [run for run in runs if _model_of(run) == part.result.model]
-        if any(block in run and _is_duplicate(run[block], part) for run in own):
+        if any(block in run and _as_shown(run[block]) == _as_shown(part) for run in own):
             continue
         if lacking := [run for run in own if block not in run]:
             max(lacking, key=lambda run: likeness(run, part))[block] = part
@@ -330,12 +322,9 @@ def _model_of(run: _Run) -> str:
     return next(iter(run.values())).result.model
 
 
-def _is_duplicate(first: Part, second: Part) -> bool:
-    def shown(part: Part) -> tuple[object, ...]:
-        figures = part.result.parts[part.config]
-        return part.config, part.asking, figures.metrics, figures.intervals, figures.untracked, part.result.groups
-
-    return shown(first) == shown(second)
+def _as_shown(part: Part) -> tuple[object, ...]:
+    figures = part.result.parts[part.config]
+    return part.asking, figures.metrics, figures.intervals, figures.untracked, part.result.groups
 
 
 def _run_name(run: _Run) -> str:
@@ -358,32 +347,26 @@ def has_authors_table(result: Result) -> bool:
 
 def authors_tables(results: Sequence[Result], most: int | None = None) -> list[PaperTable]:
     """Set results beside the table that their benchmark's authors publish. `most` keeps only that table's best rows."""
-    return [
-        _authors_table(benchmark, benchmark.leaderboard, benchmark.headline, own, most)
-        for benchmark in BENCHMARKS
-        if benchmark.leaderboard and benchmark.headline
-        if (own := [result for result in results if result.benchmark is benchmark and has_authors_table(result)])
-    ]
-
-
-def _authors_table(
-    benchmark: Benchmark, theirs: Leaderboard, headline: str, results: Sequence[Result], most: int | None
-) -> PaperTable:
-    metric = group_key(headline)
-    columns = [Column(ALL_CONFIGS, metric, group, names.group_title(str(group))) for group in benchmark.group_order]
-    # Their last column is the plain mean of the others. A headline that pools all the questions is another figure.
-    columns.append(Column(ALL_CONFIGS, metric, None if metric == headline else Group("mean"), MEAN))
-    row_names = names.numbered([shorten(result.model, 120) for result in results])
-    rows = [_row_beside_authors(name, result, columns) for name, result in zip(row_names, results, strict=True)]
-    with theirs.file.open(encoding="utf-8", newline="") as file:
-        _, *published = csv.reader(file)
-    for model, *values in sorted(published, key=lambda row: -float(row[-1]))[:most]:
-        name = f"{model} (authors' figures)"
-        scores = {column: Score(metric, float(value)) for column, value in zip(columns, values, strict=True)}
-        rows.append(ModelRow(name, name, scores))
-    title = f"{benchmark.title}, with its authors' figures from {theirs.source}: {names.column_title(metric)}"
-    settings = "the settings in the signature, except for the authors' figures, which are copied as published"
-    return PaperTable(results[0].task, benchmark.title, title, settings, columns, rows)
+    tables = []
+    for benchmark in BENCHMARKS:
+        own = [result for result in results if result.benchmark is benchmark and has_authors_table(result)]
+        if not (own and (theirs := benchmark.leaderboard) and benchmark.headline):
+            continue
+        metric = group_key(benchmark.headline)
+        columns = [Column(ALL_CONFIGS, metric, each, names.group_title(str(each))) for each in benchmark.group_order]
+        # Their last column is the plain mean of the others. A headline that pools all the questions is another figure.
+        columns.append(Column(ALL_CONFIGS, metric, None if metric == benchmark.headline else Group("mean"), MEAN))
+        row_names = names.numbered([shorten(result.model, 120) for result in own])
+        rows = [_row_beside_authors(name, result, columns) for name, result in zip(row_names, own, strict=True)]
+        _, *published = csv.reader(theirs.file.read_text("utf-8").splitlines())
+        for model, *values in sorted(published, key=lambda row: -float(row[-1]))[:most]:
+            name = f"{model} (authors' figures)"
+            scores = {column: Score(metric, float(value)) for column, value in zip(columns, values, strict=True)}
+            rows.append(ModelRow(name, name, scores))
+        title = f"{benchmark.title}, with its authors' figures from {theirs.source}: {names.column_title(metric)}"
+        settings = "the settings in the signature, except for the authors' figures, which are copied as published"
+        tables.append(PaperTable(own[0].task, benchmark.title, title, settings, columns, rows))
+    return tables
 
 
 def _row_beside_authors(name: str, result: Result, columns: Sequence[Column]) -> ModelRow:

@@ -11,10 +11,9 @@ from ..records import CONFIG_SPECS
 from ..results import Result
 from ..scoring.statistics import Difference
 from ..taxonomy import MOVEMENT, Group
-from . import names
-from .comparable import can_rank_together, differences, gathered, in_words, may_lead, narrowed, value_in
-from .compare import estimator_noise, holm, paired_tests, verdict
-from .names import column_title, score_cell, score_in
+from . import compare, names
+from .compare import can_rank_together, differences, gathered, in_words, narrowed, value_in
+from .names import column_title, may_lead, score_cell, score_in
 from .table import Cell, Content, Section, Table
 from .views import view_of
 
@@ -140,7 +139,7 @@ class Ranking:
         return Table.of_columns([(rank_title, ranks), ("Model", models), *columns], align="rl", caption=caption)
 
 
-def rankings(results: Sequence[Result], paired: PairedTests = paired_tests) -> list[Ranking]:
+def rankings(results: Sequence[Result], paired: PairedTests = compare.paired_tests) -> list[Ranking]:
     """Split results by the conditions that they were scored under, and rank each set.
 
     A result on stills and clips also joins the ranking of those on only one of them, with its scores on that one.
@@ -170,9 +169,9 @@ def _ranked(results: Sequence[Result], paired: PairedTests) -> Ranking:
     tests = {
         entry: found[metric] for entry in ranked[1:] if (found := paired(ranked[0].result, entry.result, [metric]))
     }
-    for entry, p_value in holm({entry: test.p_value for entry, test in tests.items()}).items():
-        noise = estimator_noise(ranked[0].result, entry.result, metric)
-        outcome, shown = verdict(metric, tests[entry].difference, p_value, noise), names.format_p(p_value)
+    for entry, p_value in compare.holm({entry: test.p_value for entry, test in tests.items()}).items():
+        noise = compare.estimator_noise(ranked[0].result, entry.result, metric)
+        outcome, shown = compare.verdict(metric, tests[entry].difference, p_value, noise), names.format_p(p_value)
         entry.p_value = p_value
         entry.against_first = f"{_OUTCOMES.get(outcome, outcome)} (p {shown if '<' in shown else f'= {shown}'})"
     return Ranking([*ranked, *(entry for entry in entries if entry.rank is None)], metric)

@@ -10,10 +10,10 @@ from typing import Any, TypeGuard
 
 from ..errors import InputError, shorten
 from ..formats.text import json_values, looks_like_json, read_text
+from ..locations import SCORECARD
 from ..records import StrPath
 from ..results import FORMAT_VERSION, Result
 
-FILE_NAME = "scorecard.json"
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 ENTRIES = "entries"  # the folder that makes a board of its parent
 
@@ -86,11 +86,11 @@ def _read(given: Stored, by_part: bool) -> list[Result]:
 def results_in(path: Path, *, by_part: bool = False) -> list[Result]:
     """Read a result file, a scorecard, or the folder that holds a scorecard."""
     if path.is_dir():
-        if not (path / FILE_NAME).is_file():
+        if not (path / SCORECARD).is_file():
             raise InputError(
-                f"{path} is a folder without {FILE_NAME}. Give result files, or the folder of a finished `eval`."
+                f"{path} is a folder without {SCORECARD}. Give result files, or the folder of a finished `eval`."
             )
-        path /= FILE_NAME
+        path /= SCORECARD
     text = read_text(path)
     values = json_values(text, str(path)) if looks_like_json(text) else []
     document = values[0][1] if len(values) == 1 else None

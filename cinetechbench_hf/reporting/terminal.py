@@ -33,7 +33,7 @@ def print_result(result: Result) -> None:
     for table in (view.lead(), _metrics(result), _groups(result), _confusions(result), view.terminal_items()):
         if table:
             print_table(table)
-    facts = {**view.terminal_facts(), **names.omissions(result)}
+    facts = {**view.facts(), **names.omissions(result)}
     for label, words in (facts | {"Items": names.counts_in_words(result), "Signature": result.signature}).items():
         if words:
             print(escape_controls(f"{label}: {words}"))

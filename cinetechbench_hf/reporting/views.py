@@ -112,9 +112,6 @@ class TaskView(ABC):
         caption = "The score on the items that were asked. It is not the benchmark's score."
         return Table(["Trial", "Asked", "Metric", "Score", "Chance"], [row], caption=caption)
 
-    def terminal_facts(self) -> dict[str, str]:
-        return self.facts()
-
     def terminal_items(self) -> Table | None:
         return None
 
@@ -127,12 +124,7 @@ class AnswersView(TaskView):
         def option(letter: str | None) -> str:
             return f"{letter}. {row.get('options', {}).get(letter, '')}".removesuffix(". ") if letter else ""
 
-        if row["correct"]:
-            verdict, tone = "correct", GOOD
-        elif row["status"] in _NO_CHOICE:
-            verdict, tone = _NO_CHOICE[row["status"]], ABSENT
-        else:
-            verdict, tone = "wrong", BAD
+        verdict, tone = ("correct", GOOD) if row["correct"] else _NO_CHOICE.get(row["status"], ("wrong", BAD))
         reply, evidence = row["reply"] or "", row.get("evidence", "")
         start = reply.rfind(evidence)
         notes = []
@@ -157,27 +149,22 @@ class AnswersView(TaskView):
                 facts[title(key)] = "chosen " + ", ".join(f"{letter} {count} times" for letter, count in detail.items())
             elif plain_key(key) == "repeats":
                 each = ", ".join(f"{score:.1f}" for score in detail["accuracy"])
-                facts[title(key)] = (
-                    f"accuracy {each}; mean {detail['mean']:.1f}, standard deviation {detail['std']:.1f}"
-                )
+                spread = f"mean {detail['mean']:.1f}, standard deviation {detail['std']:.1f}"
+                facts[title(key)] = f"accuracy {each}; {spread}"
         return facts
 
     def caveats(self) -> dict[str, str]:
         from ..scoring.answers import ceiling
 
-        caveats = {}
-        for config, part in self.result.parts.items():
-            if (
-                self.result.items
-                and "accuracy" in part.metrics
-                and (best := ceiling(part.rows, self.result.signed.protocol))
-            ):
+        caveats, parts = {}, self.result.parts if self.result.items else {}
+        for config, part in parts.items():
+            if "accuracy" in part.metrics and (best := ceiling(part.rows, self.result.signed.protocol)):
                 words = f"{best.unread} of {best.replies} replies unread; at most {best.at_most:.1f}"
                 caveats[self.result.key("accuracy", config)] = words
         return caveats
 
 
-_NO_CHOICE = {"missing": "no reply", "unparsed": "no clear choice", "failed": "failed"}
+_NO_CHOICE = {"missing": ("no reply", ABSENT), "unparsed": ("no clear choice", ABSENT), "failed": ("failed", ABSENT)}
 _WHY_UNREAD = {  # by a row's `reason`
     "empty": "the reply is empty",
     "cut_short": "it stops before it answers",
@@ -255,18 +242,12 @@ class GenerationView(TaskView):
         chief = chief_metric(self.result.metrics)
         cost = figures.get(chief, 0) if spec_of(chief).lower_is_better else -figures.get(chief, 0)
         # By the chief metric alone, an untracked clip would look middling, and a failed zoom perfect.
-        badness = (
-            row["status"] == "failed",
-            row.get("poorly_tracked", False),
-            _is_failed_zoom(row),
-            chief in figures,
-            cost,
-        )
+        faults = row["status"] == "failed", row.get("poorly_tracked", False), _is_failed_zoom(row)
         return ItemView(
             row["id"],
             "generation",
             findings,
-            badness,
+            badness=(*faults, chief in figures, cost),
             notes=[*_errors([row.get("error")]), *_how_it_was_read(row)],
             sentence=_verdict_sentence(row) if movement else "",
             figures=figures,
@@ -276,14 +257,8 @@ class GenerationView(TaskView):
         )
 
     def facts(self) -> dict[str, str]:
-        if len(self.result.items) < 2:
-            return {}
-        details = self.result.details
-        medians, verdicts = details.get("medians", {}), details.get("movements", {}).get("counts", {})
-        return {
-            "Medians": ", ".join(f"{title(key)} {format_value(key, value)}" for key, value in medians.items()),
-            "Movements": ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if count),
-        }
+        shares = self.result.details.get("movements", {}).get("shares", {})
+        return {"Movements": ", ".join(f"{share:.0%} {verdict}" for verdict, share in shares.items())}
 
     def caveats(self) -> dict[str, str]:
         """Rankings go by CamMC, on which a frozen video of a zoom scores perfectly."""
@@ -320,10 +295,6 @@ class GenerationView(TaskView):
         if "zoom_err" in self.result.metrics:
             columns[title("zoom_err")] = [_mean_zoom_error(members) for members in kinds]
         return Table.of_columns(columns.items(), caption=caption)
-
-    def terminal_facts(self) -> dict[str, str]:
-        shares = self.result.details.get("movements", {}).get("shares", {})
-        return {"Movements": ", ".join(f"{share:.0%} {verdict}" for verdict, share in shares.items())}
 
     def terminal_items(self) -> Table | None:
         clips, rows = self._judged, []

@@ -18,7 +18,7 @@ from cinetechbench_hf import (
 )
 from cinetechbench_hf.benchmark.options import rotated
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.reporting import entries
+from cinetechbench_hf.reporting import board as boards
 from tests.benchmark.siblings import write_shotbench
 from tests.hub_stand_in import Hub, Repo
 from tests.made_up import REPLIES
@@ -56,7 +56,7 @@ def test_a_board_ranks_with_the_commands_figures_and_says_which_gaps_are_noise(t
         assert list(map(figures, main.results)) == list(map(figures, results))
         assert [entry.against_first.split(" (")[0] for entry in main.entries] == ["", "within noise", "behind"]
         assert [entry.name for entry in apart.entries] == ["other rules"]
-        monkeypatch.delattr(entries, "_scored_again", raising=False)  # the second time, all is cached
+        monkeypatch.delattr(boards, "_scored_again", raising=False)  # the second time, all is cached
     assert "Lighting" in main.standings(by_group=True).header
 
 
