@@ -73,8 +73,10 @@ def build(out: StrPath, data: Data = None, *, images: StrPath | None = None, cli
         datasets.disable_progress_bars()
         (folder / "data").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as staging:
-            names = progress("Building", len(source.configs), "config", iterable=source.configs)
-            configs = {config: _write_parquet(source, config, Path(staging)) for config in names}
+            # Generation is first, since taking a clip's end frames also checks it for the other configs.
+            names = progress("Building", len(source.configs), "config", iterable=source.configs[::-1])
+            built = {config: _write_parquet(source, config, Path(staging)) for config in names}
+            configs = {config: built[config] for config in source.configs}
             manifest = Manifest(source.from_upstream, configs, stored_name(source.benchmark))
             _install(manifest, Path(staging), folder)
     except OSError as error:

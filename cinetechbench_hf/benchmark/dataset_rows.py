@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ from ..taxonomy import DIMENSIONS
 from ..version import __version__
 from .origin import ORIGIN, origins
 from .sources import Data, Source, open_source
+
+_WHOLE: set[tuple[bool, bytes]] = set()  # media that has decoded, since questions and configs share their files
 
 
 @dataclass
@@ -106,29 +108,22 @@ def row(item: Item, media: Path | None, origin: str | None = None) -> dict[str, 
     """Fill the columns that `features` names."""
     cells = vars(item) | {"options": list(item.options.values()), ORIGIN: origin} | dict(item.labels)
     if media:
-        content = media.read_bytes()
-        cells["video" if item.is_clip else "image"] = {
-            "bytes": content,
-            "path": Path(item.media_name).stem + media.suffix.lower(),
-        }
+        content, name = media.read_bytes(), Path(item.media_name).stem + media.suffix.lower()
+        cells["video" if item.is_clip else "image"] = {"bytes": content, "path": name}
+        checked = item.is_clip, hashlib.sha256(content).digest()
         if CONFIG_SPECS[item.config].truth == "video":
             pictures = (encode(Image.fromarray(frame.pixels), "PNG") for frame in sample_frames(media, 2))
             cells["first_frame"], cells["last_frame"] = ({"bytes": each.content, "path": None} for each in pictures)
-        else:
-            _check(media, item.is_clip, hashlib.sha256(content).digest())
+        elif checked not in _WHOLE and item.is_clip:
+            sample_frames(media, 2)  # decoding the first and last frames shows that it is complete
+        elif checked not in _WHOLE:
+            check_still(media)
+        _WHOLE.add(checked)
     return _filled(_columns(item.config, bool(item.file_name)), cells)
 
 
 def _filled(columns: Mapping[str, Any], cells: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _filled(kind, cells) if name == "reference" else cells.get(name) for name, kind in columns.items()}
-
-
-@lru_cache(maxsize=4096)  # several questions and configs share a file
-def _check(media: Path, is_clip: bool, digest: bytes) -> None:
-    if is_clip:
-        sample_frames(media, 2)  # decoding the first and last frames shows that it is complete
-    else:
-        check_still(media)
 
 
 def content_hash(source: Source, config: str) -> str:

@@ -15,8 +15,8 @@ class Hints:
     """What the caller knows about the items, which helps to tell a file's columns apart."""
 
     column: str | None = None  # the column of replies, as the user names it
-    is_known: Callable[[str], bool] | None = None  # whether a text is an item's id
-    is_reference: Callable[[str, str], bool] | None = None  # whether, for an id, a text is the reference itself
+    is_known: Callable[[str], bool] = lambda text: not text.isdecimal()  # whether a text is an item's id
+    is_reference: Callable[[str, str], bool] = lambda name, text: False  # whether a text is that item's reference
     items_named: Callable[[str], Collection[str]] = lambda text: ()  # the ids of the items that a text could mean
     with_scores: bool = False  # whether a column `score` holds a score for Yes
 
@@ -74,7 +74,7 @@ def id_column(rows: Sequence[Row], origin: str, hints: Hints) -> str:
         return candidates[0]
     names = {name: [_name(row.get(name)) for row in rows] for name in candidates}
     # A row number beside a file name is common, and only one of them names items.
-    fits = hints.is_known or (lambda text: not text.isdecimal())
+    fits = hints.is_known
     fitting = [name for name in candidates if any(text and fits(text) for text in names[name])] or candidates[:1]
     fitting.sort(key=lambda name: sum(len(hints.items_named(text)) > 1 for text in names[name]))
     for other in fitting[1:]:
@@ -102,7 +102,7 @@ def _disagree(first: str, second: str, hints: Hints) -> bool:
     """An index and a path agree if they name one item. They may also both name none, in a row of another config."""
     if name_key(first) == name_key(second) or {*hints.items_named(first)} & {*hints.items_named(second)}:
         return False
-    return hints.is_known is None or hints.is_known(first) or hints.is_known(second)
+    return hints.is_known(first) or hints.is_known(second)
 
 
 def reply_column(rows: Sequence[Row], origin: str, ids: str, hints: Hints) -> str:
@@ -142,8 +142,6 @@ def reply_column(rows: Sequence[Row], origin: str, ids: str, hints: Hints) -> st
 
 
 def _holds_references(rows: Sequence[Row], ids: str, column: str, hints: Hints) -> bool:
-    if hints.is_reference is None or hints.is_known is None:
-        return False
     cells = [(_name(row.get(ids)), row.get(column)) for row in rows]
     known = [(name, text) for name, text in cells if isinstance(text, str) and hints.is_known(name)]
     return bool(known) and all(hints.is_reference(name, text) for name, text in known)
