@@ -6,20 +6,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ...camera.movements import FIXED, Diagnosis, diagnose
 from ...camera.prompts import UnreadablePromptError, asked_moves
 from ...camera.reading import PLAIN_SHAKE
+from ...camera.verdicts import MovementVerdict, without_orbit
 from ...errors import InputError, WorkError, shorten, some
 from ...formats.poses import signed_format
 from ...geometry.path import CameraPath
 from ...media.clips import Side
-from ...notices import Notice
+from ...notices import Notice, code_of
 from ...results import Result
-from ...scoring.generation import LOOSE_MATCH_RATE, MATCH_RATE, ClipRow
+from ...scoring.generation import LOOSE_MATCH_RATE, MATCH_RATE, ClipRow, Movement
 from ...signature import Signature
 from ...workers.pools import Failure
-from .comparison import against_target, clip_row
+from .comparison import clip_row, is_unsure, path_fields
 from .measure import Settings, clip_paths, nothing_scored
-from .pairs import Asked
 from .prompts import Prompt, Prompted, Targets, pair_prompts
 from .result import about_gaps, about_options, about_tracking, estimators_of
 from .targets import RULES_VERSION, Target
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from .prompt_reader import PromptReader
 
 _REASONS_SHOWN = 5
+_FROZEN = Diagnosis((FIXED,), FIXED, FIXED)
 _FIRST_SHOT = Notice("first_shot", "It has a cut, and only its first shot was judged, as in VBench.")
 _OTHER_TRACKER = Notice(
     "other_tracker",
@@ -145,22 +147,39 @@ def _first_shot(path: CameraPath) -> CameraPath:
 
 
 def _judged(path: CameraPath, words: str, target: Target) -> dict[str, Any]:
-    """A target that asks for shake is met only by a clip that shakes. If that is all it asks, any move may come too."""
-    fields = against_target(path, Asked(words, target))
-    verdict = "matched" if target.only_shakes else fields["movement"]["verdict"]
-    is_loosely_met = verdict == "matched" or target.is_loosely_met(path)
-    if target.shakes and (path.findings is None or path.poorly_tracked):
-        verdict, is_loosely_met = "untracked" if verdict == "matched" else verdict, False
-    elif target.shakes and path.findings and path.findings.shake < PLAIN_SHAKE:
-        unmet = "absent" if target.only_shakes else "other"
-        verdict, is_loosely_met = unmet if verdict == "matched" else verdict, False
-    frozen = 0.0 if target.shakes else fields["frozen"][MATCH_RATE]
-    return fields | {
+    made = diagnose(path)
+    verdict = as_estimated = target.verdict(made)
+    # Where the estimator doubts its angles, an orbit may be its own error, and no original can settle that.
+    may_be_false = path.in_scene_depths and "unsure_angles" in map(code_of, path.notes)
+    if verdict == "other" and may_be_false and (net := without_orbit(made)).moves:
+        without = target.verdict(net)
+        verdict = without if without in ("matched", "reversed") else "other"
+    unsure, unshaken = verdict != as_estimated or is_unsure(path), _without_shake(path, target)
+    if verdict == "matched" or target.only_shakes:  # where shake is all that is asked, any move may come too
+        verdict = unshaken or "matched"
+    movement = Movement(
+        reference=words,
+        generated=made.summary,
+        verdict=verdict,
+        unsure=unsure,
+        reference_label=target.label,
+        generated_label=made.label,
+    )
+    frozen = float(not target.shakes and target.verdict(_FROZEN) == "matched")
+    return {
         MATCH_RATE: float(verdict == "matched"),
-        LOOSE_MATCH_RATE: float(is_loosely_met),
-        "movement": fields["movement"] | {"verdict": verdict},
-        "frozen": {MATCH_RATE: frozen, LOOSE_MATCH_RATE: frozen},
+        **path_fields({"generated": path}, {MATCH_RATE: frozen, LOOSE_MATCH_RATE: frozen}, movement),
+        LOOSE_MATCH_RATE: float(verdict == "matched" or (not unshaken and target.is_loosely_met(path))),
     }
+
+
+def _without_shake(path: CameraPath, target: Target) -> MovementVerdict | None:
+    """Give the verdict on a clip that lacks the shake that its target asks for."""
+    if not target.shakes:
+        return None
+    if path.findings is None or path.poorly_tracked:
+        return "untracked"
+    return None if path.findings.shake >= PLAIN_SHAKE else "absent" if target.only_shakes else "other"
 
 
 def _digest(targets: Sequence[tuple[str, Target]]) -> str:

@@ -5,22 +5,21 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, cast
 
-from ...camera.movements import FIXED, Diagnosis, diagnose
-from ...camera.verdicts import MovementVerdict, compare_movements, size_share, without_orbit
+from ...camera.movements import Diagnosis, diagnose
+from ...camera.verdicts import MovementVerdict, compare_movements, size_share
 from ...formats.poses import ARBITRARY_UNITS
 from ...formats.poses.stored import to_json
 from ...geometry.path import SURE, CameraPath
 from ...media.clips import SIDES, Clip
 from ...media.video import VideoError, displayed_size, reading_notes
-from ...notices import Notice, code_of
+from ...notices import Notice
 from ...records import Status
-from ...scoring.generation import MATCH_RATE, ClipRow, Movement
+from ...scoring.generation import ClipRow, Movement
 from ...scoring.summary import Scores
 from ...scoring.trajectories import error_noise, errors_and_baseline
 from ...workers.pools import Failure, Video
-from .pairs import Asked, Pair
+from .pairs import Pair
 
-_FROZEN = Diagnosis((FIXED,), FIXED, FIXED)
 _MOST_RESHAPING = 1.1  # generators round their sizes, as 16:9 to 832×480
 _RESHAPED = Notice(
     "reshaped",
@@ -85,44 +84,23 @@ class Comparison:
             reference=self.wanted.summary,
             generated=self.made.summary,
             verdict=self.verdict,
-            unsure=any(map(_is_unsure, self.paths.values())),
+            unsure=any(map(is_unsure, self.paths.values())),
             size_share=self.size_share,
             reference_label=self.wanted.label,
             generated_label=self.made.label,
         )
         noise = {name: noise for name, noise in self.noise.items() if name in self.errors}
-        return {**self.errors, "uncertainty": noise, **_path_fields(self.paths, self.frozen, movement)}
+        return {**self.errors, "uncertainty": noise, **path_fields(self.paths, self.frozen, movement)}
 
 
-def against_target(path: CameraPath, asked: Asked) -> dict[str, Any]:
-    """Judge a clip that has no original, and give the fields of its row."""
-    made, target = diagnose(path), asked.target
-    verdict = as_estimated = target.verdict(made)
-    # Where the estimator doubts its angles, an orbit may be its own error, and no original can settle that.
-    may_be_false = path.in_scene_depths and "unsure_angles" in map(code_of, path.notes)
-    if verdict == "other" and may_be_false and (net := without_orbit(made)).moves:
-        without = target.verdict(net)
-        verdict = without if without in ("matched", "reversed") else "other"
-    movement = Movement(
-        reference=asked.words,
-        generated=made.summary,
-        verdict=verdict,
-        unsure=verdict != as_estimated or _is_unsure(path),
-        reference_label=target.label,
-        generated_label=made.label,
-    )
-    frozen = {MATCH_RATE: float(target.verdict(_FROZEN) == "matched")}
-    return {MATCH_RATE: float(verdict == "matched"), **_path_fields({"generated": path}, frozen, movement)}
-
-
-def _is_unsure(path: CameraPath) -> bool:
+def is_unsure(path: CameraPath) -> bool:
     """Tell whether another estimate of the clip could well be given other movements."""
     if path.findings and path.findings.confidence < SURE:
         return True
     return bool(path.uncertainty and not path.uncertainty.is_sure_of_movements)
 
 
-def _path_fields(paths: Mapping[str, CameraPath], frozen: Scores, movement: Movement) -> dict[str, Any]:
+def path_fields(paths: Mapping[str, CameraPath], frozen: Scores, movement: Movement) -> dict[str, Any]:
     return {
         "frozen": frozen,
         "movement": movement,

@@ -4,16 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import mode
-from typing import TYPE_CHECKING
 
 from ...benchmark.sources import Source
 from ...errors import InputError, shorten, some
 from ...formats.files import natural_key
 from ...media.clips import Clip, Side, clip_key
 from ...notices import Notice
-
-if TYPE_CHECKING:
-    from .targets import Target
 
 
 @dataclass(frozen=True)
@@ -33,14 +29,6 @@ class Pair:
 class Paired:
     pairs: list[Pair]
     warnings: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Asked:
-    """What takes an original's place: a prompt, and the target that was read from it."""
-
-    words: str
-    target: "Target"
 
 
 def pair_up(generated: Side, references: Side | None, source: Source | None) -> Paired:
