@@ -37,7 +37,7 @@ from .reporting.published import published_results as published_results
 from .reporting.report import write_report as write_report
 from .reporting.scorecard import Scorecard as Scorecard
 from .results import Result as Result
-from .run.evaluation import evaluate_model as evaluate_model
+from .run.running import evaluate_model as evaluate_model
 from .run.running import run_model as run_model
 from .scoring.captions import bleu4 as bleu4
 from .scoring.captions import caption_scores as caption_scores

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from cinetechbench_hf import score_description
 from cinetechbench_hf.benchmark.sources import open_source
-from cinetechbench_hf.reporting.entries import Entry, Reply
+from cinetechbench_hf.reporting.board import Entry, Reply
 from cinetechbench_hf.signature import Signature
 from tests.benchmarks.measure import measure
 

@@ -9,12 +9,12 @@ from itertools import cycle, islice
 
 import av
 import numpy as np
-from cinetechbench_hf.reporting.entries import Entry, Reply
 from PIL import Image
 
 from cinetechbench_hf import limits, score_qa
 from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.media.video import read_frames, write_video
+from cinetechbench_hf.reporting.board import Entry, Reply
 from cinetechbench_hf.signature import Signature
 from tests.benchmarks.reels import DATA, fitted
 from tests.made_up import prompt, write_json, write_lines, write_replies

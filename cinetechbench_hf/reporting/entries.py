@@ -1,3 +1,0 @@
-"""A leaderboard's entry."""
-
-from .board import Entry, Reply  # noqa: F401

@@ -1,1 +1,0 @@
-from .running import evaluate_model as evaluate_model
