@@ -114,7 +114,7 @@ def _open_helpers(options: RunOptions) -> dict[str, Any]:
 
 
 def _load_scorers(plans: Sequence[Plan]) -> None:
-    modules = ["..tasks.answers", "numpy.random", "..reporting.terminal"]
+    modules = ["..tasks.answers", "numpy.random", "..reporting.terminal", "rich.table"]
     if any(plan.task == "description" for plan in plans):
         modules += ["..tasks.descriptions", "..judges.lexicon", "..scoring.captions"]
     for module in modules:
