@@ -8,7 +8,7 @@ import pytest
 from cinetechbench_hf import InputError, read_moves
 from cinetechbench_hf.benchmark.prompts import generation_prompt
 from cinetechbench_hf.camera.diagnosis import LABELS
-from cinetechbench_hf.camera.prompts import WAYS, asked_moves
+from cinetechbench_hf.camera.prompts import WAYS, AskedMove, asked_moves
 from cinetechbench_hf.camera.prompts.words import _wordings
 
 LINES = Path(__file__).with_name("prompts.txt").read_text(encoding="utf-8").splitlines()
@@ -76,3 +76,37 @@ def test_a_long_prompt_is_read_in_good_time(piece):
     start = time.process_time()
     read(piece * 3000)
     assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize(
+    ("text", "manner"),
+    [
+        ("The camera pans left.", {}),
+        ("The camera pans left very slowly.", {"speed": "slow", "extreme": True}),
+        ("A whip pan to the right", {"speed": "fast", "extreme": True}),
+        ("crash zoom into his eyes", {"speed": "fast", "extreme": True}),
+        ("镜头非常缓慢地推近", {"speed": "slow", "extreme": True}),
+        ("The camera pans right 90 degrees.", {"size": 90}),
+        ("The camera pans 22.5° to the right.", {"size": 22.5}),
+        ("The camera tilts up by 30 degrees, at 24 fps.", {"size": 30}),
+        ("a 360° orbit around a shoe", {"size": 360}),
+        ("The camera makes a 180-degree roll.", {"size": 180}),
+        ("The camera zooms in 2x.", {"size": 2}),
+        ("镜头顺时针旋转90度", {"size": 90}),
+        ("The camera pans left across a desert at 40 degrees.", {}),
+        ("The camera dollies in 2x.", {}),
+        ("The camera tilts up slightly.", {"extent": "small"}),
+        ("The camera pans a little to the left.", {"extent": "small"}),
+        ("镜头微微向左摇", {"extent": "small"}),
+        ("The camera pans all the way to the left.", {"extent": "large"}),
+        ("The camera smoothly pans left.", {"steady": True}),
+        ("The camera pans left, with no shaking.", {"steady": True}),
+        ("The camera pans left in a smooth, steady motion.", {"steady": True}),
+        ("A lake, gimbal shot, pan left", {"steady": True}),
+        ("镜头平稳向左摇", {"steady": True}),
+        ("The camera pans left over smooth stones.", {}),
+    ],
+)
+def test_how_a_move_is_made(text, manner):
+    (move,) = asked_moves(text)
+    assert move == AskedMove(move.move, words=move.words, **manner)

@@ -4,8 +4,10 @@ words.py gives each word a role from wordings.toml, and phrases.py joins verbs t
 subjects, denials and order, mentions.py picks the phrases that speak of the camera, and this module lists their moves.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from ...errors import InputError, shorten
@@ -15,6 +17,9 @@ from .words import moves_of
 
 WAYS = {**DIRECTIONS, "arc": tuple(ARCS)}  # the moves that each word with no direction stands for
 ALIKE = {"pan": "truck", "tilt": "crane", "zoom": "dolly"}  # each pair moves the picture in the same way
+_UNITS = {"zoom": "times", **dict.fromkeys(("pan", "tilt", "roll", "arc"), "degrees")}
+_SUDDEN = ("whip", "swish", "crash", "snap", "甩")  # as in "whip pan"
+_RIG = re.compile("gimbal|steadicam", re.I)
 
 
 class UnreadablePromptError(InputError):
@@ -27,6 +32,10 @@ class AskedMove:
     speed: str | None = None  # "slow" or "fast"
     words: str = ""  # that it was read from
     later: bool = False  # it starts after the move before it, and not with it
+    extreme: bool = False  # of its speed: "very slowly", "a whip pan"
+    size: float | None = None  # in degrees, or for a zoom as a ratio
+    extent: str | None = None  # "small" or "large"
+    steady: bool = False  # the prompt asks for a smooth camera
 
     @property
     def kind(self) -> str:
@@ -62,7 +71,31 @@ def asked_moves(text: str) -> list[AskedMove]:
         raise UnreadablePromptError(f"Cannot tell which camera move is meant by '{shorten(unplaced[0])}'.")
     if all(move.move == SHAKE for move in moves):
         moves[:0] = [AskedMove(STATIC, None, each.words) for each in mentions if _implies_rest(each)][:1]
-    return moves
+    is_steady = not any(move.move == SHAKE for move in moves) and (_RIG.search(text) or any(map(_is_steady, mentions)))
+    return [replace(move, steady=True) if is_steady and move.move != STATIC else move for move in moves]
+
+
+def _is_steady(mention: Mention) -> bool:
+    if mention.denied:
+        return mention.phrase.verb.value == SHAKE
+    return any(token.value == "steady" for token in mention.phrase.manner)
+
+
+def _as_asked(name: str, mention: Mention) -> AskedMove:
+    """Give a move with how it is made."""
+    if name in (STATIC, SHAKE):
+        return AskedMove(name, None, mention.words)
+    phrase, pairs = mention.phrase, list(pairwise(mention.phrase.manner))
+    unit, is_sudden = _UNITS.get(kind_of(name)), phrase.verb.text.startswith(_SUDDEN)
+    sizes = (float(one.text) for one, other in pairs if other.value == unit and one.text[0].isdecimal())
+    return AskedMove(
+        name,
+        phrase.speed or ("fast" if is_sudden else None),
+        mention.words,
+        extreme=is_sudden or any(one.value == "very" and other.role == "speed" for one, other in pairs),
+        size=next(sizes, None),
+        extent=next((token.value for token in phrase.manner if token.value in ("small", "large")), None),
+    )
 
 
 def _said_outright(asked: Sequence[Mention], mentions: Sequence[Mention]) -> Iterator[Mention]:
@@ -94,17 +127,18 @@ def _add(moves: list[AskedMove], mention: Mention) -> None:
     """Add a mention's moves, unless they only repeat earlier ones, or give them their direction."""
     for number, (name, later) in enumerate(mention.phrase.moves() or ()):
         link = mention.link if number == 0 else "then" if later else "and"
-        speed = None if name in (STATIC, SHAKE) else mention.phrase.speed
-        move = AskedMove(name, speed, mention.words, later=link == "then" and bool(moves))
+        move = replace(_as_asked(name, mention), later=link == "then" and bool(moves))
         place = max((place for place, each in enumerate(moves) if each.kind == move.kind), default=None)
         if place is not None:
             same = moves[place]
             returns_to_rest = name == STATIC and move.later and place < len(moves) - 1
             if name in (same.move, move.kind) and not returns_to_rest:
-                moves[place] = replace(same, speed=same.speed or speed)
+                moves[place] = replace(same, speed=same.speed or move.speed, size=same.size or move.size)
                 continue
             if same.move == move.kind and name != STATIC:
-                moves[place] = replace(move, speed=speed or same.speed, later=same.later)
+                moves[place] = replace(
+                    move, speed=move.speed or same.speed, size=move.size or same.size, later=same.later
+                )
                 continue
             is_under_way = not any(each.later for each in [*moves[place + 1 :], move])
             if is_under_way and link == "while":

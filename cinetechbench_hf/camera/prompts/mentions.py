@@ -106,9 +106,12 @@ def _is_camera(place: int, context: Context) -> bool:
 
 
 def _is_no_verb(phrase: Phrase, context: Context) -> bool:
-    """Catch "the camera is still turning" and "the ascent of the lift"."""
+    """Catch "the camera is still turning", "the ascent of the lift" and "the camera looks up at him"."""
     tokens, verb = context.tokens, phrase.verb
     after = tokens[phrase.last + 1]
+    if verb.rank == "pose":
+        beside = tokens[phrase.lead].role, tokens[tokens.skip(phrase.last + 1, ("comma", "and"))].role
+        return not (phrase.speed or "then" in beside or "before" in beside)
     if verb.is_jargon or phrase.noun or phrase.ways:
         return False
     return after.role == "of" or (verb.text == "still" and after.role in ("verb", "unknown"))

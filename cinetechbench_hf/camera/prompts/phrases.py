@@ -16,6 +16,7 @@ STATES = frozenset({"static", "shake", "handheld"})  # verbs that are mostly adj
 _EDGE = Token("stop")
 _TAKES_IN = {"zoom", "dolly", "push", "dolly_zoom"}  # "zoom in the cat" has a direction; "moves in the dark" has none
 _CAN_CIRCLE = {"turn", "travel", "motion", "pan", "dolly", "truck", "track", "crane"}
+_STRESSED_BY_RIGHT = {"over", "above", "under", "past", "through", "into", "up", "at"}
 _UNDIRECTED = {"sideways": "truck", "vertical": "crane"}
 
 
@@ -53,6 +54,7 @@ class Phrase:
     way_is_far: bool = False  # other words stand between the verb and its direction
     path: str | None = None
     speed: str | None = None
+    manner: list[Token] = field(default_factory=list)  # the verb, and the fillers and speeds next to its words
     noun: str = ""  # "camera" or "shot", if it describes one: "a tracking shot"
     moves_camera: bool = False  # the camera is its object: "raise the camera"
 
@@ -100,7 +102,7 @@ def phrase_at(tokens: Tokens, place: int, taken: int) -> Phrase:
     _read_noun(tokens, phrase)
     if takes_ways:
         _read_ways(tokens, phrase)
-    _read_speed(tokens, phrase)
+    _read_manner(tokens, phrase)
     return phrase
 
 
@@ -154,7 +156,7 @@ def _read_ways(tokens: Tokens, phrase: Phrase) -> None:
             place = following  # "pans back to the left"
         if not _is_way(tokens, place, phrase):
             break
-        phrase.ways.append((tokens[place].value, later))
+        phrase.ways.append(("unclear" if _is_unclear(tokens, place, phrase) else tokens[place].value, later))
         phrase.last = place
         place = tokens.skip(place + 1, ("filler", "speed", "comma", "and", "then"))
         later = any(tokens[each].role == "then" for each in range(phrase.last, place))
@@ -179,6 +181,13 @@ def _is_way(tokens: Tokens, place: int, phrase: Phrase) -> bool:
         is_next_verbs = tokens[tokens.skip(place + 1, ("filler", "speed"))].role == "verb"
         return not is_next_verbs and (way.role == "far_way" or after.role != "unknown")
     return is_first or way.role == "far_way" or way.value == "around" or after.role != "unknown"
+
+
+def _is_unclear(tokens: Tokens, place: int, phrase: Phrase) -> bool:
+    """After a verb of travel, "right over the bridge" and "up to the door" may or may not give a direction."""
+    way, after = tokens[place].text, tokens[place + 1].text
+    is_an_approach = way == "up" and after == "to" and tokens[place + 2].text in ("a", "an", "the", "him", "them")
+    return phrase.verb.value == "travel" and (is_an_approach or (way == "right" and after in _STRESSED_BY_RIGHT))
 
 
 def _read_far_way(tokens: Tokens, phrase: Phrase) -> None:
@@ -217,10 +226,14 @@ def _can_go(phrase: Phrase, way: str) -> bool:
     return way in moves_of("arc" if phrase.ways else phrase.verb.value)
 
 
-def _read_speed(tokens: Tokens, phrase: Phrase) -> None:
-    """Take a speed from within the phrase or just after it, unless the next verb has it."""
-    end = tokens.skip(phrase.last + 1, ("filler", "speed"))
-    if tokens[end].role in ("verb", "unknown") or tokens[end].role in WAYS:
+def _read_manner(tokens: Tokens, phrase: Phrase) -> None:
+    """Take a speed and the like from within the phrase or just after it, unless the next verb has them."""
+    end = tokens.skip(phrase.last + 1 + (tokens[phrase.last + 1].text == "by"), ("filler", "speed"))
+    is_passed_on = tokens[end].role in {"verb", *WAYS}
+    reach = tokens.skip(phrase.place + 1, ("filler", "speed")) if phrase.way_is_far else phrase.last + 1
+    places = [*range(phrase.lead + 1, reach), *range(phrase.last + 1, phrase.last if is_passed_on else end)]
+    phrase.manner = [tokens[place] for place in places]
+    if is_passed_on or tokens[end].role == "unknown":
         end = phrase.last + 1
     for place in range(phrase.place, end):
         if tokens[place].role == "speed":

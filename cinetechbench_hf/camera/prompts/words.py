@@ -20,12 +20,12 @@ _MARKS = {
 }
 _MARK_ROLES = {mark: role for role, marks in _MARKS.items() for mark in marks} | {" - ": "comma"}
 _NOT_ADVERBS = {"family", "butterfly", "dragonfly", "firefly", "belly", "jelly", "lily", "assembly", "italy", "emily"}
-_RANKS = ("sure", "trade", "thing", "everyday", "implied")
+_RANKS = ("sure", "trade", "thing", "everyday", "pose", "implied")
 
 
 class Token(NamedTuple):
     role: str  # "verb", "way", "far_way", "path", "speed", a list under [words], a kind of mark, or "unknown"
-    value: str = ""  # which verb, direction or speed
+    value: str = ""  # which verb, direction, speed or manner
     rank: str = ""  # a verb's
     start: int = 0  # in the prompt
     end: int = 0
@@ -73,6 +73,8 @@ def tokens_of(text: str) -> list[Token]:
                 token, end = phrases[words[place:last]], last
             if words[place:last] not in openings:
                 break
+        if words[place] == "which" and "camera" in words[max(0, place - 2) : place]:  # "facing the camera, which pans"
+            token = Token("camera")
         start, stop = found[place].start(), found[end - 1].end()
         is_hyphenated = text.startswith(("-", "_"), stop)
         tokens.append(token._replace(start=start, end=stop, text=text[start:stop].lower(), is_hyphenated=is_hyphenated))
@@ -92,7 +94,7 @@ def _phrases() -> tuple[dict[tuple[str, ...], Token], set[tuple[str, ...]]]:
     """Give every listed phrase with its token, and every run of words that a longer phrase begins with."""
     wordings = _wordings()
     lists = [(Token(role), entries) for role, entries in wordings["words"].items()]
-    for role in ("way", "far_way", "path", "speed"):
+    for role in ("way", "far_way", "path", "speed", "filler"):
         lists += [(Token(role, value), entries) for value, entries in wordings[f"{role}s"].items()]
     for verb, ranks in wordings["verbs"].items():
         lists += [(Token("verb", verb, rank), ranks[rank]) for rank in _RANKS if rank in ranks]
