@@ -66,7 +66,7 @@ def answer_alone(reply: str) -> str:
 
 def begins_in_thought(reply: str) -> bool:
     """Tell whether a reply closes a thought that it never opened, as where the chat template opens it."""
-    close = THOUGHT_END.search(reply)
+    close = THOUGHT_END.search(reply) if _tags(reply) else None
     return bool(close and not THOUGHT_START.search(reply, 0, close.start()) and without_thoughts(reply) != reply)
 
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from importlib.resources import files
-from itertools import compress, islice, pairwise
+from itertools import islice, pairwise
+from pathlib import Path
 
 from ...taxonomy import MOVEMENT
 
@@ -111,7 +111,7 @@ def is_unreadable(text: str) -> bool:
 
 def data_lines(name: str) -> Iterator[tuple[int, str]]:
     """Give the numbered lines of a file in `terms/`, without its comments."""
-    lines = (files(__package__) / "terms" / name).read_text(encoding="utf-8-sig").splitlines()
+    lines = (Path(__file__).with_name("terms") / name).read_text(encoding="utf-8-sig").splitlines()
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip() and not line.startswith("#"))
 
 
@@ -148,8 +148,10 @@ def _read_words(text: str) -> tuple[list[str], list[re.Match[str]]]:
         for word in plain_words(token[0], token.lastgroup):
             words.append(word)
             tokens.append(token)
-    kept = [word != "-" or not _is_hyphen(words, place, tokens[place][0]) for place, word in enumerate(words)]
-    return list(compress(words, kept)), list(compress(tokens, kept))
+    hyphens = [at for at, word in enumerate(words) if word == "-" and _is_hyphen(words, at, tokens[at][0])]
+    for place in reversed(hyphens):
+        del words[place], tokens[place]
+    return words, tokens
 
 
 def _is_hyphen(words: Sequence[str], place: int, written: str) -> bool:

@@ -28,13 +28,12 @@ def still_mentions(sentences: Sequence[Sentence], dimension: str) -> list[Found]
 
 
 def _in_sentence(sentence: Sentence, dimension: str) -> list[Mention]:
-    candidates = [
-        each for each in vocabulary_of(dimension).search(sentence.words) if applies(sentence, each, dimension)
-    ]
-    mentions = asserted(sentence, longest(candidates)) if candidates else []
+    if mentions := vocabulary_of(dimension).search(sentence.words):
+        mentions = asserted(sentence, longest(each for each in mentions if applies(sentence, each, dimension)))
     if dimension == _LENSES and "mm" in sentence.words:
         mentions += asserted(sentence, list(_focal_lengths(sentence, {each.label for each in mentions})))
-    return sorted(mentions, key=lambda mention: mention.start)
+        mentions.sort(key=lambda mention: mention.start)
+    return mentions
 
 
 def _axis(dimension: str, label: str) -> str | None:

@@ -58,18 +58,17 @@ class Vocabulary:
     def __init__(self, lists: Mapping[str, Choice], terms: Iterable[Term]) -> None:
         self.lists, self.terms = lists, list(terms)
         # Each term is filed under words that it cannot do without, the rarest that it has.
-        self._by_keyword = defaultdict[str, list[tuple[int, Term]]](list)
+        self._by_keyword = defaultdict[str, list[int]](list)
         for place, term in enumerate(self.terms):
             for word in min(term.wording.needs, key=_how_common):
-                self._by_keyword[word].append((place, term))
+                self._by_keyword[word].append(place)
         self._keywords = frozenset(self._by_keyword)
 
     def search(self, words: Words) -> list[Mention]:
         """List the longest match of each term from each place."""
-        present = frozenset(words)
-        terms = {place: term for word in present & self._keywords for place, term in self._by_keyword[word]}
-        found = []
-        for _, term in sorted(terms.items()):
+        present, found = set(words), []
+        for place in sorted({place for word in present & self._keywords for place in self._by_keyword[word]}):
+            term = self.terms[place]
             if any(map(present.isdisjoint, term.wording.needs)):
                 continue
             before = term.wording.before

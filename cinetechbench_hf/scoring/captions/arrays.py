@@ -93,15 +93,11 @@ def hash_spans(content: bytes, starts: Ints, lengths: Ints) -> Hashes:
     return hashes
 
 
-def hash_lines(content: bytes, step: int = 1, first: int = 0) -> Hashes:
-    """Hash lines that each end in a line feed."""
+def hash_words(words: Sequence[str]) -> Hashes:
+    content = "\n".join([*words, ""]).encode("utf-8", "surrogatepass")
     ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
     starts = np.concatenate([[0], ends + 1])[:-1]
-    return hash_spans(content + HASH_PADDING, starts[first::step], (ends - starts)[first::step])
-
-
-def hash_words(words: Sequence[str]) -> Hashes:
-    return hash_lines("\n".join([*words, ""]).encode("utf-8", "surrogatepass"))
+    return hash_spans(content + HASH_PADDING, starts, ends - starts)
 
 
 def checksum(numbers: Hashes) -> int:

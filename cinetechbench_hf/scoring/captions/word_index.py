@@ -89,16 +89,9 @@ def _open(path: Path) -> WordIndex | None:
         numbers = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), "<u8")
         count = len(TABLES) * ARRAYS_PER_TABLE
         if len(numbers) > count and checksum(numbers[:-1]) == numbers[-1]:
-            arrays = _arrays(numbers, numbers[-1 - count : -1].tolist())
-            return WordIndex(*(Table(*(next(arrays) for _ in range(ARRAYS_PER_TABLE))) for _ in TABLES))
+            arrays = np.split(numbers, np.cumsum(numbers[-1 - count : -1].tolist()))
+            return WordIndex(*(Table(*arrays[at : at + ARRAYS_PER_TABLE]) for at in range(0, count, ARRAYS_PER_TABLE)))
     return None
-
-
-def _arrays(numbers: Hashes, lengths: list[int]) -> Iterator[Hashes]:
-    start = 0
-    for length in lengths:
-        yield numbers[start : start + length]
-        start += length
 
 
 # Building the index
