@@ -11,9 +11,10 @@ from ..errors import InputError, TextLimitError, WorkError, shorten, some
 from ..formats.predictions.reading import Predictions
 from ..formats.predictions.replies import unscorable
 from ..formats.tables import as_text
-from ..judges.lexicon import LexiconJudge, find_labels, is_unreadable
+from ..judges.lexicon import LexiconJudge, find_labels
 from ..judges.resolve import JudgeFunction, resolve_judge
 from ..judges.verdicts import Judge, Query, Verdict
+from ..lexicon.sentences import is_unreadable
 from ..notices import Notice
 from ..records import CONFIG_SPECS, TASK_CONFIGS, Item, Prediction, Status, check_protocol
 from ..results import Result

@@ -9,7 +9,7 @@ from cinetechbench_hf import InputError, read_moves
 from cinetechbench_hf.benchmark.prompts import generation_prompt
 from cinetechbench_hf.camera.diagnosis import LABELS
 from cinetechbench_hf.camera.prompts import WAYS, AskedMove, asked_moves
-from cinetechbench_hf.camera.prompts.words import _wordings
+from cinetechbench_hf.lexicon.vocabulary import NO_LABEL, vocabulary_of
 
 LINES = Path(__file__).with_name("prompts.txt").read_text(encoding="utf-8").splitlines()
 CASES = [line.rsplit(" | ", 1) for line in LINES if line and not line.startswith("#")]
@@ -48,8 +48,8 @@ def test_a_refusal_names_the_words_that_are_left_over():
 
 def test_the_vocabulary_reads_as_itself_and_the_wordings_keep_to_it():
     assert {name: read(name) for name in VOCABULARY} == {name: name for name in VOCABULARY}
-    tables = [verb["moves"] for verb in _wordings()["verbs"].values()]
-    assert {name for table in tables for names in table.values() for name in names.split()} == VOCABULARY
+    labels = {term.label for term in vocabulary_of("Movement").terms} - {NO_LABEL, "move"}
+    assert {name for label in labels for name in label.split()} == VOCABULARY - {"shake"}
 
 
 @pytest.mark.parametrize(("joiner", "link"), [(" with ", " "), (", then ", " > "), (", then adds ", " > ")])

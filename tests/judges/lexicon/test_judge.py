@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cinetechbench_hf import InputError
-from cinetechbench_hf.judges.lexicon import LexiconJudge, find_labels, judge
-from cinetechbench_hf.judges.lexicon.sentences import LONGEST_SENTENCE, split_sentences
+from cinetechbench_hf.judges import lexicon
+from cinetechbench_hf.judges.lexicon import LexiconJudge, find_labels
 from cinetechbench_hf.judges.verdicts import Query
+from cinetechbench_hf.lexicon.sentences import LONGEST_SENTENCE, split_sentences
 from cinetechbench_hf.taxonomy import DIMENSIONS, LABELS
 
 THEN, WITH = "Pan Left Shot, then Tilt Up Shot", "Dolly Out Shot with Zoom In Shot"
@@ -89,7 +90,7 @@ def test_an_unknown_dimension_is_refused():
 
 
 def test_the_docstring_example_runs():
-    assert doctest.testmod(judge) == (0, 1)
+    assert doctest.testmod(lexicon) == (0, 1)
 
 
 PIECES = st.sampled_from(

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from cinetechbench_hf.judges.lexicon import find_labels, split_sentences
-from cinetechbench_hf.judges.lexicon.vocabulary import vocabulary_of
+from cinetechbench_hf.judges.lexicon import find_labels
+from cinetechbench_hf.lexicon.sentences import split_sentences
+from cinetechbench_hf.lexicon.vocabulary import vocabulary_of
 from cinetechbench_hf.taxonomy import DIMENSIONS, STILL_DIMENSIONS
 from tests.judges.lexicon.readings import MODELS, descriptions
 from tests.judges.lexicon.test_sentences import cases

@@ -2,8 +2,11 @@
 
 import pytest
 
-from cinetechbench_hf.judges.lexicon import SOME_MOVE, find_labels, split_sentences
-from cinetechbench_hf.judges.lexicon.vocabulary import GRAMMAR, NO_LABEL, Vocabulary, read_vocabulary, vocabulary_of
+from cinetechbench_hf.camera.prompts import UnreadablePromptError, asked_moves, prompt_terms
+from cinetechbench_hf.judges.lexicon import find_labels
+from cinetechbench_hf.lexicon.moves import SOME_MOVE, moves_in_order
+from cinetechbench_hf.lexicon.sentences import split_sentences
+from cinetechbench_hf.lexicon.vocabulary import GRAMMAR, NO_LABEL, Vocabulary, read_vocabulary, vocabulary_of
 from cinetechbench_hf.taxonomy import DIMENSIONS, LABELS, MOVEMENT
 
 TERMS = [(dimension, term) for dimension in DIMENSIONS for term in vocabulary_of(dimension).terms]
@@ -14,15 +17,30 @@ def terms(look_alikes):
 
 
 def found(text, dimension):
+    if dimension == MOVEMENT:
+        return {move.name for move in moves_in_order(split_sentences(text))}
     return {each.label for each in find_labels(text, dimension).evidence}
 
 
 @pytest.mark.parametrize(("dimension", "term"), terms(look_alikes=False))
 def test_an_example_holds_its_wording_and_gets_its_label(dimension, term):
     assert any(term.wording.spans(sentence.words) for sentence in split_sentences(term.example))
-    assert term.label in found(term.example, dimension)
-    if term.label not in LABELS[dimension]:  # a move such as Orbit
-        assert dimension == MOVEMENT, f"{term.label} is none of {LABELS[dimension]}"
+    if dimension == MOVEMENT:
+        assert set(term.label.split()) <= found(term.example, dimension)
+    else:
+        assert term.label in found(term.example, dimension) & set(LABELS[dimension])
+
+
+@pytest.mark.parametrize("term", prompt_terms().terms, ids=lambda term: term.place)
+def test_an_example_of_a_prompts_term_has_its_effect(term):
+    assert any(term.wording.spans(sentence.words) for sentence in split_sentences(term.example))
+    if term.label.startswith("unplaced"):
+        with pytest.raises(UnreadablePromptError):
+            asked_moves(term.example)
+        return
+    moves = asked_moves(f"Pan left. {term.example}")
+    assert any(move.move == "shake" for move in moves) == (term.label in ("shake", "handheld"))
+    assert moves[0].steady == (term.label == "steady")
 
 
 @pytest.mark.parametrize(("dimension", "term"), terms(look_alikes=True))

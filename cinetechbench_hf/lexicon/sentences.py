@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from pathlib import Path
 
-from ...taxonomy import MOVEMENT
+from ..taxonomy import MOVEMENT
 
 # Every rule looks at one sentence, so this bound keeps the judge's time linear in the length of the text.
 LONGEST_SENTENCE = 120
@@ -66,6 +66,7 @@ class Sentence:
     tokens: Sequence[re.Match[str]] = field(compare=False)
     topics: frozenset[str]  # the dimensions that its heading names, or else that it opens with
     body: int  # the first word after a heading in the sentence itself
+    is_prompt: bool = False  # it may hold bare commands to the camera: "a lake, move left"
 
 
 def split_sentences(text: str) -> list[Sentence]:

@@ -16,7 +16,9 @@ _PIECE = re.compile(r"\[[^][]+\]|[^][\s]+")
 _LONGEST_LEAD = 20  # words that a search backwards covers
 _LONGEST_GAP = 5
 # `*` and `...` never stand for these, nor for a mark, so a wording stays inside its clause.
-_CONNECTIVES = frozenset({"not", "no", "never", "without", "than", "but", "while", "as", "who", "then", "and", "or"})
+_CONNECTIVES = frozenset(
+    ["not", "no", "never", "without", "than", "but", "while", "as", "who", "then", "before", "and", "or"]
+)
 _ADVERBS = {"very", "quite", "somewhat", "almost", "more", "most", "just", "also", "perhaps", "too", "pretty", "ish"}
 _NOT_ADVERBS = {"fly", "dolly", "family", "belly", "apply", "imply", "rely", "supply", "assembly", "butterfly"}
 
@@ -40,14 +42,15 @@ class Step:
         return self.start_before(words, place) is not None
 
     def start_before(self, words: Words, place: int) -> int | None:
+        words, place = (".", *words), place + 1  # so that STOP also stands for the start of the sentence
         ends = [place]
-        while ends[-1] and is_adverb(words[ends[-1] - 1]):
+        while is_adverb(words[ends[-1] - 1]):
             ends.append(ends[-1] - 1)
-        if self.last is not None and self.last.isdisjoint(words[max(0, ends[-1] - 1) : place]):
+        if self.last is not None and self.last.isdisjoint(words[ends[-1] - 1 : place]):
             return None
         for start in reversed(range(max(0, place - _LONGEST_LEAD), place)):
             if (self.first is None or words[start] in self.first) and not self.ends(words, start).isdisjoint(ends):
-                return start
+                return max(0, start - 1)
         return None
 
     def spans(self, words: Words) -> list[tuple[int, int]]:

@@ -1,15 +1,14 @@
-"""Verdicts from the lexicon, each with the words that it rests on."""
+"""The offline judge: verdicts from the lexicon, each with the words that it rests on."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ...errors import InputError, shorten
-from ...taxonomy import DIMENSIONS, LABELS, MOVEMENT, canonical_dimension
-from ..verdicts import Evidence, Query, Verdict
-from .order import moves_in_order, ruling, steps_of
-from .sentences import Sentence, split_sentences
-from .stills import still_mentions
-from .vocabulary import Mention
+from ..errors import InputError, shorten
+from ..lexicon.sentences import Sentence, split_sentences
+from ..lexicon.stills import still_mentions
+from ..lexicon.vocabulary import Mention
+from ..taxonomy import DIMENSIONS, LABELS, MOVEMENT, canonical_dimension
+from .verdicts import Evidence, Query, Verdict
 
 _EVIDENCE_PER_LABEL = 3
 
@@ -44,7 +43,9 @@ def find_labels(text: str, dimension: str) -> Verdict:
 def _verdict(query: Query, sentences: Sequence[Sentence]) -> Verdict:
     decision = None
     if query.dimension == MOVEMENT:
-        moves = moves_in_order(sentences)
+        from .rulings import labelled_moves, ruling, steps_of
+
+        moves = labelled_moves(sentences)
         found = [(move.sentence, move.mention) for move in moves]
         if query.movement is not None:
             steps = steps_of(query.movement)

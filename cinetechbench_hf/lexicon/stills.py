@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...taxonomy import axis_of
+from ..taxonomy import axis_of
 from .negation import asserted
 from .sentences import Sentence
 from .subject import applies, is_about
