@@ -34,7 +34,7 @@ _NOT_ASKED_FOR = re.compile(
 _ABOUT_THE_CAMERA = re.compile(
     rf"""(?:camera|cinematography|pov)(?:[ _]?[a-z]+){{0,2}}+{_VALUE}|\[[^]["']{{1,80}}\]""", re.I
 )
-_BRACKETS = str.maketrans("[]", "→,")  # their moves go in turn
+_MARKS = str.maketrans("[]/|+", "→,,,&")  # moves in square brackets go in turn
 _ENDS_A_FIELD = re.compile(r"""[{}]|(?<=["']),""")
 
 
@@ -105,7 +105,7 @@ class _Prompt:
         about_camera = {place for field in _ABOUT_THE_CAMERA.finditer(asked) for place in range(*field.span())}
         is_one_term = len(asked.split()) <= 2  # "truck" alone is no lorry
         self.sentences: list[Sentence] = []
-        for sentence in split_sentences(_ENDS_A_FIELD.sub(".", asked).translate(_BRACKETS)):
+        for sentence in split_sentences(_ENDS_A_FIELD.sub(".", asked).translate(_MARKS)):
             is_camera = is_one_term or any(token.start() in about_camera for token in sentence.tokens)
             self.sentences.append(replace(sentence, is_prompt=True, topics=frozenset([MOVEMENT] if is_camera else [])))
 

@@ -119,7 +119,8 @@ def _camera_does_it(sentence: Sentence, mention: Mention, it_is_camera: bool) ->
         return False  # the word before it is its subject
     if subject := _subject(sentence, start, it_is_camera):
         return subject == "camera"
-    return is_jargon or under_heading or GRAMMAR["CAMERA_FOLLOWS"].comes_after(words, mention.end)
+    leads_up = words[start].endswith("ing") and GRAMMAR["CAMERA_FOLLOWS"].comes_after(words, mention.end)
+    return is_jargon or under_heading or leads_up
 
 
 def _subject(sentence: Sentence, end: int, it_is_camera: bool) -> Literal["camera", "other"] | None:

@@ -30,6 +30,7 @@ SAMPLE_WARNING = Notice(
 )
 _DATA_WARNINGS = {"sample": SAMPLE_WARNING, MODEL_LABELLED: MODEL_LABELS_WARNING}
 _NEAREST_SHOWN = 5
+_FEWEST_RIGHT = 3  # fewer right letters are no sign of copying
 # Standard deviations of a sign test. Replies that fit neither order of the options reach the first once in a thousand
 # times, and the second once in twenty.
 _SURELY_FORMER, _PERHAPS_FORMER = 3.1, 1.6
@@ -232,10 +233,11 @@ def reply_warnings(pairs: Pairs) -> list[str]:
     given = [(item, reply.text) for item, reply in pairs if reply and not reply.error and reply.text.strip()]
     for config in dict.fromkeys(item.config for item, _ in given):
         known = [(item, text) for item, text in given if item.config == config and (item.answer or item.description)]
-        if known and all(_is_reference(item, text) for item, text in known):
+        is_unlikely = len(known) >= _FEWEST_RIGHT or any(item.description for item, _ in known)
+        if is_unlikely and all(_is_reference(item, text) for item, text in known):
             message = (
-                f"All {len(known)} replies to {config} equal the references. Check that they are the model's own, "
-                "and not a column of right answers."
+                f"Every reply to {config} equals its reference ({len(known)} of {len(known)}). Check that the replies "
+                "are the model's own, and not a column of right answers."
             )
             warnings.append(Notice("equals_references", message))
     return warnings
