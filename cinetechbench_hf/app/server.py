@@ -45,6 +45,7 @@ def serve(
     page: Callable[[], None], *, title: str = "CineTechBench", host: str | None = None, port: int | None = None
 ) -> None:
     """Lay out a page and serve it until interrupted. Without a host or a port, Gradio's own settings apply."""
+    os.environ.setdefault("MPLBACKEND", "agg")  # or Gradio loads all of pyplot to find one, at the first request
     with _upload_folder() as folder:
         with gr.Blocks(title=title, analytics_enabled=False, delete_cache=(60, 60 * uploads.KEPT_MINUTES)) as app:
             page()
