@@ -88,8 +88,9 @@ def benchmark_titles(results: Iterable[Result]) -> str:
     return " and ".join(dict.fromkeys(result.benchmark.title for result in results))
 
 
-def data_title(result: Result) -> str:
-    """Say what a result was scored on."""
+def data_title(*results: Result) -> str:
+    """Say what these results were all scored on. An older one may not know its data's name."""
+    result = max(results, key=lambda each: bool(each.data_name))
     benchmark, kind = result.benchmark, data_kind(result)
     if kind in ("benchmark", "sample"):
         return SAMPLE_TITLE if kind == "sample" else benchmark.title

@@ -140,7 +140,7 @@ class _Block:
 
     @property
     def data(self) -> str:
-        return names.data_title(max((part.result for part in self.parts), key=lambda result: bool(result.data_name)))
+        return names.data_title(*(part.result for part in self.parts))
 
     @property
     def metrics(self) -> list[str]:

@@ -70,8 +70,7 @@ class Ranking:
 
     @property
     def title(self) -> str:
-        named = max(self.results, key=lambda result: bool(result.data_name))
-        return f"{view_of(named).title} on {names.data_title(named)}"
+        return f"{view_of(self.results[0]).title} on {names.data_title(*self.results)}"
 
     @property
     def subject(self) -> str:
@@ -126,9 +125,8 @@ class Ranking:
         return column_title(key), [score_cell(result, key) for result in self.results]
 
     def _in_group(self, group: Group) -> _Column:
-        return group.part or group.whole, [
-            score_cell(each.by_group.get(group), self.group_metric) for each in self.results
-        ]
+        cells = [score_cell(result.by_group.get(group), self.group_metric) for result in self.results]
+        return group.part or group.whole, cells
 
     def _tests(self) -> list[_Column]:
         cells = [Cell(entry.against_first, entry.p_value, is_small=True) for entry in self.entries]
@@ -166,9 +164,8 @@ def _ranked(results: Sequence[Result], paired: PairedTests) -> Ranking:
     for entry, value in zip(ranked, values, strict=True):
         entry.rank = values.index(value) + 1
 
-    tests = {
-        entry: found[metric] for entry in ranked[1:] if (found := paired(ranked[0].result, entry.result, [metric]))
-    }
+    tested = ((entry, paired(ranked[0].result, entry.result, [metric])) for entry in ranked[1:])
+    tests = {entry: found[metric] for entry, found in tested if found}
     for entry, p_value in compare.holm({entry: test.p_value for entry, test in tests.items()}).items():
         noise = compare.estimator_noise(ranked[0].result, entry.result, metric)
         outcome, shown = compare.verdict(metric, tests[entry].difference, p_value, noise), names.format_p(p_value)
@@ -193,9 +190,8 @@ def _record(ranking: Ranking, entry: Entry) -> dict[str, Content]:
     scores |= {f"{metric}/{group}": score_in(figures, metric) for group, figures in result.by_group.items()}
     for column, score in scores.items():
         if score:
-            row |= zip(
-                (column, f"{column}_low", f"{column}_high"), (score.value, *(score.interval or ())), strict=False
-            )
+            row[column] = score.value
+            row |= zip((f"{column}_low", f"{column}_high"), score.interval or (), strict=False)
     if (lost := names.untracked(result)).of:
         row |= {"untracked_clips": lost.clips, "clips": lost.of}
     if names.labels(result, "unparsed"):

@@ -101,7 +101,7 @@ class Table:
     def with_note_column(self) -> "Table":
         if not any(self.notes):
             return self
-        rows = [[*row, note] for row, note in zip(self.cells, self.notes, strict=True)]
+        rows: list[list[Content]] = [[*row, note] for row, note in zip(self.cells, self.notes, strict=True)]
         return replace(self, header=[*self.header, "Note"], rows=rows, footer=())
 
     @property

@@ -46,7 +46,7 @@ def _print_heading(*phrases: str) -> None:
 def _metrics(result: Result) -> Table:
     beside = {"Median": result.details["medians"]} if result.details.get("medians") else {}
     beside |= {names.baseline_title(name): scores for name, scores in result.baselines.items()}
-    caveats, rows = view_of(result).caveats(), []
+    caveats, rows = view_of(result).caveats(), list[list[Content]]()
     for key in result.metrics:
         score = score_cell(result, key)
         others = (value_cell(key, each.get(key)) for each in beside.values())
