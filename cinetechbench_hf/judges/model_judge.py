@@ -12,11 +12,10 @@ from ..feedback import log
 from ..locations import cache_dir
 from ..migrations import first_release_verdict
 from ..models.dispatch import CachedAsker, InvalidReply
-from ..models.messages import Form, Reply, Request, signed_name
+from ..models.messages import Form, Reply, Request
 from ..taxonomy import DEFINITIONS, LABELS, MOVEMENT, canonical_label
 from .verdicts import Query, Verdict
 
-PROMPT_VERSION = 1  # part of the judge's name: raise it with any change to what a judge is sent
 NOT_APPLICABLE = "N/A"
 RULINGS: Mapping[str, int] = {"correct": 1, "wrong": -1, "not mentioned": 0}
 
@@ -50,11 +49,7 @@ _LONGEST_REPLY = 20_000
 
 class ModelJudge(CachedAsker[Query, Verdict]):
     title, activity, noun = "Judge", "Judging", "verdict"
-    attempts = 3
-
-    @property
-    def name(self) -> str:
-        return signed_name(self._model.settings, PROMPT_VERSION)
+    prompt_version, attempts = 1, 3
 
     def judge(self, queries: Sequence[Query]) -> list[Verdict]:
         texts = {query.text for query in queries}
@@ -69,23 +64,20 @@ class ModelJudge(CachedAsker[Query, Verdict]):
             form = Form("labels", (*LABELS[query.dimension], NOT_APPLICABLE), many=True)
         return Request(question(query), system=instructions(query), form=form)
 
-    def _key(self, query: Query) -> str:
+    def _asked(self, query: Query) -> list[str]:
         request = self._request(query)
-        parts = [dict(self._model.settings), request.system, request.prompt, repr(request.form)]
-        return json.dumps(parts, sort_keys=True)
+        return [request.system, request.prompt, repr(request.form)]
 
-    def _read_reply(self, query: Query, reply: Reply) -> tuple[Verdict, bytes]:
+    def _entry(self, query: Query, reply: Reply) -> str:
         if reply.status != "ok":
             raise InvalidReply("it was a refusal" if reply.status == "refused" else f"it was {reply.status}")
-        return read_verdict(reply.text, query.dimension), json.dumps(reply.text).encode()
+        return json.dumps(reply.text)
 
-    def _recall(self, query: Query) -> Verdict | None:
-        key = self._key(query)
-        entry = self._store.find(key) or first_release_verdict(cache_dir(self._folder), key)
-        try:
-            return read_verdict(str(json.loads(entry)), query.dimension) if entry else None
-        except ValueError:  # damaged: ask again
-            return None
+    def _answer(self, query: Query, entry: str) -> Verdict:
+        return read_verdict(str(json.loads(entry)), query.dimension)
+
+    def _find(self, key: str) -> bytes | None:
+        return self._store.find(key) or first_release_verdict(cache_dir(self._folder), key)
 
     def _failure(self, reason: str) -> Verdict:
         return Verdict(error=reason)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..feedback import progress
-from ..models.providers import choices, open_model
+from ..models.providers import choices
 from ..models.tuning import Tuning
 from .verdicts import Judge, Query, Verdict
 
@@ -30,7 +30,7 @@ def resolve_judge(
     if isinstance(judge, str) and judge != "lexicon":
         from .model_judge import ModelJudge
 
-        return ModelJudge(open_model(judge, tuning))
+        return ModelJudge(judge, tuning)
     if given := tuning.given():
         remedy = f"{{{given[0]}}} is for one. Add {{judge=openai:NAME}}, or leave it out."
         raise InputError("The judge is not a language model.", remedy)

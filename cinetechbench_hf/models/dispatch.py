@@ -1,5 +1,6 @@
 """Sending many requests to a model: in parallel batches, and for a judge or a reader through the cache."""
 
+import json
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -13,7 +14,9 @@ from ..cache import Store
 from ..errors import shorten
 from ..feedback import log, progress
 from ..locations import cache_dir
-from .messages import ChatModel, Model, Reply, Request, caveat_notices, failure
+from .messages import Model, Reply, Request, caveat_notices, failure, signed_name
+from .providers import open_model
+from .tuning import Tuning
 
 MOST_FAILURES_IN_A_ROW = 24
 _POLL_SECONDS = 0.2  # on Windows, Ctrl-C does not interrupt a wait without a timeout
@@ -113,29 +116,43 @@ class CachedAsker(ABC, Generic[Query, Answer]):
     title: ClassVar[str]  # "Judge", in the log
     activity: ClassVar[str]  # "Judging", on the progress bar
     noun: ClassVar[str]  # "verdict"; the plural is also the cache's folder
+    prompt_version: ClassVar[int]  # part of its name: raise it with any change to what the model is sent
     attempts: ClassVar[int] = 1  # how often to ask while the reply is invalid
 
-    def __init__(self, model: ChatModel) -> None:
-        self._model, self._folder = model, f"{self.noun}s"
+    def __init__(self, spec: str, tuning: Tuning) -> None:
+        self._model, self._folder = open_model(spec, tuning), f"{self.noun}s"
         self._store = Store(self._folder)
+        self.name = signed_name(self._model.settings, self.prompt_version)
 
     @abstractmethod
     def _request(self, query: Query) -> Request: ...
 
     @abstractmethod
-    def _key(self, query: Query) -> str:
-        """Give the cache key. Any change to it makes users pay for their answers again."""
+    def _asked(self, query: Query) -> list[str]:
+        """Give the query's part of the cache key. Any change to it makes users pay for their answers again."""
 
     @abstractmethod
-    def _read_reply(self, query: Query, reply: Reply) -> tuple[Answer, bytes]:
-        """Give the answer and its cache entry, or raise InvalidReply."""
+    def _entry(self, query: Query, reply: Reply) -> str:
+        """Give what to cache of a reply. This or `_answer` raises InvalidReply for one that holds no answer."""
 
     @abstractmethod
-    def _recall(self, query: Query) -> Answer | None:
-        """Give the answer from its cache entry, if there is a sound one."""
+    def _answer(self, query: Query, entry: str) -> Answer: ...
 
     @abstractmethod
     def _failure(self, reason: str) -> Answer: ...
+
+    def _key(self, query: Query) -> str:
+        return json.dumps([dict(self._model.settings), *self._asked(query)], sort_keys=True)
+
+    def _find(self, key: str) -> bytes | None:
+        return self._store.find(key)
+
+    def _recall(self, query: Query) -> Answer | None:
+        entry = self._find(self._key(query))
+        try:
+            return None if entry is None else self._answer(query, entry.decode())
+        except ValueError:  # damaged: ask again
+            return None
 
     def _answers(self, queries: Sequence[Query]) -> list[Answer]:
         cache_dir(self._folder)  # fails before anything is paid for that could not be kept
@@ -160,8 +177,9 @@ class CachedAsker(ABC, Generic[Query, Answer]):
             for query, reply in zip(asked, replies, strict=True):
                 try:
                     if not reply.failed:
-                        answers[query], entry = self._read_reply(query, reply)
-                        self._store.keep(self._key(query), entry)
+                        entry = self._entry(query, reply)
+                        answers[query] = self._answer(query, entry)
+                        self._store.keep(self._key(query), entry.encode())
                 except InvalidReply as fault:
                     reply = failure(self._why_invalid(fault, reply))
                     requests[query] = _with_reminder(self._request(query), fault, attempt + 1)

@@ -141,21 +141,16 @@ def _unranked(rows: Rows) -> str:
 
 
 def resolve_reader(reader: "str | ModelReader | None", protocol: str, tuning: Tuning) -> "ModelReader | None":
-    if reader is None:
-        if given := tuning.given():
-            remedy = f"{{{given[0]}}} is for a model that reads replies. Add {{reader=openai:NAME}}, or leave it out."
-            raise InputError("No reader was chosen.", remedy)
+    if reader is None and not tuning.given():
         return None
-    if protocol == "paper":
+    if reader is not None and protocol == "paper":
         raise InputError(
             "A reader cannot be used with the paper protocol, which reads replies only as upstream's scripts do. "
             "Leave out one of the two."
         )
     from .model_reader import ModelReader
 
-    if not isinstance(reader, str | ModelReader):
-        raise InputError(f"A reader is a name such as openai:NAME or hf:NAME, not {type(reader).__name__}.")
-    return ModelReader(reader, tuning) if isinstance(reader, str) else reader
+    return ModelReader.of(reader, tuning)
 
 
 def _read_again(items: Sequence[Item], rows: Rows, reader: "ModelReader") -> dict[str, int]:

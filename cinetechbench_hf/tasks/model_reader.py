@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar, Self, TypeVar
 
-from ..errors import shorten
-from ..models.dispatch import CachedAsker, InvalidReply
-from ..models.messages import Form, Reply, Request, signed_name
-from ..models.providers import open_model
+from ..errors import InputError, shorten
+from ..models.dispatch import Answer, CachedAsker, InvalidReply
+from ..models.messages import Form, Reply, Request
 from ..models.tuning import Tuning
 from ..scoring.choices import read_choice
 from ..scoring.thoughts import without_thoughts
 
-PROMPT_VERSION = 1
+Asked = TypeVar("Asked", bound=Hashable)
 
 _NONE = "none"
 _SAYS_NONE = re.compile(r"""\W*none\W*|.*"choice"\s*:\s*(?:"none"|null).*""", re.I | re.S)
@@ -44,12 +44,29 @@ class Opinion:
     error: str = ""
 
 
-class ModelReader(CachedAsker[Request, Opinion]):
-    title, activity, noun = "Reader", "Reading", "reading"
+class Reader(CachedAsker[Asked, Answer]):
+    """A model that reads what the rules could not."""
 
-    def __init__(self, spec: str, tuning: Tuning) -> None:
-        super().__init__(open_model(spec, tuning))
-        self.name = signed_name(self._model.settings, PROMPT_VERSION)
+    title, activity, noun = "Reader", "Reading", "reading"
+    reads: ClassVar[str]
+
+    @classmethod
+    def of(cls, reader: "str | Self | None", tuning: Tuning) -> Self:
+        if reader is None:
+            remedy = f"{{{tuning.given()[0]}}} is for a model that reads {cls.reads}."
+            raise InputError("No reader was chosen.", f"{remedy} Add {{reader=openai:NAME}}, or leave it out.")
+        if not isinstance(reader, str | cls):
+            raise InputError(f"A reader is a name such as openai:NAME or hf:NAME, not {type(reader).__name__}.")
+        return cls(reader, tuning) if isinstance(reader, str) else reader
+
+    def _said(self, reply: Reply) -> str:
+        if reply.status != "ok":
+            raise InvalidReply(reply.detail or f"its reply was {reply.status}")
+        return without_thoughts(reply.text)
+
+
+class ModelReader(Reader[Request, Opinion]):
+    prompt_version, reads = 1, "replies"
 
     def read(self, queries: Sequence[Query]) -> list[Opinion]:
         return self._answers([_as_request(query) for query in queries])
@@ -57,25 +74,17 @@ class ModelReader(CachedAsker[Request, Opinion]):
     def _request(self, query: Request) -> Request:
         return query
 
-    def _key(self, query: Request) -> str:
-        return json.dumps([dict(self._model.settings), query.system, query.prompt], sort_keys=True)
+    def _asked(self, query: Request) -> list[str]:
+        return [query.system, query.prompt]
 
-    def _read_reply(self, query: Request, reply: Reply) -> tuple[Opinion, bytes]:
-        if reply.status != "ok":
-            raise InvalidReply(reply.detail or f"its reply was {reply.status}")
-        said = without_thoughts(reply.text)
-        if _SAYS_NONE.fullmatch(said):
-            return Opinion(), _NONE.encode()
-        letters = query.form.choices[:-1] if query.form else ()
-        if choice := read_choice(said, dict.fromkeys(letters, "")):
-            return Opinion(choice), choice.encode()
+    def _entry(self, query: Request, reply: Reply) -> str:
+        said, letters = self._said(reply), query.form.choices[:-1] if query.form else ()
+        if choice := _NONE if _SAYS_NONE.fullmatch(said) else read_choice(said, dict.fromkeys(letters, "")):
+            return choice
         raise InvalidReply(f"it gave neither a letter on offer nor '{_NONE}', but '{shorten(said, 80)}'")
 
-    def _recall(self, query: Request) -> Opinion | None:
-        entry = self._store.find(self._key(query))
-        if entry is None:
-            return None
-        return Opinion() if entry.decode() == _NONE else Opinion(entry.decode())
+    def _answer(self, query: Request, entry: str) -> Opinion:
+        return Opinion() if entry == _NONE else Opinion(entry)
 
     def _failure(self, reason: str) -> Opinion:
         return Opinion(error=reason)

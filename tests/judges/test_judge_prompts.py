@@ -21,7 +21,7 @@ from cinetechbench_hf.taxonomy import DIMENSIONS, LABELS
 def test_a_change_to_the_prompts_raises_their_version():
     queries = [Query("Text.", dimension, "Fixed Shot") for dimension in DIMENSIONS]
     digest = hashlib.sha256("".join(instructions(query) + question(query) for query in queries).encode()).hexdigest()
-    assert (model_judge.PROMPT_VERSION, digest[:12]) == (1, "c6cd51566056")
+    assert (model_judge.ModelJudge.prompt_version, digest[:12]) == (1, "c6cd51566056")
 
 
 @pytest.mark.parametrize(

@@ -2,18 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ...camera.diagnosis import SHAKE, STATIC, TRACKING
 from ...camera.prompts import WAYS, AskedMove
 from ...errors import shorten
-from ...models.dispatch import CachedAsker, InvalidReply
-from ...models.messages import Form, Reply, Request, signed_name
-from ...models.providers import open_model
-from ...models.tuning import Tuning
-from ...scoring.thoughts import without_thoughts
+from ...models.dispatch import InvalidReply
+from ...models.messages import Form, Reply, Request
 from ...workers.pools import Failure
-
-PROMPT_VERSION = 1
+from ..model_reader import Reader
 
 _THEN = "then"
 _FORM = Form("moves", (*(name for both in WAYS.values() for name in both), *WAYS, STATIC, SHAKE, TRACKING, _THEN), True)
@@ -31,12 +28,8 @@ _INSTRUCTIONS = (
 Opinion = tuple[AskedMove, ...] | Failure  # no moves, if the reader found none either
 
 
-class PromptReader(CachedAsker[str, Opinion]):
-    title, activity, noun = "Reader", "Reading", "reading"
-
-    def __init__(self, spec: str, tuning: Tuning) -> None:
-        super().__init__(open_model(spec, tuning))
-        self.name = signed_name(self._model.settings, PROMPT_VERSION)
+class PromptReader(Reader[str, Opinion]):
+    prompt_version, reads = 1, "prompts"
 
     def read(self, prompts: Sequence[str]) -> list[Opinion]:
         return self._answers(prompts)
@@ -44,30 +37,23 @@ class PromptReader(CachedAsker[str, Opinion]):
     def _request(self, query: str) -> Request:
         return Request(json.dumps({"prompt": query}, ensure_ascii=False), system=_INSTRUCTIONS, form=_FORM)
 
-    def _key(self, query: str) -> str:
-        return json.dumps([dict(self._model.settings), _INSTRUCTIONS, query], sort_keys=True)
+    def _asked(self, query: str) -> list[str]:
+        return [_INSTRUCTIONS, query]
 
-    def _read_reply(self, query: str, reply: Reply) -> tuple[Opinion, bytes]:
-        if reply.status != "ok":
-            raise InvalidReply(reply.detail or f"its reply was {reply.status}")
-        said = without_thoughts(reply.text)
+    def _entry(self, query: str, reply: Reply) -> str:
+        said = self._said(reply)
         try:
             names = json.loads(said[said.find("{") : said.rfind("}") + 1])[_FORM.key]
         except (ValueError, KeyError):
             names = None
         if not isinstance(names, list) or any(name not in _FORM.choices for name in names):
             raise InvalidReply(f"it gave no list of known moves, but '{shorten(said, 80)}'")
-        return _opinion(query, names), " ".join(names).encode()
+        return " ".join(names)
 
-    def _recall(self, query: str) -> Opinion | None:
-        entry = self._store.find(self._key(query))
-        return None if entry is None else _opinion(query, entry.decode().split())
+    def _answer(self, query: str, entry: str) -> Opinion:
+        """A model does not say which words it went by, so each move has the whole prompt."""
+        pairs = pairwise(["", *entry.split()])
+        return tuple(AskedMove(name, None, query, before == _THEN) for before, name in pairs if name != _THEN)
 
     def _failure(self, reason: str) -> Opinion:
         return Failure(f"The reader failed: {reason}")
-
-
-def _opinion(prompt: str, names: Sequence[str]) -> Opinion:
-    """A model does not say which words it went by, so each move has the whole prompt."""
-    pairs = zip(["", *names], names, strict=False)
-    return tuple(AskedMove(name, None, prompt, before == _THEN) for before, name in pairs if name != _THEN)

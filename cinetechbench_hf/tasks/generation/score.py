@@ -128,16 +128,11 @@ def score_generation(
 
 
 def resolve_prompt_reader(reader: "str | PromptReader | None", tuning: Tuning) -> "PromptReader | None":
-    if reader is None:
-        if given := tuning.given():
-            remedy = f"{{{given[0]}}} is for a model that reads prompts. Add {{reader=openai:NAME}}, or leave it out."
-            raise InputError("No reader was chosen.", remedy)
+    if reader is None and not tuning.given():
         return None
     from .prompt_reader import PromptReader
 
-    if not isinstance(reader, str | PromptReader):
-        raise InputError(f"A reader is a name such as openai:NAME or hf:NAME, not {type(reader).__name__}.")
-    return PromptReader(reader, tuning) if isinstance(reader, str) else reader
+    return PromptReader.of(reader, tuning)
 
 
 def score_paired(
