@@ -111,6 +111,8 @@ def read_claims(number: int, text: str, options: Options, introduction: str) -> 
         is_passing = stance in (Stance.DESCRIBED, Stance.CONTRASTED, Stance.ASSERTED)
         if mention.bare and is_passing and not (about_image or final or echoes or hedges) and _is_a_name(context):
             continue
+        if mention.bare and stance is Stance.PREFERRED and cues.NOUN_BEFORE.search(before[-40:]):
+            continue
         if words.endswith(("'s", "s'")) and stance > Stance.DESCRIBED:  # "a close-up's wider cousin"
             stance = Stance.DESCRIBED
         marker = "bullet" if bullet else "letter" if mention.by_letter else "words" if pauses else None

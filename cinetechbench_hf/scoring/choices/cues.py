@@ -53,6 +53,13 @@ BULLET = cue(r"(?:(?:-(?!\d)|[•+|>√×]) ?|\d{1,2}[.)] (?=\S))*")
 _LEAD_IN = rf"(?:[ ,]|\b(?:{SURELY}|an?|the)\b)*"
 LEAD_IN = ending(_LEAD_IN)  # "(is) clearly the", removed before an `ending` cue is searched for
 CHOOSING_BEFORE = ending(r"\b(?:i|my|answer|option|choice)\b\S*(?: \S+){0,4}", "我(?!们).{0,6}")
+_NOT_A_NAME = one_of(
+    rf"\w+ly|\w+ing|{SURELY}|an?|the|that|which|and|but|or|so|yet|as|since|because|while|whereas|(?:al)?though|when",
+    "however|now|also|only|just|even|maybe|perhaps|overall|well|yes|no|ok|okay|hmm|instead|otherwise|is|seems|guess",
+    f"{CANDIDATE}|statement|alternative|item|response",
+)
+# One noun that opens a clause makes the letter part of a name: "Company A is better".
+NOUN_BEFORE = ending(rf"(?:^|[.,;:] )(?:the )?(?!{_NOT_A_NAME} )[a-z]+ ")
 COPULA_BEFORE = ending(rf"\b(?:{IS}|be)", "[是为為は은는]")
 
 _ABOUT = r",? (?:to|for|from|among|of|in|based on|given|that|which|according to|describing) [^.:§]{1,100}?"
