@@ -27,6 +27,7 @@ from ..formats.files import (
     check_outside_hub_cache,
     file_digest,
     file_key,
+    file_stamp,
     name_key,
     replacing,
     walk,
@@ -312,15 +313,18 @@ class _Gatherer:
         return target, f"cut from {name}"
 
     def _finish(self, item: Item, path: Path) -> str:
-        """Check a file and write a clip's end frames, unless that was done since it last changed. Give any warning."""
-        stat, ends = path.stat(), [self._folder / name for name in _end_frames(item)]
-        stamp = ascii((path.resolve(), stat.st_size, stat.st_mtime_ns))
-        if (seconds := self._checks.find(stamp)) is None or not all(end.is_file() for end in ends):
+        """Check a file and write a clip's end frames, unless none of them has changed since. Give any warning."""
+        ends = [self._folder / name for name in _end_frames(item)]
+        if (seconds := self._checks.find(_stamps(path, *ends))) is None:
             seconds = str(_decoded_seconds(item, path)).encode()
             for end, frame in zip(ends, sample_frames(path, 2) if ends else (), strict=True):
                 write_bytes(end, encode(Image.fromarray(frame.pixels), "PNG").content)
-            self._checks.keep(stamp, seconds)
+            self._checks.keep(_stamps(path, *ends), seconds)
         return _length_warning(item, float(seconds)) if item.is_clip else ""
+
+
+def _stamps(*files: Path) -> str:
+    return ascii([(file.resolve(), file_stamp(file)) for file in files])
 
 
 def _decoded_seconds(item: Item, file: Path) -> float:

@@ -113,6 +113,15 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode("utf-8", "backslashreplace"))
 
 
+def file_stamp(path: Path) -> str:
+    """Give a file's size and time of change, which show without reading it that it is the same; or "" if it is gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
 def file_digest(path: Path) -> str:
     """Give the SHA-256 of a file's content, in hex."""
     with path.open("rb") as content:

@@ -83,6 +83,23 @@ def test_a_second_run_redoes_only_what_is_damaged(tmp_path, out):
     assert numbers_in(hurt) == CUT and untouched == {path: path.stat().st_ino for path in untouched}
 
 
+def test_a_clip_that_is_moved_back_gets_its_own_end_frames_again(tmp_path, out):
+    data = write_annotations(tmp_path / "data", clips=[clip_row(0)])
+    clip, aside = out / "clips" / "000_Film.mp4", tmp_path / "aside.mp4"
+
+    def last_frame():
+        prepare_media(out, data=data)
+        return number_in(Image.open(out / "frames" / "000_Film_last_frame.png"))
+
+    write_numbered(clip, 12)
+    assert last_frame() == 11
+    clip.rename(aside)
+    write_numbered(clip, 6)
+    assert last_frame() == 5
+    aside.replace(clip)
+    assert last_frame() == 11
+
+
 def test_a_whole_video_given_as_a_clip_is_pointed_out(cli, tmp_path, out):
     data = write_annotations(tmp_path / "data", clips=[clip_row(0)])
     write_numbered(tmp_path / "videos" / "000_Film.mp4", 240)

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...cache import Store
+from ...formats.files import file_stamp
 from ...media.clips import SIDES, Clip
 from ...results import Result
 
@@ -17,7 +18,7 @@ _STORE = Store("videos")
 def remember_videos(result: Result, clips: Mapping[str, Sequence[Clip]]) -> None:
     """`clips` gives each item's generated clip, and then its original if it has one."""
     rows = [
-        [name, side, str(clip.video.absolute()), _stamp(clip.video)]
+        [name, side, str(clip.video.absolute()), file_stamp(clip.video)]
         for name, both in clips.items()
         for side, clip in zip(SIDES, both, strict=False)
         if isinstance(clip.video, Path)
@@ -30,18 +31,10 @@ def videos_of(result: Result) -> dict[str, dict[str, Path]]:
     """Give each clip's videos by side, leaving out those that have since been moved or changed."""
     found: dict[str, dict[str, Path]] = {}
     for name, side, video, stamp in json.loads(_STORE.find(_key(result)) or "[]"):
-        if stamp and _stamp(Path(video)) == stamp:
+        if stamp and file_stamp(Path(video)) == stamp:
             found.setdefault(name, {})[side] = Path(video)
     return found
 
 
 def _key(result: Result) -> str:
     return json.dumps([result.model, result.signature, result.metrics])
-
-
-def _stamp(video: Path) -> str:
-    try:
-        status = video.stat()
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns}"
