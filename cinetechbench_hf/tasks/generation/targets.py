@@ -16,7 +16,7 @@ from ...errors import InputError, shorten
 from ...geometry.path import CameraPath
 from ...taxonomy import join_steps
 
-RULES_VERSION = 2  # raise it with any change to how a prompt is read, or to what meets it
+RULES_VERSION = 3  # raise it with any change to how a prompt is read, or to what meets it
 
 _Parts = tuple[str, ...]  # directions that are taken together
 
