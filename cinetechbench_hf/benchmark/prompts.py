@@ -40,7 +40,7 @@ _QUESTIONS = {
     "Focal Lengths": "Which kind of lens was this still most likely shot with?",
     MOVEMENT: "Which camera movement does this clip use? Directions are the camera's, as seen from behind it.",
 }
-CAMERA_DOES = {
+_CAMERA_DOES = {
     "Fixed Shot": "stays still",
     "Dolly In Shot": "dollies in, moving forward",
     "Dolly Out Shot": "dollies out, moving backward",
@@ -78,7 +78,7 @@ def generation_prompt(movement: str) -> str:
 
 def movement_in_words(movement: str) -> str:
     steps = movement_steps(movement)
-    words = "".join(_JOINS[joiner] + CAMERA_DOES[label] for joiner, label in steps or []) or f"Camera: {movement}"
+    words = "".join(_JOINS[joiner] + _CAMERA_DOES[label] for joiner, label in steps or []) or f"Camera: {movement}"
     return f"{words}."
 
 

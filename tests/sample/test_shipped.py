@@ -12,7 +12,7 @@ from cinetechbench_hf.media.video import read_frames
 from cinetechbench_hf.records import CONFIGS
 from cinetechbench_hf.taxonomy import AXES, LABELS
 from tests.camera.test_movements import phases
-from tools.sample.contents import RENDERINGS, film, sample_clips, write_annotations
+from tools.sample.__main__ import CLIPS, IN_DEMO, RENDERINGS, film, sample_stills
 
 
 @pytest.fixture(scope="module")
@@ -49,11 +49,17 @@ def test_every_described_item_has_a_reference_and_labels(sample):
     assert all(item.description for item in sample.items("video_description"))
 
 
-def test_the_annotations_are_what_the_code_writes(tmp_path):
-    write_annotations(tmp_path)
-    written = [file.relative_to(tmp_path) for file in tmp_path.rglob("*.json*")]
-    assert sorted(written) == sorted(file.relative_to(SAMPLE) for file in SAMPLE.rglob("*.json*"))
-    assert all((tmp_path / name).read_text() == (SAMPLE / name).read_text() for name in written)
+def test_the_annotations_give_the_labels_that_each_shot_is_drawn_from(sample):
+    stills, movements = sample_stills(), {name: clip["movement"] for name, clip in CLIPS.items()}
+    asked = {item.id: (item.dimension, item.label) for item in sample.items("image_qa")}
+    assert asked == {name: (shot.dimension, shot.label) for name, shot in stills.items()}
+    assert all(item.labels == stills[item.id].labels for item in sample.items("image_description"))
+    for config in ("video_qa", "video_description", "generation"):
+        assert {item.id: item.label for item in sample.items(config)} == movements
+
+
+def test_the_annotations_are_those_that_stored_results_name(sample):
+    assert sample.stamp(CONFIGS) == "sample@32496f79"
 
 
 def test_each_clips_poses_make_its_movement(sample):
@@ -63,8 +69,8 @@ def test_each_clips_poses_make_its_movement(sample):
 
 
 def test_a_shipped_clip_and_its_poses_are_what_the_renderer_draws():
-    name, clip = next(pair for pair in sample_clips().items() if "then adds" in pair[1].movement)
-    frames, path = film(clip)
+    name = next(name for name, clip in CLIPS.items() if "then adds" in clip["movement"])
+    frames, path = film(**CLIPS[name])
     stored = read_poses((SAMPLE / "poses" / name).with_suffix(".tum"))
     assert stored.poses == pytest.approx(path.poses, abs=1e-3)
     assert stored.focal == pytest.approx(path.focal)
@@ -72,7 +78,7 @@ def test_a_shipped_clip_and_its_poses_are_what_the_renderer_draws():
         assert abs(decoded.pixels.astype(int) - drawn).mean() < 5
 
 
-@pytest.mark.parametrize("name", [name for name, clip in sample_clips().items() if clip.in_demo])
+@pytest.mark.parametrize("name", IN_DEMO)
 def test_the_demos_renderings_start_alike_and_move_as_named(name):
     def change(folder):
         frames = [frame.pixels.astype(float) for frame in read_frames(folder / name, max_side=40, gray=True)]

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from cinetechbench_hf.locations import SAMPLE
-from tools.sample.contents import sample_stills
+from tools.sample.__main__ import sample_stills
 from tools.sample.raytracer import first_hits
 from tools.sample.stills import render_still, set_up
 

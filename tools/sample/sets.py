@@ -1,7 +1,6 @@
 """The stills' figure and sets. The figure is 1.8 m tall and stands at the origin. The camera looks along +y."""
 
 import math
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import cv2
@@ -17,12 +16,10 @@ HEIGHT = 1.8
 EYES, CHEST, WAIST, KNEES = 1.66, 1.28, 1.04, 0.5
 IRON, WOOD = (44, 48, 54), (128, 88, 58)
 LADYBIRD = (0.1, -0.9, 1.2)  # where the macro set's subject sits
-LADYBIRD_LENGTH = 0.008
 
 
 @dataclass(frozen=True)
 class Costume:
-    words: str
     skin: Vector
     hair: Vector
     eyes: Vector
@@ -32,17 +29,9 @@ class Costume:
     bob: bool
 
 
-COSTUMES = (
-    Costume(
-        "a man in a coat and scarf",
-        *((238, 188, 154), (92, 58, 36), (62, 118, 150), (206, 84, 52), (240, 226, 196), (58, 70, 100)),
-        bob=False,
-    ),
-    Costume(
-        "a woman with bobbed hair",
-        *((190, 134, 98), (48, 36, 36), (104, 68, 38), (34, 132, 140), (240, 186, 62), (82, 68, 72)),
-        bob=True,
-    ),
+COSTUMES = (  # a man, and a woman with bobbed hair
+    Costume((238, 188, 154), (92, 58, 36), (62, 118, 150), (206, 84, 52), (240, 226, 196), (58, 70, 100), bob=False),
+    Costume((190, 134, 98), (48, 36, 36), (104, 68, 38), (34, 132, 140), (240, 186, 62), (82, 68, 72), bob=True),
 )
 
 
@@ -346,18 +335,8 @@ def leaf(rng: Generator) -> list[Solid]:
         parts += [rod((x, 2 * side, 1), (1.5 * x, 3.9 * side, -0.1), 0.16, black, taper=0.6) for x in (-1.8, 0.1, 1.7)]
     for x, y, radius in ((-7, -3, 1.1), (8.5, 3, 1.4), (6.5, -5, 0.6), (-5, 6, 0.9)):
         parts.append(ball((x, y, 0.1), (radius, radius, 0.8 * radius), (170, 218, 160), gloss=2.5))
-    shrink = LADYBIRD_LENGTH / 8 * turn(2, rng.uniform(math.pi, 2 * math.pi))
+    shrink = 0.001 * turn(2, rng.uniform(math.pi, 2 * math.pi))
     return [_ground((70, 120, 56)), *(part.moved(shrink, LADYBIRD) for part in parts)]
 
 
-# Name: (builder, the place in words).
-SETS: Mapping[str, tuple[Callable[[Generator], list[Solid]], str]] = {
-    "street": (street, "in a paved street of painted houses"),
-    "avenue": (avenue, "in an avenue of lamps and trees"),
-    "meadow": (meadow, "in a meadow below distant hills"),
-    "lane": (lane, "on a country lane"),
-    "shore": (shore, "on a beach, with the sea beyond"),
-    "doorway": (doorway, "in a street, outside an opening in a wall"),
-    "room": (room, "in a bare room with a picture and a potted tree"),
-    "leaf": (leaf, "on a leaf beaded with dew"),
-}
+SETS = {build.__name__: build for build in (street, avenue, meadow, lane, shore, doorway, room, leaf)}

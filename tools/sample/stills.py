@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,8 +60,8 @@ class Shot:
     dimension: str
     label: str
     take: int
-    labels: Mapping[str, str] = field(default_factory=dict)
-    place: str = "street"
+    labels: Mapping[str, str]
+    place: str
 
     @property
     def costume(self) -> Costume:
@@ -72,7 +72,7 @@ class Shot:
         return [STILL_DIMENSIONS.index(self.dimension), LABELS[self.dimension].index(self.label), self.take]
 
 
-def plan_shot(dimension: str, label: str, take: int = 0) -> Shot:
+def plan_shot(dimension: str, label: str, take: int) -> Shot:
     """Choose the set, and the other labels, that show one label best. Odd takes change the actor and the side."""
     odd = take % 2
     place, scale, lens = "street", ("Medium Shot", "Medium Long Shot")[odd], "Standard Lens"
@@ -118,7 +118,7 @@ def plan_shot(dimension: str, label: str, take: int = 0) -> Shot:
 
 def set_up(shot: Shot) -> tuple[list[Solid], Camera, Light]:
     side = -1 if shot.take % 2 else 1
-    solids = SETS[shot.place][0](np.random.default_rng(shot.seed))
+    solids = SETS[shot.place](np.random.default_rng(shot.seed))
     if shot.place != "leaf":
         solids += actor(shot.costume, side * TURNS.get(shot.labels.get("Angle", ""), 0))
     if shot.place == "street" and shot.dimension != "Focal Lengths" and shot.label != "Extreme Long Shot":
