@@ -13,7 +13,7 @@ from ..metric_specs import CLIPS, chief_metric, group_key, plain_key, spec_of, t
 from ..notices import Notice
 from ..records import TASK_CONFIGS
 from ..results import Result
-from ..scoring.statistics import Difference, paired
+from ..scoring.statistics import Difference
 from ..signature import ASKING_FIELDS, CONTROLS, OF_THE_MODEL, PICTURES
 from ..taxonomy import Group
 from .names import labels, may_lead
@@ -256,7 +256,7 @@ def paired_tests(first: Result, second: Result, keys: Collection[str]) -> dict[s
         for metric in ours.metrics:
             key = first.key(metric, config)
             if key in keys and key not in found and metric in theirs.metrics:
-                tested = paired(ours.statistics[metric], theirs.statistics[metric])  # one test may cover several
+                tested = ours.statistics[metric].against(theirs.statistics[metric])  # one test may cover several
                 found |= {first.key(name, config): each for name, each in tested.items()}
     return {key: found[key] for key in keys if key in found and key in second.metrics}
 
@@ -270,7 +270,7 @@ def _group_differences(first: Result, second: Result, metric: str) -> dict[Group
     return {
         group: tested[metric]
         for group in ours
-        if not group.part and group in theirs and (tested := paired(ours[group], theirs[group]))
+        if not group.part and group in theirs and (tested := ours[group].against(theirs[group]))
     }
 
 

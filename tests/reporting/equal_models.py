@@ -4,7 +4,7 @@ import numpy as np
 
 from cinetechbench_hf.reporting.compare import LEVEL
 from cinetechbench_hf.scoring import answers, capability
-from cinetechbench_hf.scoring.statistics import Tally, paired
+from cinetechbench_hf.scoring.statistics import Tally
 from cinetechbench_hf.taxonomy import STILL_DIMENSIONS
 
 
@@ -38,4 +38,4 @@ def generating(random, count):
 def false_positive_rate(simulate, count, metric, trials):
     random = np.random.default_rng(count)
     makers = (simulate(random, count) for _ in range(trials))
-    return np.mean([paired(model(), model())[metric].p_value < LEVEL for model in makers])
+    return np.mean([model().against(model())[metric].p_value < LEVEL for model in makers])
