@@ -17,7 +17,7 @@ from ..lexicon.moves import SOME_MOVE, Move, as_travel, kind_of, mentioned_moves
 from ..lexicon.negation import asserted
 from ..lexicon.sentences import Sentence, data_lines, split_sentences
 from ..lexicon.subject import speaks_of_camera
-from ..lexicon.vocabulary import Kind, Vocabulary, longest, read_vocabulary, vocabulary_of
+from ..lexicon.vocabulary import Vocabulary, longest, read_vocabulary, vocabulary_of
 from ..taxonomy import MOVEMENT
 from .diagnosis import ARCS, DIRECTIONS, SHAKE, STATIC, TRACKING
 
@@ -121,7 +121,7 @@ def prompt_terms() -> Vocabulary:
 
 def _said_outright(moves: Sequence[Move]) -> Iterator[Move]:
     """Leave out what only hints at rest, and what only words another move again."""
-    moves = [move for move in moves if move.name != SOME_MOVE and move.mention.kind is not Kind.WEAK]
+    moves = [move for move in moves if move.name != SOME_MOVE]
     only_rests = all(move.name == STATIC for move in moves)
     for place, move in enumerate(moves):
         is_overruled = move.name == STATIC and move.mention.kind.is_paraphrase and not only_rests

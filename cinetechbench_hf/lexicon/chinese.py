@@ -17,17 +17,17 @@ def _glossary() -> tuple[dict[str, str], re.Pattern[str]]:
     entries = (line.split("=") for _, line in data_lines("chinese.txt"))
     glossary = {word: english.strip() for english, words in entries for word in words.split()}
     listed = "|".join(sorted(glossary, key=len, reverse=True))
-    return glossary, re.compile(f"{listed}|(?:(?!{listed})[\u3400-\u9fff])+")
+    return glossary, re.compile(f"({listed}|(?:(?!{listed})[\u3400-\u9fff])+)|.", re.DOTALL)
 
 
 def in_english(text: str) -> tuple[str, list[tuple[int, int]]]:
     """Give the English, and for each of its characters the start and end of what it stands for in the text."""
     text = text.translate(_SIMPLIFIED).translate(_MARKS)
-    pieces, origins = list(text), [[(place, place + 1)] for place in range(len(text))]
-    if not text.isascii():
-        glossary, pattern = _glossary()
-        for word in reversed(list(pattern.finditer(text))):
-            english = f" {glossary.get(word[0], 'something')} "
-            pieces[word.start() : word.end()] = [english]
-            origins[word.start() : word.end()] = [[word.span()] * len(english)]
-    return "".join(pieces), [origin for own in origins for origin in own]
+    if text.isascii():
+        return text, [(place, place + 1) for place in range(len(text))]
+    glossary, pattern = _glossary()
+    pieces, origins = [], []
+    for found in pattern.finditer(text):
+        pieces.append(f" {glossary.get(found[1], 'something')} " if found[1] else found[0])
+        origins += [found.span()] * len(pieces[-1])
+    return "".join(pieces), origins

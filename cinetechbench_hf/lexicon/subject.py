@@ -24,6 +24,8 @@ def applies(sentence: Sentence, mention: Mention, dimension: str, it_is_camera: 
             return _describes_the_subject(sentence, mention, dimension)
         case Kind.VERB | Kind.ACTION:
             return _camera_does_it(sentence, mention, it_is_camera)
+        case Kind.WEAK if sentence.is_prompt:
+            return False  # "a steady shot" is too little to hold a video to
         case Kind.TOPIC | Kind.WEAK:
             return is_about(sentence, dimension)
         case Kind.HEADING:

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from cinetechbench_hf.judges.lexicon import LexiconJudge
 from cinetechbench_hf.judges.verdicts import Query, Verdict
 from cinetechbench_hf.scoring import balanced_recall, capability
-from cinetechbench_hf.scoring.statistics import paired
 from cinetechbench_hf.taxonomy import LABELS, MOVEMENT, STILL_DIMENSIONS
 from tests.scoring.test_capability import marks
 
@@ -53,7 +52,7 @@ def test_a_failed_verdict_is_left_out_and_the_rest_can_still_be_paired():
     whole = marks("Colors", ("Blue", []), ("Green", ["Green"]), ("Red", ["Red"]))
     failed = whole | {"Colors0": {"Colors": capability.mark(Verdict(error="timeout"), "Colors", "Blue", "standard")}}
     assert (score(whole), score(failed)) == pytest.approx((2 / 3, 1))
-    difference = paired(balanced_recall.tally(whole), balanced_recall.tally(failed))["balanced_recall"]
+    difference = balanced_recall.tally(whole).against(balanced_recall.tally(failed))["balanced_recall"]
     assert (difference.difference, difference.items) == (0, 2)
 
 
