@@ -12,7 +12,6 @@ from typing import Any
 
 from ..errors import InputError, shorten
 from ..lexicon.chinese import in_english
-from ..lexicon.moves import ALIKE as ALIKE
 from ..lexicon.moves import SOME_MOVE, Move, as_travel, kind_of, mentioned_moves, moves_in_order, of_the_camera
 from ..lexicon.negation import asserted
 from ..lexicon.sentences import Sentence, data_lines, split_sentences

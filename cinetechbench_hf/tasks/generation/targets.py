@@ -10,10 +10,11 @@ import numpy as np
 from ...camera.diagnosis import ARCS, DIRECTIONS, LABELS, SHAKE, STATIC, TRACKING, Diagnosis, Move
 from ...camera.motion import CHANNELS, TRAVEL, Floats, measure_motion, smooth
 from ...camera.movements import FIXED, diagnose, plain_sizes
-from ...camera.prompts import ALIKE, WAYS, AskedMove, UnreadablePromptError, asked_moves
+from ...camera.prompts import WAYS, AskedMove, UnreadablePromptError, asked_moves
 from ...camera.verdicts import VERDICTS, MovementVerdict, compare_movements
 from ...errors import InputError, shorten
 from ...geometry.path import CameraPath
+from ...lexicon.moves import ALIKE
 from ...taxonomy import join_steps
 
 RULES_VERSION = 3  # raise it with any change to how a prompt is read, or to what meets it
