@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from pathlib import Path
 
 from ..taxonomy import MOVEMENT
@@ -149,10 +149,8 @@ def _read_words(text: str) -> tuple[list[str], list[re.Match[str]]]:
         for word in plain_words(token[0], token.lastgroup):
             words.append(word)
             tokens.append(token)
-    hyphens = [at for at, word in enumerate(words) if word == "-" and _is_hyphen(words, at, tokens[at][0])]
-    for place in reversed(hyphens):
-        del words[place], tokens[place]
-    return words, tokens
+    kept = [word != "-" or not _is_hyphen(words, place, tokens[place][0]) for place, word in enumerate(words)]
+    return list(compress(words, kept)), list(compress(tokens, kept))
 
 
 def _is_hyphen(words: Sequence[str], place: int, written: str) -> bool:
