@@ -36,6 +36,7 @@ def test_each_move_has_its_speed_and_its_words():
         {"move": "zoom_in", "speed": "fast", "words": "Zooms In fast"},
         {"move": "tilt_up", "speed": None, "words": "tilts up"},
     ]
+    assert read_moves("Pan Right Shot") == [{"move": "pan_right", "speed": None, "words": "Pan Right Shot"}]
     assert read_moves("镜头缓缓向右移动") == [{"move": "truck_right", "speed": "slow", "words": "缓缓向右移动"}]
 
 
