@@ -157,7 +157,7 @@ def test_tables_and_groups_go_by_each_move():
     assert result.group_sizes == {"pan_left": 2, "pan_right": 1, "arc_cw": 1, "combined": 1}
     assert [scores["loose_match_rate"] for scores in result.groups.values()] == [1, 0, 1, 0]
     table = view_of(result).lead()
-    assert [(row[0], row[table.header.index("Loose match")]) for row in table.rows] == [
+    assert [(row[0].text, row[table.header.index("Loose match")]) for row in table.rows] == [
         ("pan_left", "2"),
         ("pan_right", "0"),
         ("arc_cw", "1"),
