@@ -8,11 +8,11 @@ from pathlib import Path
 from ..errors import InputError, shorten
 from ..formats.files import name_key
 from ..formats.tables import Row, column_key
-from ..formats.text import check_limits, json_values, read_text
 from ..locations import cache_dir
 from ..records import Item
 from ..taxonomy import Group
 from . import fetching
+from .cinetechbench.annotations import json_rows
 from .odd_rows import Listing, listing_of
 from .spec import Benchmark, Credit, Leaderboard
 
@@ -54,15 +54,6 @@ def _question_files(files: Sequence[Path]) -> dict[str, Path]:
     return found
 
 
-def _entries(path: Path) -> list[tuple[str, object]]:
-    values = json_values(read_text(path), str(path))
-    entries = [(line, each) for line, value in values for each in (value if isinstance(value, list) else [value])]
-    check_limits(str(path), rows=len(entries))
-    if not entries:
-        raise InputError(f"{path} holds no rows. Fill it or remove it.")
-    return [(f"{path.name}, line {line}", entry) for line, entry in entries]
-
-
 def _id(question: str, row: Row) -> str:
     return f"{question}/{Path(row.text('image').strip()).name}"
 
@@ -80,7 +71,7 @@ def _item(question: str, row: Row) -> Item:
 
 def _read(files: Sequence[Path], config: str) -> Listing:
     listings = [
-        listing_of(_entries(path), partial(_item, question), partial(_id, question))
+        listing_of(json_rows(path), partial(_item, question), partial(_id, question))
         for question, path in _question_files(files).items()
     ]
     # The files list every Yes first. Sorted by clip, a run with a limit gets both answers and needs few videos.

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from ..errors import InputError, shorten
 from ..formats.files import VIDEO_SUFFIXES, file_key
-from ..formats.tables import NoHeaderError, Row, column_key, delimited_rows, literal_of, unlisted
-from ..formats.text import read_text
+from ..formats.tables import Row, literal_of, read_table, unlisted
 from ..records import TASK_CONFIGS, Item
 from ..taxonomy import Group
 from . import fetching
@@ -34,11 +33,7 @@ def _rows(files: Sequence[Path]) -> list[Row]:
     path, *others = _tables(files)
     if others:
         raise InputError(f"There are both {path} and {others[0]}.", "Give {data} the folder of one.")
-    try:
-        rows = delimited_rows(read_text(path), path.name, lambda cells: set(_COLUMNS) <= set(map(column_key, cells)))
-    except NoHeaderError:
-        raise InputError(f"{path} is not ShotBench's table, whose columns are {', '.join(_COLUMNS)}.") from None
-    if not rows:
+    if not (rows := read_table(path, [[name] for name in _COLUMNS], origin=path.name)):
         raise InputError(f"{path} holds no rows. Download it again.")
     return rows
 

@@ -25,7 +25,7 @@ from ..errors import InputError, some
 from ..feedback import log, progress
 from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, natural_key, walk
 from ..geometry.path import CameraPath
-from ..media.video import Frame, VideoError, content_digest, name_of, on_disk
+from ..media.video import Frame, content_digest, name_of, on_disk
 from ..media.video.file import is_video
 from ..media.video.folder import frame_files
 from ..media.video.types import ASSUMED_FPS, DAMAGED, damage_notes
@@ -144,7 +144,7 @@ def log_shots(
     for video in progress("Reading", len(names), "video", iterable=names):
         try:
             footage = _Footage(video, names[video])
-        except VideoError as error:
+        except InputError as error:
             yield video, Failure.of(error, video)
             continue
         waiting += [(footage, span) for span in footage.unfinished]

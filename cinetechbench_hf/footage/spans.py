@@ -7,14 +7,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 from ..feedback import progress
 from ..media.video import Frame, VideoError, fitting
 from ..media.video.file import Decoded, Decoder, FrameIndex, open_decoder
 from ..media.video.folder import FrameFolder
 from ..workers.measuring import Measurer
-from ..workers.pools import Failure, T, distribute
+from ..workers.pools import Each, Failure, T, distribute
 
 _USUAL_FRAMES = 750  # in a span
 _LEAST_FRAMES = 300  # in a video worth sharing
@@ -49,14 +49,6 @@ def split(video: Path) -> list[Span]:
     return [Span(video, start, stop, index) for start, stop in zip(starts, [*starts[1:], math.inf], strict=True)]
 
 
-@dataclass(frozen=True)
-class _Each(Generic[T]):
-    work: Callable[[Any], T]
-
-    def run(self, videos: Sequence[Span]) -> list[T | Failure]:
-        return [self.work(span) for span in videos]
-
-
 def share_out(
     title: str, work: Callable[[Any], T], spans: Sequence[Span], workers: int | None, ray: str | None
 ) -> Iterator[tuple[int, T | Failure]]:
@@ -65,7 +57,7 @@ def share_out(
         return
     with (
         Measurer(workers, ray) as measurer,
-        closing(distribute(spans, measurer.pool_for(_Each(work), len(spans)))) as finished,
+        closing(distribute(spans, measurer.pool_for(Each(work), len(spans)))) as finished,
     ):
         yield from progress(title, len(spans), "part", iterable=finished)
 

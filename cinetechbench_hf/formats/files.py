@@ -64,6 +64,24 @@ def walk(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Ite
         seen.add(real)
 
 
+def entries_of(folder: Path) -> list[Path]:
+    """List a folder with frame_2 before frame_10, and without what is hidden, such as macOS's `._` twins."""
+    try:
+        entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX"))]
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}.") from error
+    return sorted(entries, key=lambda entry: natural_key(entry.name))
+
+
+def file_head(file: Path, size: int = 2**16) -> bytes:
+    """Give a file's first bytes. A pipe gives none, and so does an unreadable file, whose reader will report it."""
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb") as content:
+                return content.read(size)
+    return b""
+
+
 def check_outside_hub_cache(path: Path) -> None:
     """Refuse a path in the Hub's cache, or a link into it. Its files are shared between revisions."""
     if any(map(_is_hub_cache, (*path.parent.resolve().joinpath(path.name).parents, *path.resolve().parents))):

@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -25,9 +25,11 @@ from .text import check_limits, decode, read_bytes, unreadable
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # in text that was copied from a terminal
 Cells = Sequence[Any]
 NumberedCells = tuple[int, list[Any]]
+Columns = Sequence[Sequence[str]]  # each under any of its names
 HeaderScore = Callable[[Cells], int]  # how much a row looks like the header: 0 for not at all
 DELIMITERS = ",;\t|"
 HEADER_SEARCH_ROWS = 50
+_FAULTS_SHOWN = 10
 ZIP_MARK = b"PK\x03\x04"
 _UNSUPPORTED_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
@@ -133,13 +135,31 @@ class NoHeaderError(InputError):
         super().__init__(f"{origin} has no header row that names its columns.")
 
 
-def read_table(path: Path, header_score: HeaderScore) -> list[Row]:
-    """Read a table in any of these formats. The content tells which, since extensions are often wrong."""
-    content, origin = read_bytes(path), str(path)
-    rows = binary_rows(content, origin, header_score)
-    if rows and not header_score(rows[0].names):  # Parquet has column names, so no header row was searched for
-        raise NoHeaderError(origin, rows[0].names)
-    return delimited_rows(decode(content, origin), origin, header_score) if rows is None else rows
+def has_columns(columns: Columns, cells: Cells) -> bool:
+    keys = set(map(column_key, cells))
+    return all(keys & set(map(column_key, names)) for names in columns)
+
+
+def read_table(path: Path, columns: Columns, remedy: str = "", *, origin: str = "") -> list[Row]:
+    """Read a table that needs these columns. The content tells its format, since extensions are often wrong."""
+    content, origin, score = read_bytes(path), origin or str(path), partial(has_columns, columns)
+    try:
+        rows = binary_rows(content, origin, score)
+        if rows and not score(rows[0].names):  # Parquet has column names, so no header row was searched for
+            raise NoHeaderError(origin, rows[0].names)
+        return delimited_rows(decode(content, origin), origin, score) if rows is None else rows
+    except NoHeaderError as error:
+        start = f" It starts with {error.first_row}." if error.first_row else ""
+        raise InputError(f"{path} needs the header {','.join(each[0] for each in columns)}.{start}", remedy) from None
+
+
+def refuse_rows(faults: Iterable[str]) -> None:
+    """Name every faulty row at once."""
+    shown = list(dict.fromkeys(faults))
+    if len(shown) > _FAULTS_SHOWN:
+        shown[_FAULTS_SHOWN:] = [f"{len(shown) - _FAULTS_SHOWN} more rows have faults."]
+    if shown:
+        raise InputError("\n".join(shown))
 
 
 def binary_rows(content: bytes, origin: str, score: HeaderScore, wanted: Container[str] = ()) -> list[Row] | None:

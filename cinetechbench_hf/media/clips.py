@@ -11,10 +11,11 @@ import numpy as np
 
 from ..errors import InputError, shorten, some
 from ..feedback import log
-from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key, natural_key
+from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, entries_of, file_key, name_key
 from ..formats.poses import MONST3R_FILE, POSE_SUFFIXES, holds_numbers, path_from_array
 from ..formats.poses.convert import Rows, checked_times
 from ..formats.poses.tools import clip_name, is_superseded, poses_in, vipe_files
+from ..formats.run_files import RECORD
 from ..geometry.path import CameraPath
 from ..notices import Notice
 from .video import as_video, is_dataset_cell, name_of
@@ -22,7 +23,6 @@ from .video.headers import is_animation
 from .video.memory import FrameArray, are_frames
 
 SIDES = ("generated", "reference")
-RUN_RECORD = "run.json"  # which `run generation` leaves beside its videos
 
 _SUFFIX = re.compile(f"({'|'.join(map(re.escape, POSE_SUFFIXES + VIDEO_SUFFIXES))}){{1,2}}$", re.IGNORECASE)
 _MOST_STILLS = 4  # up to this many images beside a video are taken for its posters, and not for its frames
@@ -157,7 +157,7 @@ def _on_disk(path: Path, role: str, nested: bool) -> Side:
 
 def _clips_in(folder: Path, nested: bool) -> dict[Path, Clip | None]:
     found: dict[Path, Clip | None] = {}
-    for entry in vipe_files(folder) or _entries(folder):
+    for entry in vipe_files(folder) or entries_of(folder):
         clip = _as_clip(entry)
         is_subfolder = nested and clip is None and entry.is_dir()
         links_back = is_subfolder and any(entry.samefile(above) for above in entry.absolute().parents)
@@ -176,18 +176,10 @@ def _name_unread(folder: Path, found: Mapping[Path, Clip | None]) -> None:
         entry.name
         for entry, clip in found.items()
         if (clip is None or clip.stray)
-        and not (clip_key(entry.stem) in read or entry.name == RUN_RECORD or is_superseded(entry))
+        and not (clip_key(entry.stem) in read or entry.name == RECORD or is_superseded(entry))
     ]
     if unread:
         log.warning("In %s, these were not read as videos, frames or poses: %s.", folder, some(unread))
-
-
-def _entries(folder: Path) -> list[Path]:
-    try:
-        entries = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX"))]
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from error
-    return sorted(entries, key=lambda entry: natural_key(entry.name))
 
 
 def _as_clip(path: Path, *, is_named: bool = False) -> Clip | None:
@@ -211,7 +203,7 @@ def _as_clip(path: Path, *, is_named: bool = False) -> Clip | None:
 
 def _folder_as_clip(folder: Path) -> Clip | None:
     name = folder.absolute().name
-    entries = _entries(folder)
+    entries = entries_of(folder)
     if poses := poses_in(folder):
         # MonST3R leaves an animation of its depth maps there.
         films = [entry for entry in entries if entry.suffix.lower() in VIDEO_SUFFIXES and poses.name != MONST3R_FILE]

@@ -16,26 +16,8 @@ from numpy.random import Generator
 from ..errors import InputError, shorten
 from ..geometry.path import CameraPath
 from ..taxonomy import movement_steps
-from .raster import (
-    LEVEL_CAMERA,
-    PAINT,
-    Array,
-    Face,
-    Texture,
-    box_faces,
-    cloth,
-    clouds,
-    crate_side,
-    draw,
-    draw_smooth,
-    facade,
-    head,
-    paving,
-    pick,
-    plain,
-    shaded,
-    turn,
-)
+from . import raster
+from .raster import LEVEL_CAMERA, PAINT, Array, Face, Texture, box_faces, draw, draw_smooth, pick, shaded, turn
 
 # Label: (what changes, which way, least and greatest size in metres, degrees or log focal length).
 MOVES = {
@@ -146,15 +128,15 @@ def build_square(rng: Generator, keep_clear: Array) -> list[Face]:
     faces = []
     for centre, axes in crates:
         colour, (x, y, z) = pick(rng, (*PAINT, (176, 132, 84))), 2 * np.linalg.norm(axes, axis=1)
-        sides = [partial(crate_side, colour=colour, metres=side) for side in (*2 * [(x, z), (y, z)], (x, y))]
+        sides = [partial(raster.crate_side, colour=colour, metres=side) for side in (*2 * [(x, z), (y, z)], (x, y))]
         faces += _lit_box(rng, centre, axes, sides, sun)
     faces += _houses(rng, sun)
-    ground = paving(rng, GROUND_TEXELS)
+    ground = raster.paving(rng, GROUND_TEXELS)
     for centre, axes in crates:
         _cast_shadow(ground, centre, axes, sun)
     east, north = np.array([2.0, 0, 0]), np.array([0, 2.0, 0])
     faces.append(Face(np.array([-GROUND, GROUND, 0]), GROUND * east, -GROUND * north, Texture(ground)))
-    faces.append(Face(np.array([-900, -900, 300.0]), 900 * east, 900 * north, Texture(clouds(rng, 256))))
+    faces.append(Face(np.array([-900, -900, 300.0]), 900 * east, 900 * north, Texture(raster.clouds(rng, 256))))
     return faces
 
 
@@ -192,8 +174,8 @@ def _houses(rng: Generator, sun: Array) -> list[Face]:
         left = -13.5
         while left < 12:
             width, height, front = rng.uniform((3.6, 6.0, 10.0), (6.0, 12.0, 12.2))
-            wall = partial(facade, metres=(width, height))
-            flank = partial(facade, metres=(3.0, height), scale=32)
+            wall = partial(raster.facade, metres=(width, height))
+            flank = partial(raster.facade, metres=(3.0, height), scale=32)
             centre = facing @ (left + width / 2, front + 1.5, height / 2)
             axes = np.array([width / 2, 1.5, height / 2])[:, None] * facing.T
             faces += _lit_box(rng, centre, axes, [wall, flank, wall, flank], sun)
@@ -225,10 +207,10 @@ class Walker:
         def sides(pictures: list[Array]) -> list[Texture]:
             return [Texture(shaded(*pair)) for pair in zip(pictures, light, strict=True)]
 
-        self._head = sides(head(skin, hair))
-        self._skin = sides(6 * [plain(4, 4, skin)])
-        self._coat = sides([cloth(rng, coat, 0.45) for _ in light])
-        self._trousers = sides(6 * [cloth(rng, trousers, 0.3)])
+        self._head = sides(raster.head(skin, hair))
+        self._skin = sides(6 * [raster.plain(4, 4, skin)])
+        self._coat = sides([raster.cloth(rng, coat, 0.45) for _ in light])
+        self._trousers = sides(6 * [raster.cloth(rng, trousers, 0.3)])
 
     def faces(self, spot: Array, heading: float, walked: float, scale: float = 1.0) -> list[Face]:
         """Stand at a ground point, facing `heading` clockwise from north, mid-stride after `walked` metres."""

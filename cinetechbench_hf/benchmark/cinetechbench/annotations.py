@@ -89,11 +89,17 @@ def _read(
     for copy in copies[1:]:
         if read_bytes(copy) != read_bytes(path):
             raise InputError(f"{path} and {copy} differ.", "Remove one, or point {data} at a folder with only one.")
+    names = "Image_name", *CLIP_ID, "id"
+    return listing_of(json_rows(path), read_row, lambda row: _optional(row, *names), doubts, _identities)
+
+
+def json_rows(path: Path) -> list[Entry]:
+    """Give the rows of a file in any layout, each with its origin."""
     entries = [(f"{path.name}, {place}", entry) for place, entry in _entries(path) if entry or isinstance(entry, int)]
     check_limits(str(path), rows=len(entries))
     if not entries:
         raise InputError(f"{path} holds no rows. Fill it or remove it.")
-    return listing_of(entries, read_row, lambda row: _optional(row, "Image_name", *CLIP_ID, "id"), doubts, _identities)
+    return entries
 
 
 def _identities(names: Sequence[str]) -> list[tuple[str, str | None]]:

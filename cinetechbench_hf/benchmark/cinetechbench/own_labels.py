@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 from ...errors import InputError, shorten
 from ...formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES, file_key, name_key
-from ...formats.tables import Cells, NoHeaderError, Row, column_key, read_table
+from ...formats.tables import Row, column_key, read_table, refuse_rows
 from ...records import CONFIG_SPECS, Item
 from ...taxonomy import DIMENSIONS, LABELS, MOVEMENT, canonical_dimension, canonical_label
 from .. import prompts
@@ -18,7 +18,6 @@ LABELLED_BY, ESTIMATOR = "labelled_by", "camera"  # a column, and its value in t
 _FILE = ("file_name", "file", "image", "image_name", "video", "video_name", "path")
 _DIMENSION = ("dimension", "category")
 _LABEL = ("label", "annotation")
-_FAULTS_SHOWN = 10
 
 
 @dataclass
@@ -58,17 +57,7 @@ def _rows(files: Sequence[Path]) -> list[Row]:
     path, *others = tables or workbooks
     if others:
         raise InputError(f"There are both {path} and {others[0]}.", "Join them, or give {data} one's folder.")
-
-    def header_score(cells: Cells) -> int:
-        keys = set(map(column_key, cells))
-        return all(keys & set(map(column_key, names)) for names in (_FILE, _DIMENSION, _LABEL))
-
-    try:
-        rows = read_table(path, header_score)
-    except NoHeaderError as error:
-        found = f" It starts with {error.first_row}." if error.first_row else ""
-        raise InputError(f"{path} needs the header file_name,dimension,label.{found}") from None
-    if not rows:
+    if not (rows := read_table(path, [_FILE, _DIMENSION, _LABEL])):
         raise InputError(f"{path} holds no labels. Add a row such as: shot.jpg,Scale,Close-Up")
     return rows
 
@@ -86,10 +75,7 @@ def _labelled_files(rows: Sequence[Row]) -> list[_Labelled]:
             _add(files.setdefault(file_key(name), _Labelled(name, row.origin)), name, row)
         except InputError as error:
             faults.append(error.message())
-    if len(faults) > _FAULTS_SHOWN:
-        faults = [*faults[:_FAULTS_SHOWN], f"{len(faults) - _FAULTS_SHOWN} more rows have faults."]
-    if faults:
-        raise InputError("\n".join(faults))
+    refuse_rows(faults)
     return list(files.values())
 
 

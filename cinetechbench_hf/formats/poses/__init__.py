@@ -1,5 +1,6 @@
 """Reading a camera path from any pose format, each by its own convention, and writing two of them."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -8,27 +9,16 @@ from ...errors import InputError
 from ...geometry.path import CameraPath
 from ...notices import Notice
 from ...records import StrPath
+from ..files import file_head
 from ..text import read_text
 from . import tools
-from .convert import MONST3R_FILE, PoseFormatError, formats_of, path_from_array, signed_format, with_direction
-from .stored import write_realestate10k, write_tum
+from .convert import MONST3R_FILE as MONST3R_FILE
+from .convert import PoseFormatError as PoseFormatError
+from .convert import path_from_array as path_from_array
+from .convert import with_direction
+from .stored import write_realestate10k as write_realestate10k
+from .stored import write_tum as write_tum
 from .text import content_lines, path_from_rows
-
-__all__ = [
-    "ARBITRARY_UNITS",
-    "MONST3R_FILE",
-    "POSE_FORMATS",
-    "POSE_SUFFIXES",
-    "PoseFormatError",
-    "formats_of",
-    "holds_numbers",
-    "parse_poses",
-    "path_from_array",
-    "read_poses",
-    "signed_format",
-    "write_realestate10k",
-    "write_tum",
-]
 
 POSE_SUFFIXES = (".txt", ".tum", ".kitti", ".csv", ".tsv", ".npy", ".npz", ".json", ".bin")
 POSE_FORMATS = ("tum", "monst3r", "c2w", "w2c")
@@ -78,12 +68,9 @@ def parse_poses(text: str, file: Path, pose_format: str | None) -> CameraPath:
 
 def holds_numbers(file: Path) -> bool:
     """Say whether a file starts like poses, and not like a prompt or a list of scores."""
-    if not file.is_file():
-        return False
-    try:
-        head = _head(file, 2**18)
-    except InputError:
+    if file.is_file() and not os.access(file, os.R_OK):
         return True  # reading it will say what is wrong
+    head = file_head(file, 2**18)
     if file.suffix.lower() == ".json":
         return tools.STARTS_LIKE_POSES.search(head) is not None
     plain = head.replace(b"\0", b"").replace("−".encode(), b"-").replace("\xa0".encode(), b" ")
@@ -99,21 +86,13 @@ def check_pose_format(pose_format: str | None) -> None:
 
 
 def _read_file(file: Path, pose_format: str | None) -> CameraPath:
-    mark, suffix = _head(file, len(tools.NPY_MARK)) if file.is_file() else None, file.suffix.lower()
+    mark, suffix = file_head(file, len(tools.NPY_MARK)), file.suffix.lower()
     if mark == tools.NPY_MARK:
         return with_direction(path_from_array(tools.load_array(file), str(file)), file.name, pose_format, str(file))
-    if mark and mark.startswith(tools.ZIP_MARKS):
+    if mark.startswith(tools.ZIP_MARKS):
         return tools.path_from_npz(file, pose_format)
-    if mark is not None and suffix in (".npy", ".npz"):
+    if mark and suffix in (".npy", ".npz"):
         raise InputError(f"{file} is not a NumPy file, and pickles are never loaded. Save the poses with numpy.save.")
     if suffix == ".bin":
         return tools.path_from_colmap(tools.read_colmap_binary(file))
     return (tools.parse_json if suffix == ".json" else parse_poses)(read_text(file), file, pose_format)
-
-
-def _head(file: Path, size: int) -> bytes:
-    try:
-        with file.open("rb") as content:
-            return content.read(size)
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from error

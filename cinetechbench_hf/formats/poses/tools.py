@@ -152,8 +152,6 @@ def read_colmap_binary(file: Path) -> ColmapModel:
             name = content[at + _IMAGE.size : end].decode(errors="backslashreplace")
             poses[name] = _IMAGE.unpack_from(content, at)[1:8]
             at = end + 1 + _COUNT.size + _POINT_BYTES * _COUNT.unpack_from(content, end + 1)[0]
-            if len(poses) > 1:
-                Rows(str(file)).check_count(len(poses))
         if at != len(content) or len(poses) != count:
             raise ValueError(f"its size does not fit its {count} images")
     return ColmapModel(file, poses)

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ...errors import some
-from ...formats.files import STILL_SUFFIXES, file_digest, natural_key, varying_numbers
+from ...formats.files import STILL_SUFFIXES, entries_of, file_digest, natural_key, varying_numbers
 from ...notices import Notice
 from ..transparency import TRANSPARENT, is_transparent, opaque_rgb
 from .headers import is_animation
@@ -66,12 +66,7 @@ class FrameFolder(Reader):
 
 
 def frame_files(folder: Path) -> list[Path]:
-    """List a folder's images with frame_2 before frame_10. Hidden files, such as macOS's `._` twins, are no frames."""
-    try:
-        files = [each for each in folder.iterdir() if each.suffix.lower() in STILL_SUFFIXES and each.name[0] != "."]
-    except OSError as error:
-        raise VideoError(f"Cannot read {folder}: {error.strerror}.") from error
-    return sorted(files, key=lambda file: natural_key(file.name))
+    return [entry for entry in entries_of(folder) if entry.suffix.lower() in STILL_SUFFIXES]
 
 
 def _open(file: Path) -> Image.Image:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import BinaryIO
 
+from ...formats.files import file_head
+
 _PNG = b"\x89PNG\r\n\x1a\n"
 _FORMS = "Give MP4, MOV, WebM, MKV, GIF or a folder of frames."
 _MP4_BOXES = (b"ftyp", b"moov", b"mdat", b"moof", b"free", b"wide", b"skip", b"sidx")
@@ -14,12 +16,12 @@ _MOST_BOXES = 300_000
 
 def is_animation(file: Path) -> bool:
     """Say whether a `.webp` or `.png` file holds a whole clip, as generators' previews often do."""
-    return file.suffix.lower() in (".webp", ".png") and _is_animated(_head(file))
+    return file.suffix.lower() in (".webp", ".png") and _is_animated(file_head(file))
 
 
 def why_not_a_video(file: Path) -> str:
     """Give the rest of the sentence "FILE is not a video", and a remedy."""
-    head = _head(file)
+    head = file_head(file)
     if head[8:12] == b"WEBP" and _is_animated(head):
         return f" that can be decoded here, but an animated WebP. {_FORMS}"
     if head.startswith((_PNG, b"\xff\xd8\xff")) or head[8:12] == b"WEBP":
@@ -40,16 +42,6 @@ def _is_animated(head: bytes) -> bool:
             position += 12 + int.from_bytes(head[position : position + 4])
         return name == b"acTL" and int.from_bytes(head[position + 8 : position + 12]) > 1
     return head[8:16] == b"WEBPVP8X" and bool(int.from_bytes(head[20:21]) & 2)
-
-
-def _head(file: Path) -> bytes:
-    try:
-        if not file.is_file():
-            return b""
-        with file.open("rb") as content:
-            return content.read(2**16)
-    except OSError:
-        return b""  # decoding will report the error
 
 
 def is_truncated(file: BinaryIO, size: int) -> bool:

@@ -11,7 +11,7 @@ from ...camera.prompts import UnreadablePromptError, asked_moves
 from ...camera.reading import PLAIN_SHAKE
 from ...camera.verdicts import MovementVerdict, without_orbit
 from ...errors import InputError, WorkError, shorten, some
-from ...formats.poses import signed_format
+from ...formats.poses.convert import signed_format
 from ...geometry.path import CameraPath
 from ...media.clips import Side
 from ...notices import Notice, code_of

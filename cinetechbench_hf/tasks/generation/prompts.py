@@ -14,7 +14,7 @@ from typing import Any
 from ...camera.prompts import AskedMove
 from ...errors import InputError, shorten, some
 from ...formats.files import file_key, natural_key
-from ...formats.tables import Cells, NoHeaderError, column_key, read_table
+from ...formats.tables import column_key, has_columns, read_table, refuse_rows
 from ...formats.text import read_json, read_text
 from ...media.clips import Clip, Side, path_key
 from ...records import StrPath
@@ -23,7 +23,7 @@ Targets = StrPath | Mapping[str, str]
 
 _FILE = ("file_name", "file", "video", "video_name", "clip", "path", "id")
 _MOVEMENT = ("movement", "target", "label", "prompt")
-_FAULTS_SHOWN = 10
+_COLUMNS = (_FILE, _MOVEMENT)
 _LONGEST_NAME = 180  # characters of a prompt that VBench keeps in a file's name
 _NUMBERED = re.compile(r"^(.*)-(\d+)$")
 _VBENCH_MOVES = {
@@ -73,35 +73,23 @@ def read_prompts(targets: Targets) -> list[Prompt]:
 
 
 def _named(rows: Sequence[tuple[str, str, str]]) -> list[Prompt]:
-    _refuse([f"{origin}: the file name is empty." for origin, name, _ in rows if not name.strip()])
+    refuse_rows([f"{origin}: the file name is empty." for origin, name, _ in rows if not name.strip()])
     return [Prompt(text.strip(), origin, name.strip()) for origin, name, text in rows]
 
 
 def _of_table(path: Path) -> list[Prompt]:
-    try:
-        rows = read_table(path, _header_score)
-    except NoHeaderError as error:
-        start = f" It starts with {error.first_row}." if error.first_row else ""
-        raise InputError(
-            f"{path} needs the header file_name,movement.{start} A list of prompts alone must be a .txt file."
-        ) from None
     named = []
-    for row in rows:
+    for row in read_table(path, _COLUMNS, "A list of prompts alone must be a .txt file."):
         # One column serves every row, so that a blank cell is not filled from another.
-        file, movement = (next(key for key in keys if column_key(key) in row.values) for keys in (_FILE, _MOVEMENT))
+        file, movement = (next(key for key in keys if column_key(key) in row.values) for keys in _COLUMNS)
         named.append((row.origin, row.text(file), row.text(movement)))
     return _named(named)
-
-
-def _header_score(cells: Cells) -> int:
-    keys = set(map(column_key, cells))
-    return all(keys & set(map(column_key, names)) for names in (_FILE, _MOVEMENT))
 
 
 def _of_lines(path: Path) -> list[Prompt]:
     """Read a .txt file as one prompt a line. Give nothing for a table, which may have that extension too."""
     lines = read_text(path).splitlines() if path.suffix.lower() == ".txt" else []
-    if any(_header_score(re.split("[,;\t|]", line)) for line in lines):
+    if any(has_columns(_COLUMNS, re.split("[,;\t|]", line)) for line in lines):
         return []
     return [Prompt(line.strip(), f"{path}, line {number}") for number, line in enumerate(lines, 1) if line.strip()]
 
@@ -148,7 +136,7 @@ def _by_path(prompts: Sequence[Prompt], clips: Sequence[Clip]) -> list[Prompted]
             faults.append(f"{prompt.origin}: '{shorten(prompt.name)}' could be any of {names}. Give its folder too.")
         elif first.prompt.text != prompt.text:
             faults.append(f"{prompt.origin}: '{shorten(first.id)}' has another movement already. Give each clip one.")
-    _refuse(faults)
+    refuse_rows(faults)
     return list(items.values())
 
 
@@ -177,7 +165,7 @@ def _by_prompt(prompts: Sequence[Prompt], clips: Sequence[Clip]) -> list[Prompte
         item = _as_sample(clip, by_name)
         if item and (first_item := items.setdefault(item.key, item)) is not item:
             faults.append(f"Both {first_item.id} and {item.id} are the same sample. Give one model's videos.")
-    _refuse(faults)
+    refuse_rows(faults)
     filmed = {item.prompt for item in items.values()}
     for prompt in (each for each in by_name.values() if each not in filmed):
         key = f"{_letters(prompt.text)}-0"
@@ -196,12 +184,3 @@ def _as_sample(clip: Clip, by_name: Mapping[str, Prompt]) -> Prompted | None:
 def _letters(text: str) -> str:
     """Leave out spaces and marks, which file systems and scripts replace in many ways."""
     return re.sub(r"[\W_]+", "", file_key(re.sub(r"[/\\]", "", text)))
-
-
-def _refuse(faults: Sequence[str]) -> None:
-    """Name every faulty row at once."""
-    shown = list(dict.fromkeys(faults))
-    if len(shown) > _FAULTS_SHOWN:
-        shown[_FAULTS_SHOWN:] = [f"{len(shown) - _FAULTS_SHOWN} more rows are faulty too."]
-    if shown:
-        raise InputError("\n".join(shown))

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...benchmark.odd_rows import OddRow
 from ...errors import some
-from ...formats.poses import ARBITRARY_UNITS, formats_of, signed_format
+from ...formats.poses import ARBITRARY_UNITS
+from ...formats.poses.convert import formats_of, signed_format
 from ...geometry.path import LEAST_TRACKED, CameraPath
 from ...geometry.resampling import clocks_disagree
 from ...media.clips import SIDES, Clip
