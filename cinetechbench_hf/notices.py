@@ -6,14 +6,14 @@ from typing import Self
 class Notice(str):
     """A warning's text, with a code that stays the same when the wording changes."""
 
-    code: str
+    code: str | None  # None if it was stored with only its text
 
-    def __new__(cls, code: str, text: str) -> Self:
+    def __new__(cls, code: str | None, text: str) -> Self:
         notice = super().__new__(cls, text)
         notice.code = code
         return notice
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[str | None, str]]:
         return type(self), (self.code, str(self))
 
 

@@ -17,6 +17,7 @@ from ..errors import MissingExtraError, gist, require_extra, some
 from ..media.video import sample_frames
 from ..taxonomy import DEFINITIONS, STILL_DIMENSIONS
 from .clip_choice import ClipChoice, ModelUnavailableError, choose_clip
+from .local import bars_only_on_a_terminal, choose_device
 from .messages import ChatModel, Reply, Request, reply_of
 from .tuning import Tuning
 
@@ -50,9 +51,7 @@ class ClipEncoder:
     """
 
     def __init__(self, choice: ClipChoice) -> None:
-        import torch
-
-        self.device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        self.device: str = choose_device(None).type
         # One clip's frames already keep a core busy.
         self.batch_clips = 1 if self.device == "cpu" else GPU_BATCH_CLIPS
         self._device_lock = nullcontext() if self.device == "cpu" else threading.Lock()
@@ -74,7 +73,7 @@ class ClipEncoder:
         for start in range(0, len(clips), self.batch_clips):
             batch = list(clips[start : start + self.batch_clips])
             padded = torch.cat(batch + batch[:1] * (self.batch_clips - len(batch)))
-            with self._device_lock, torch.inference_mode(), _linear_layers_on_onednn():
+            with self._device_lock, torch.inference_mode(), _linear_layers_on_onednn(self.device):
                 features = self._towers.encode_images(padded.to(self.device)).float().cpu().numpy()
             embeddings += list(features.reshape(self.batch_clips, FRAMES, -1)[: len(batch)])
         return embeddings
@@ -147,23 +146,27 @@ def torch_threads_kept() -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def _linear_layers_on_onednn() -> AbstractContextManager[Any]:
+def _linear_layers_on_onednn(device: str) -> AbstractContextManager[Any]:
     """torch gives matrix products to MKL, which takes twice as long as oneDNN on AMD's processors."""
     import torch
 
     class Redirect(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-            if function is torch.nn.functional.linear and args and args[0].is_cpu:
+            if function is torch.nn.functional.linear and args and args[0].dtype == torch.float32:
                 return function(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
             return function(*args, **kwargs or {})
 
-    return Redirect() if torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available() else nullcontext()
+    # Any mode also turns off attention's fast path, which a GPU must keep.
+    is_faster = device == "cpu" and torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+    return Redirect() if is_faster else nullcontext()
 
 
 def _open_clip_towers(choice: ClipChoice, device: str) -> _Towers:
     import open_clip
     import torch
 
+    if torch.get_default_dtype().itemsize < 4:
+        raise ValueError(f"torch's default dtype is {torch.get_default_dtype()}, to which open_clip would round it")
     trained_as = open_clip.get_pretrained_cfg(choice.model, choice.weights) if choice.weights else {}
     # This call refuses to go on without trained weights, where `create_model` would only log it.
     model, transform = open_clip.create_model_from_pretrained(
@@ -181,8 +184,6 @@ def _open_clip_towers(choice: ClipChoice, device: str) -> _Towers:
 def _transformers_towers(choice: ClipChoice, device: str) -> _Towers:
     import torch
     import transformers
-
-    from .local import bars_only_on_a_terminal
 
     name = choice.model.removeprefix("local-dir:")
     config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)

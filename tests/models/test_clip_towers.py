@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.models import clip
 from cinetechbench_hf.models.clip_choice import _ARCHITECTURE, ModelUnavailableError, choose_clip
+from tests.models.clip_weights import save_untrained_vit
 from tests.models.test_clip import clip_is
 
 SIGLIP = "google/siglip-base-patch16-224"
@@ -85,3 +87,25 @@ def test_no_architecture_of_open_clip_is_taken_for_a_hub_account():
     import open_clip
 
     assert not [name for name in open_clip.list_models() if not _ARCHITECTURE.match(name)]
+
+
+def test_a_programs_default_dtype_never_changes_the_embeddings(tmp_path):
+    import torch
+
+    def embedded(dtype):
+        clip._load.cache_clear()
+        torch.set_default_dtype(dtype)
+        try:
+            encoder = clip.load_clip(choice)
+            with clip.torch_threads_kept():
+                return encoder.embed([encoder.frames(min(SAMPLE.rglob("*.mp4")))])[0]
+        finally:
+            torch.set_default_dtype(torch.float32)
+
+    vision = {"image_size": 32, "layers": 1, "width": 64, "patch_size": 16}
+    text = {"context_length": 8, "vocab_size": 16, "width": 8, "heads": 1, "layers": 1}
+    choice = choose_clip(save_untrained_vit(tmp_path, embed_dim=16, vision_cfg=vision, text_cfg=text))
+    assert np.allclose(embedded(torch.float64), embedded(torch.float32), atol=1e-5)
+    for half in (torch.bfloat16, torch.float16):
+        with pytest.raises(ModelUnavailableError, match=f"default dtype is {half}"):
+            embedded(half)
