@@ -32,11 +32,11 @@ from .reporting.board import Board as Board
 from .reporting.board import open_board as open_board
 from .reporting.compare import Comparison as Comparison
 from .reporting.compare import compare as compare
-from .reporting.estimate import Estimate as Estimate
 from .reporting.published import published_results as published_results
 from .reporting.report import write_report as write_report
 from .reporting.scorecard import Scorecard as Scorecard
 from .results import Result as Result
+from .run.estimate import Estimate as Estimate
 from .run.running import evaluate_model as evaluate_model
 from .run.running import run_model as run_model
 from .scoring.captions import bleu4 as bleu4

@@ -80,7 +80,7 @@ def _key_and_value(text: str) -> tuple[str, Any]:
 
 
 PATH = Values("a path", Path)
-KEY_VALUES = Values("KEY=VALUE", _key_and_value)  # a mapping in Python, and a repeated flag on the command line
+KEY_VALUES = Values("KEY=VALUE", _key_and_value)  # a mapping, or the pairs of a repeated flag
 _FRAMES_GIVEN = ("first", "first-last")
 _SIDE = whole_number(most=math.isqrt(limits.MAX_PIXELS))
 _SECONDS = Values("above 0 and at most 86400 seconds", float, lambda value: 0 < value <= 86400)
@@ -232,17 +232,12 @@ class GeneralOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class HelperOptions:
-    """The models that help to score. The command ends each help text with the list of providers."""
-
+class RunOptions(GeneratorOptions, QuestionOptions, ChatOptions, ModelOptions, GeneralOptions):
+    # The command ends these two help texts with the list of providers.
     judge: Any = option("lexicon", "the judge of descriptions: lexicon for offline rules, or", "SPEC")
     reader: Any = option(
         None, "a model that reads what the rules cannot: replies, without seeing the answer, or prompts:", "SPEC"
     )
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, ModelOptions, GeneralOptions):
     keywords: Mapping[str, Any] = field(default_factory=dict)  # as given, with those that tune the judge and the reader
 
     @classmethod
@@ -266,7 +261,7 @@ class RunOptions(HelperOptions, GeneratorOptions, QuestionOptions, ChatOptions, 
 
     def given_for(self, helper: Helper) -> list[str]:
         """List the keywords of the judge or the reader that are not at their defaults."""
-        chosen = [helper] if helper in self.changed(HelperOptions) else []
+        chosen = [helper] if getattr(self, helper) != OPTIONS[helper].default else []
         return [*chosen, *(f"{helper}_{name}" for name in tuning_of(helper, self.keywords))]
 
     def to_save(self, *kinds: Saved) -> dict[str, object]:

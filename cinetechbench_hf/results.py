@@ -5,9 +5,10 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from typing import Any, Self
@@ -20,7 +21,7 @@ from .errors import InputError, shorten
 from .feedback import log
 from .formats.files import write_text
 from .metric_specs import METRICS, plain_key
-from .notices import code_of, with_code
+from .notices import Notice, code_of
 from .records import ALL_CONFIGS, TASK_CONFIGS, StrPath
 from .scoring.statistics import Statistic, Tally, intervals_of, values_of
 from .scoring.summary import Confusions, Figures, Intervals, Summary, Tallied, config_of, stored_key
@@ -30,6 +31,8 @@ from .taxonomy import Group
 
 FORMAT_VERSION = 1
 
+# The module with a task's `Rows` and its `summarise`. Each task loads only its own.
+_SCORING = {"qa": ".scoring.answers", "description": ".scoring.descriptions", "generation": ".scoring.generation"}
 _WRITE_ONE = "Write one with `cinetechbench score` and {out}, or with `Result.save`."
 _SCORE_AGAIN = "Score the model again."
 
@@ -78,13 +81,12 @@ class Result:
         """
         for warning in warnings:
             log.warning(warning)
-        task = signature.fields["task"]
-        summary = _summarise(task, items, signature, omitted)
+        summary = _summarise(signature.fields["task"], items, signature, omitted)
         left_out = sum(row.left_out for row in odd_rows)
-        result = cls(
-            task=task,
+        return cls.stated(
+            summary,
+            signature,
             model=model,
-            signature=str(signature),
             data_kind=data_kind,
             data_name=data_name if data_kind == "custom" else "",
             partial=partial or summary.partial or bool(left_out),
@@ -93,24 +95,15 @@ class Result:
             warnings=[*warnings, *odd_row_warnings(odd_rows)],
             details=summary.details | ({"odd_rows": [asdict(row) for row in odd_rows]} if odd_rows else {}),
             items=items,
-            **_aggregate(task, summary),
         )
-        vars(result)["_summary"] = summary  # fills the cached property
-        return result
 
     @classmethod
     def stated(cls, summary: Summary, signature: Signature, **others: Any) -> Self:
-        """Make a result of figures that come without items. It cannot be checked, and is labelled self-reported."""
+        """Make a result of a summary's figures. Without items, it cannot be checked, and is labelled self-reported."""
         task = signature.fields["task"]
-        result = cls(
-            task=task,
-            signature=str(signature),
-            data_kind=signature.data_kind,
-            partial=summary.partial,
-            **_aggregate(task, summary),
-            **others,
-        )
-        vars(result)["_summary"] = summary
+        others = {"data_kind": signature.data_kind, "partial": summary.partial} | others
+        result = cls(task=task, signature=str(signature), **_aggregate(task, summary), **others)
+        vars(result)["_summary"] = summary  # fills the cached property
         return result
 
     @cached_property
@@ -292,19 +285,12 @@ class Result:
                 f"{origin} has format version {shorten(repr(document['format_version']))}, and this release reads "
                 f"version {FORMAT_VERSION}. Upgrade cinetechbench_hf."
             )
-        known: dict[str, Any] = {}
-        for spec in fields(cls):
-            if spec.name in document:
-                try:
-                    known[spec.name] = msgspec.convert(document[spec.name], spec.type)
-                except msgspec.ValidationError:
-                    raise InputError(f"{origin} is damaged: {spec.name!r} has the wrong form.", _WRITE_ONE) from None
-            elif spec.name in ("task", "model", "signature", "metrics"):
-                raise InputError(f"{origin} is damaged: it has no {spec.name!r}.", _WRITE_ONE)
-        codes, texts = document.get("warning_codes"), known.get("warnings", [])
-        if isinstance(codes, list) and len(codes) == len(texts):
-            known["warnings"] = list(map(with_code, codes, texts))
-        result = cls(**known)
+        try:
+            result = msgspec.convert(document, cls)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{origin} is damaged: {shorten(error, 200)}.", _WRITE_ONE) from None
+        if isinstance(codes := document.get("warning_codes"), list) and len(codes) == len(result.warnings):
+            result = replace(result, warnings=list(map(Notice, codes, result.warnings)))
         spans = [span for group in (result.intervals, *result.group_intervals.values()) for span in group.values()]
         tables = (result.metrics, *result.groups.values(), *result.baselines.values())
         numbers = [number for each in (*spans, *(scores.values() for scores in tables)) for number in each]
@@ -312,30 +298,19 @@ class Result:
         if result.task not in TASK_CONFIGS or any(len(span) != 2 for span in spans) or not is_finite:
             raise InputError(f"{origin} is damaged: its task, a score or an interval is not valid.", _WRITE_ONE)
         try:  # this only validates: converted rows would lose the keys that a later release adds
-            msgspec.convert(result.items, _scoring_of(result.task)[0])
+            msgspec.convert(result.items, _scoring_of(result.task).Rows)
         except msgspec.ValidationError as error:
             raise _damaged_items(origin, shorten(error, 200)) from None
         return result.checked(origin)
 
 
-def _scoring_of(task: str) -> tuple[Any, Callable[[Any, Signature, Mapping[str, str]], Summary]]:
-    """Give the type of a task's rows and the function that tallies them. Each task loads only its own code."""
-    if task == "qa":
-        from .scoring import answers
-
-        return answers.Rows, answers.summarise
-    if task == "description":
-        from .scoring import descriptions
-
-        return descriptions.Rows, descriptions.summarise
-    from .scoring import generation
-
-    return generation.Rows, generation.summarise
+def _scoring_of(task: str) -> Any:
+    return import_module(_SCORING[task], __package__)
 
 
 def _summarise(task: str, rows: Sequence[Any], signature: Signature, omitted: Mapping[str, str]) -> Summary:
     """Tally a task's own metrics, and those whose spec gives each item's value."""
-    summary = _scoring_of(task)[1](rows, signature, omitted)
+    summary: Summary = _scoring_of(task).summarise(rows, signature, omitted)
     parts = dict(summary.parts)
     for spec, config in product(METRICS, parts.keys() - {ALL_CONFIGS}):
         part = parts[config]
@@ -375,8 +350,7 @@ def _by_metric(tallied: Tallied) -> dict[str, Statistic]:
 
 
 def _damaged_items(origin: str, cause: str) -> InputError:
-    finding = f"{origin} has items that are damaged or incomplete ({cause})."
-    return InputError(finding, "Score the model again to write the file anew.")
+    return InputError(f"{origin} has items that are damaged or incomplete ({cause}).", _SCORE_AGAIN)
 
 
 Place = tuple[object, ...]  # the keys that lead to a figure

@@ -36,14 +36,6 @@ def typed(values: Values) -> Callable[[str], Any]:
     return convert
 
 
-class _AddKey(argparse.Action):
-    """Collect a repeated KEY=VALUE in a dict."""
-
-    def __call__(self, parser: Parser, namespace: argparse.Namespace, pair: Any, flag: str | None = None) -> None:
-        key, value = pair
-        setattr(namespace, self.dest, {**(getattr(namespace, self.dest) or {}), key: value})
-
-
 def add_options(group: Group, *names: str) -> None:
     for name in names:
         _add_option(group, name, OPTIONS[name])
@@ -63,7 +55,7 @@ def _add_option(group: Group, name: str, option: Option) -> None:
         metavar=option.metavar,
         type=typed(values),
         choices=values.choices,
-        action=_AddKey if values is KEY_VALUES else "store",
+        action="append" if values is KEY_VALUES else "store",
         default=default,
         help=text,
     )

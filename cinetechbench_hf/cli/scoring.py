@@ -6,6 +6,7 @@ import sys
 from argparse import ArgumentTypeError, Namespace
 from contextlib import redirect_stdout
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,22 +20,11 @@ from ..models.tuning import Tuning
 from ..options import OPTIONS
 from ..records import CONFIGS, TASK_CONFIGS
 from ..tasks import score_function
-from .arguments import (
-    ESTIMATOR,
-    Parser,
-    add_estimator,
-    add_helper,
-    add_json,
-    add_options,
-    add_path,
-    add_workers,
-    judge_from,
-    pick,
-)
+from .arguments import Parser, add_estimator, add_helper, add_json, add_options, add_path, add_workers, judge_from, pick
 
 if TYPE_CHECKING:
-    from ..reporting.estimate import Estimate
     from ..results import Result
+    from ..run.estimate import Estimate
 
 _RUN_GROUPS = {
     "items and scoring": options.GeneralOptions,
@@ -101,10 +91,8 @@ def do_run(arguments: Namespace) -> int:
     from ..run.running import run_model
 
     out, result = arguments.out, arguments.result
-    if result and result.resolve() == out.resolve():
-        raise InputError("--result would overwrite the replies in --out. Give it another name.")
-    if result and result.resolve() == (out / RECORD).resolve():
-        raise InputError("--result would overwrite the record of the run in --out. Give it another name.")
+    if result and result.resolve() in (out.resolve(), (out / RECORD).resolve()):
+        raise InputError("--result would overwrite the replies or the record of the run. Give it another name.")
     outputs.check_output(result, outputs.RESULT)
     with redirect_stdout(sys.stderr):  # a user's function may print
         outcome = run_model(arguments.task, arguments.model, out, **pick(arguments, "config", *OPTIONS))
@@ -126,17 +114,12 @@ def _add_run_options(parser: Parser) -> None:
 
 
 def _deliver_estimate(estimate: "Estimate", arguments: Namespace) -> int:
-    from ..reporting.estimate import print_estimate
+    from ..run.estimate import print_estimate
 
     if arguments.json:
         print(estimate.to_json())
     else:
-        print_estimate(
-            estimate,
-            reasks=arguments.reask > 0,
-            has_reader=arguments.reader is not None,
-            has_model_judge=arguments.judge != "lexicon",
-        )
+        print_estimate(estimate, **pick(arguments, "reask", "reader", "judge"))
     return 0
 
 
@@ -240,15 +223,9 @@ def do_score_generation(arguments: Namespace) -> int:
 
     outputs.check_output(arguments.out, outputs.RESULT)
     reader = resolve_prompt_reader(arguments.reader, Tuning.of_reader(vars(arguments)))
+    keywords = pick(arguments, *signature(score_generation).parameters)  # each has a flag of its name
     with redirect_stdout(sys.stderr):  # Ray announces a dead worker on standard output
-        result = score_generation(
-            arguments.generated,
-            arguments.references,
-            reader=reader,
-            **pick(arguments, "data", "targets", "conditioning", "allow_missing", "protocol", "name"),
-            **pick(arguments, *ESTIMATOR, "pose_format", "reference_pose_format", "least_scale"),
-            **pick(arguments, "clip", "clip_model", "workers", "ray"),
-        )
+        result = score_generation(**keywords | {"reader": reader})
     return _deliver(result, arguments.out, arguments.json)
 
 

@@ -7,20 +7,19 @@ from .spec import PERCENT, SHARE, MetricSpec
 
 CLIPS = "video_"  # starts the keys of the clips' metrics, in a result that has stills too
 
-_of_answers = partial(MetricSpec, task="qa")
+_of_answers = partial(MetricSpec, task="qa", decimals=1)
 _of_texts = partial(MetricSpec, task="description")
 _of_videos = partial(MetricSpec, task="generation")
 _path_error = partial(_of_videos, lower_is_better=True)
 _OWN_SIZE, _ORIGINAL_SIZE = "units of each path's own reach", "units of the original's reach"
 
 METRICS: list[MetricSpec] = [
-    _of_answers("accuracy", "Accuracy", PERCENT, "The share of questions answered correctly.", decimals=1, rank=0),
+    _of_answers("accuracy", "Accuracy", PERCENT, "The share of questions answered correctly.", rank=0),
     _of_answers(
         "overall_accuracy",
         "Overall accuracy",
         PERCENT,
         "The share of all questions answered correctly, stills and clips together.",
-        decimals=1,
         rank=-1,
         spans_configs=True,
         in_groups="accuracy",
@@ -30,14 +29,12 @@ METRICS: list[MetricSpec] = [
         "Circular accuracy",
         PERCENT,
         "The share of questions answered correctly in every rotation of their options.",
-        decimals=1,
     ),
     _of_answers(
         "mean_ap",
         "Mean AP",
         PERCENT,
         "How well the score for Yes ranks the clips: average precision, averaged over the questions.",
-        decimals=1,
         rank=-1,
     ),
     _of_texts("bleu4", "BLEU@4", PERCENT, "How many runs of up to four words the reference shares.", decimals=2),

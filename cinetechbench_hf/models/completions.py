@@ -10,9 +10,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
-from .messages import Caveat, Reply, Request, Token, reply_of
-
-NAMES_A_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
+from .messages import Reply, Request, Token, reply_of
 
 _FILTERED = re.compile(r"content_filter|safety|blocklist|prohibited_content|recitation|refusal|spii")
 _OLLAMA_WINDOWS = [2**power for power in range(11, 19)]
@@ -73,7 +71,7 @@ def read_completion(body: str) -> Reply | None:
     if read is not None and (total := _count(usage.get("total_tokens"))):
         written = max(written or 0, total - read)  # Gemini bills its thoughts, but counts them only in the total
     cut = _fills_window(read or 0, written or 0, is_ollama=document.get("system_fingerprint") == "fp_ollama")
-    caveats = (*reply.caveats, Caveat.PROMPT_CUT) if cut else reply.caveats
+    caveats = (*reply.caveats, "prompt_cut") if cut else reply.caveats
     return replace(reply, input_tokens=read, output_tokens=written, caveats=caveats, tokens=tuple(_tokens(choice)))
 
 
@@ -105,7 +103,7 @@ def _read_choice(choice: dict[str, Any]) -> Reply | None:
     if truncated:
         return reply_of("<think>" + reasoning.removeprefix("<think>"), truncated=True)
     # The model ended its turn by itself: a server's parser files a whole reply as reasoning if it finds no closing tag.
-    return replace(reply_of(reasoning), caveats=(Caveat.ONLY_REASONING,))
+    return replace(reply_of(reasoning), caveats=("only_reasoning",))
 
 
 def _fills_window(read: int, written: int, *, is_ollama: bool) -> bool:
@@ -147,7 +145,7 @@ _CAUSES: tuple[tuple[Meaning, Container[int], str], ...] = (
     # OpenRouter passes on a provider's terms, or its error under "raw". Neither is about our key.
     (Meaning.REJECTED, (401, 403), r"terms of (service|use)|provider'?s? terms|\"raw\": (?!null)"),
     (Meaning.WRONG_KEY, (401, 403), _ANY_WORDS),
-    (Meaning.WRONG_KEY, (400,), NAMES_A_KEY.pattern),  # Gemini
+    (Meaning.WRONG_KEY, (400,), r"api[ _-]?key"),  # Gemini
     (Meaning.NEEDS_STREAM, (400,), r"only supports? stream"),  # DashScope's QVQ and QwQ
     (Meaning.NEEDS_COMPLETION_TOKENS, (400, 422), r"max_completion_tokens"),  # OpenAI's reasoning models
     (Meaning.PICTURE_TOO_LARGE, (400,), r"\bimage\b.{0,80}(exceeds|too large|larger than|\d ?MB)"),  # Anthropic

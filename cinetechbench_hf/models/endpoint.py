@@ -16,8 +16,8 @@ from .. import network
 from ..errors import InputError, as_flag, shorten
 from ..feedback import log
 from ..media.pictures import clip_video, within_bytes
-from .completions import NAMES_A_KEY, Fault, Meaning, chat_messages, joined_stream, read_completion, read_fault
-from .messages import LIKELIEST_TOKENS, Caveat, ChatModel, Reply, Request, Video, failure
+from .completions import Fault, Meaning, chat_messages, joined_stream, read_completion, read_fault
+from .messages import LIKELIEST_TOKENS, ChatModel, Reply, Request, Video, failure
 from .tuning import Tuning
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -53,8 +53,8 @@ class _NoReply(Exception):
 class _Retrier:
     """Retries for all of a model's threads: they share a rate limit, so they pause together."""
 
-    def __init__(self, retries: int) -> None:
-        self._retries = retries
+    def __init__(self, url: str, retries: int) -> None:
+        self._url, self._retries = url, retries
         self._last_reply = self._paused_until = 0.0
         self._lock, self.halted = threading.Lock(), threading.Event()
 
@@ -78,7 +78,8 @@ class _Retrier:
         if last.wait > network.LONGEST_RETRY_AFTER:
             return failure(f"{last}. It asks for a wait of {last.wait / 60:.0f} minutes", hopeless=True)
         if last.meaning is Meaning.OVER_QUOTA:  # waiting has not helped, so it was no limit per minute
-            raise last
+            finding = f"The account at {self._url} has no credit left, or is over its quota ({last})."
+            raise InputError(finding, "See to that, and run this again.")
         if last.meaning is Meaning.UNREACHABLE:
             return failure(str(last), hopeless=True)
         return failure(f"{last} (tried {len(faults)} times)" if self._retries else str(last))
@@ -142,10 +143,7 @@ class EndpointModel(ChatModel):
         self._key_env = tuning.api_key_env or DEFAULT_KEY_ENV
         needs_key = tuning.api_key_env is not None or self._url == OPENAI_URL
         self._key = self._read_key(required=needs_key and not tuning.dry_run)
-        for field in self._options:
-            if field in _OUR_FIELDS or NAMES_A_KEY.search(field):
-                remedy = f"Take it out of {self._option('options')}. If it has an option of its own, use that."
-                raise InputError(f"The request field {shorten(field)} cannot be set as a further option.", remedy)
+        tuning.refuse_options(_OUR_FIELDS)
         self._timeout = tuning.timeout or DEFAULT_TIMEOUT
         self._dialect: frozenset[Meaning] = frozenset()
         self._has_answered = self._has_taken_extras = self._has_done_without_extras = False
@@ -161,7 +159,7 @@ class EndpointModel(ChatModel):
     def start(self) -> None:
         import httpx  # not OpenAI's client, which is slow to import and whose retries and parsing we would not use
 
-        self._retrier = _Retrier(DEFAULT_RETRIES if self._tuning.retries is None else self._tuning.retries)
+        self._retrier = _Retrier(self._url, DEFAULT_RETRIES if self._tuning.retries is None else self._tuning.retries)
         self._proxy = network.proxy_for(self._url)
         is_azure = bool(self._query)
         self._client = network.http_client(
@@ -182,13 +180,7 @@ class EndpointModel(ChatModel):
         return replace(video, encoded=clip_video(video.path, video.max_side))
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
-        try:
-            return [self._retrier.call(partial(self._ask, request)) for request in requests]
-        except _NoReply as error:
-            raise InputError(
-                f"The account at {self._url} has no credit left, or is over its quota ({error}). "
-                "See to that, and run this again."
-            ) from None
+        return [self._retrier.call(partial(self._ask, request)) for request in requests]
 
     def _ask(self, request: Request) -> Reply:
         """Send a request, and change it as its rejections ask. A dialect is kept once it has worked.
@@ -221,7 +213,7 @@ class EndpointModel(ChatModel):
             self._has_taken_extras |= reply.status == "ok"
         elif extras:
             self._has_done_without_extras = True
-        return reply if sent is request else replace(reply, caveats=(*reply.caveats, Caveat.PICTURE_SHRUNK))
+        return reply if sent is request else replace(reply, caveats=(*reply.caveats, "picture_shrunk"))
 
     def _extras(self, request: Request) -> dict[str, Any]:
         if request.form:

@@ -85,8 +85,6 @@ def load_function(name: str) -> Callable[..., Any]:
     if not (where and attribute):
         raise InputError(f"py:{shorten(name)} names no function. Give py:MODULE:NAME or py:FILE.py:NAME.")
     file = Path(where).expanduser().resolve() if where.endswith(".py") else None
-    if file and not file.is_file():
-        raise InputError(f"There is no file {shorten(where)}, for py:{shorten(name)}.")
     if (folder := str(file.parent if file else Path.cwd())) not in sys.path:
         sys.path.insert(0, folder)
     try:

@@ -17,7 +17,7 @@ import numpy as np
 from jinja2 import Environment, meta
 from PIL import Image
 
-from ..errors import InputError, gist, require_extra, shorten, some
+from ..errors import InputError, require_extra, shorten, some
 from ..feedback import log
 from ..media.pictures import clip_frames, encode
 from ..network import proxy_for
@@ -27,6 +27,10 @@ from .tuning import Tuning
 
 DEFAULT_BATCH_SIZE = 4
 DEFAULT_MAX_TOKENS = 1024
+_WHAT_LOADS = (
+    "It needs safetensors weights and an architecture that transformers has. Otherwise serve it, with vLLM for one, "
+    "and use openai:NAME."
+)
 _MODEL_FILES = (".safetensors", ".json", ".jinja", ".model")
 _THOUGHT_TAGS = {"<think>": "</think>", "[THINK]": "[/THINK]", "◁think▷": "◁/think▷", "<seed:think>": "</seed:think>"}
 _QUOTED = re.compile(r'"[^"]*"')
@@ -58,16 +62,9 @@ class LocalModel(ChatModel):
         }
 
     def start(self) -> None:
-        try:
-            if self._model is None:
+        if self._model is None:
+            with explaining(f"Cannot load hf:{self._name}", _WHAT_LOADS):
                 self._load()
-        except InputError:
-            raise
-        except Exception as error:  # transformers raises many types for a model that it cannot load
-            raise InputError(
-                f"Cannot load hf:{self._name}: {describe_exception(error)}. It needs safetensors weights and an "
-                "architecture that transformers has. Otherwise serve it, with vLLM for one, and use openai:NAME."
-            ) from error
 
     def _load(self) -> None:
         import torch
@@ -170,6 +167,17 @@ def _left_open(prompt: str) -> str:
 
 
 @contextmanager
+def explaining(finding: str, advice: str = "") -> Iterator[None]:
+    """transformers and diffusers raise many types for a model that they cannot find, load or set up."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{finding}: {describe_exception(error)}.", advice) from error
+
+
+@contextmanager
 def bars_only_on_a_terminal(library: str = "transformers") -> Iterator[None]:
     logging = import_module(f"{library}.utils.logging")
     hide = logging.is_progress_bar_enabled() and not sys.stderr.isatty() and "ipykernel" not in sys.modules
@@ -254,15 +262,13 @@ class _Processor:
         if not pictures:
             old.chat_template = options.get("chat_template", old.chat_template)
             return
-        try:
+        with explaining(f"hf:{name} cannot use the options {some(options)}"):
             # Both are built anew, as they derive some settings from others.
             pictures = type(pictures).from_dict(pictures.to_dict() | self._for_pictures)
             self._processor = type(old)(**held | _among(options, plain) | {"image_processor": pictures})
             # A bad value fails here, before the weights load, and not on every item.
             trial = Request("?", (encode(Image.new("RGB", (640, 360)), "PNG"),))
             self.inputs([self.text(trial)], [trial])
-        except Exception as error:  # each processor checks its settings in its own way
-            raise InputError(f"hf:{name} cannot use the options {some(options)}: {gist(error)}") from error
 
     def text(self, request: Request) -> str:
         # Several chat templates refuse a system turn, so its text leads the user's.

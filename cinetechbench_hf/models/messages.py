@@ -5,9 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from .. import limits
 from ..media.pictures import Picture
@@ -76,28 +75,20 @@ class Token:
     log_probabilities: Mapping[str, float]  # of the likeliest tokens in its place
 
 
-class Caveat(StrEnum):
-    """Why a reply that counts may still mislead. The value is saved with the reply, and is its warning's code."""
-
-    ONLY_REASONING = "only_reasoning"
-    PROMPT_CUT = "prompt_cut"
-    PICTURE_SHRUNK = "picture_shrunk"
-
-
+# Why a reply that counts may still mislead. It is saved with the reply, and is its warning's code.
+Caveat = Literal["only_reasoning", "prompt_cut", "picture_shrunk"]
 _CAVEAT_WORDS = {
-    Caveat.ONLY_REASONING: "came only as reasoning, with no content after it, so that text was taken as the reply. "
+    "only_reasoning": "came only as reasoning, with no content after it, so that text was taken as the reply. "
     "Check the server's reasoning parser.",
-    Caveat.PROMPT_CUT: "have token counts that just fill a context window, so the server has probably cut the prompt, "
+    "prompt_cut": "have token counts that just fill a context window, so the server has probably cut the prompt, "
     "as Ollama does without a word. Raise its OLLAMA_CONTEXT_LENGTH, or send fewer or smaller pictures, and ask anew.",
-    Caveat.PICTURE_SHRUNK: "are about a smaller JPEG copy of their picture, which the endpoint refused as too large.",
+    "picture_shrunk": "are about a smaller JPEG copy of their picture, which the endpoint refused as too large.",
 }
 
 
 def caveat_notices(caveats: Iterable[str]) -> list[Notice]:
     counts = Counter(caveats)
-    return [
-        Notice(kind.value, f"{counts[kind]} replies {words}") for kind, words in _CAVEAT_WORDS.items() if counts[kind]
-    ]
+    return [Notice(kind, f"{counts[kind]} replies {words}") for kind, words in _CAVEAT_WORDS.items() if counts[kind]]
 
 
 @dataclass(frozen=True)

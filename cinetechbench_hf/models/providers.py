@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal, cast
+from typing import Any, Literal
 
 from ..errors import InputError, shorten
 from ..records import TASK_CONFIGS
 from .tuning import Role, Tuning
-
-if TYPE_CHECKING:
-    from .generators import Generator
-    from .messages import ChatModel
 
 
 @dataclass(frozen=True)
@@ -95,17 +91,10 @@ def split_name(model: str) -> tuple[str, str]:
     return prefix.strip(), name.strip()
 
 
-def _open(model: object, tuning: Tuning, role: Role) -> object:
-    provider, what = provider_of(model, role), "a function"
+def open_model(model: object, tuning: Tuning) -> Any:
+    """Give a `Generator` for that role, and a `ChatModel` for the others."""
+    provider, what = provider_of(model, tuning.role), "a function"
     if isinstance(model, str):
         prefix, model = split_name(model)
         what = f"{provider.spelt(prefix)}, which is {provider.summary}"
     return resolve_name(provider.opens)(model, tuning.checked(provider.takes, what))
-
-
-def open_model(model: object, tuning: Tuning) -> "ChatModel":
-    return cast("ChatModel", _open(model, tuning, tuning.role))
-
-
-def open_generator(model: object, tuning: Tuning) -> "Generator":
-    return cast("Generator", _open(model, tuning, "generator"))

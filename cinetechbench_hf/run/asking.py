@@ -1,12 +1,15 @@
 """Putting the trials to a chat model, and saving each reply as it arrives."""
 
+import math
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -16,12 +19,11 @@ from ..feedback import log
 from ..formats.run_files import Extras, Journal, RunRow, open_journal
 from ..media.pictures import clip_pictures, still_picture
 from ..models.dispatch import Workers
-from ..models.messages import ChatModel, Reply, Request, Video, failure
+from ..models.messages import ChatModel, Reply, Request, Token, Video, failure
 from ..notices import Notice
 from ..records import Item, Prediction
 from ..scoring.thoughts import THOUGHT_END, THOUGHT_START, begins_in_thought, without_thoughts
-from ..scoring.yes_score import yes_probability
-from .plan import Plan, digests, is_done, key_of, pending_work
+from .plan import Pending, Plan, digests, is_done, key_of
 
 TOKEN_FIELDS: Final = ("input_tokens", "output_tokens")
 
@@ -30,7 +32,7 @@ class Run:
     """A plan, with its file of replies."""
 
     def __init__(self, plan: Plan, journal: Journal) -> None:
-        self.plan, self.journal, self.pending = plan, journal, pending_work(journal.rows, plan)
+        self.plan, self.journal, self.pending = plan, journal, Pending(journal.rows, plan)
         self.notes: list[str] = []  # warnings of what is left unasked
 
     @property
@@ -137,7 +139,7 @@ def _request(item: Item, media: Path | None, plan: Plan) -> tuple[Request, dict[
     request = Request(prompt, with_tokens=plan.source.benchmark.ranks_by_yes)
     if media and not item.is_clip:
         request = replace(request, pictures=(still_picture(media, options.image_size),))
-    elif media and plan.sends_video:
+    elif media and plan.candidate.sends_video:
         request = replace(request, video=plan.chat.prepare(Video(media, options.frames, options.frame_size)))
     elif media:
         request = replace(request, pictures=clip_pictures(media, options.frames, options.frame_size))
@@ -175,12 +177,6 @@ def _row(job: Job, reply: Reply, sent: Mapping[str, str]) -> RunRow:
     }
 
 
-def _yes_score(reply: Reply) -> float | None:
-    if reply.score is not None:
-        return reply.score
-    return yes_probability(reply.tokens) if without_thoughts(reply.text).strip() else None
-
-
 def _to_be_asked_again(row: RunRow) -> RunRow:
     """Save an unreadable reply as a failed row, so that a run which stops here resumes with the next try."""
     earlier = [*row.get("earlier_replies", []), row["prediction"]]
@@ -203,3 +199,46 @@ def _with_cut_thoughts_tagged(rows: Collection[RunRow]) -> list[RunRow]:
 def _is_cut_untagged(row: RunRow) -> bool:
     text = row["prediction"]
     return row["status"] == "truncated" and not (THOUGHT_START.search(text) or THOUGHT_END.search(text))
+
+
+# The probability that a model gave to Yes, from the tokens of its reply
+
+
+def _yes_score(reply: Reply) -> float | None:
+    if reply.score is not None:
+        return reply.score
+    return yes_probability(reply.tokens) if without_thoughts(reply.text).strip() else None
+
+
+def yes_probability(tokens: Sequence[Token]) -> float | None:
+    """Take it where the reply answers: at its first word if that is Yes or No, or else at its last Yes or No."""
+    words = [token for token in _after_thoughts(tokens) if _word(token.text)]
+    answers = [token for token in words if _word(token.text) in ("yes", "no")]
+    if not answers:
+        return _listed_yes(words[0]) if words else None
+    token = answers[0] if answers[0] is words[0] else answers[-1]
+    listed = _listed_yes(token)
+    if listed is not None or not token.log_probabilities:
+        return listed
+    # Yes is not among the likeliest tokens, so it has at most the least one's share, and at most what they leave.
+    shares = [math.exp(value) for value in token.log_probabilities.values()]
+    return max(0.0, min(*shares, 1 - sum(shares)))
+
+
+def _listed_yes(token: Token) -> float | None:
+    shares = [math.exp(value) for text, value in token.log_probabilities.items() if _word(text) == "yes"]
+    return min(1.0, sum(shares)) if shares else None
+
+
+def _after_thoughts(tokens: Sequence[Token]) -> list[Token]:
+    text = "".join(token.text for token in tokens)
+    start = max((tag.end() for tag in THOUGHT_END.finditer(text)), default=0)
+    if THOUGHT_START.search(text, start):
+        return []
+    ends = accumulate(len(token.text) for token in tokens)
+    return [token for token, end in zip(tokens, ends, strict=True) if end > start]
+
+
+def _word(text: str) -> str:
+    """Some servers give a token as the vocabulary spells it, with Ġ for a space."""
+    return re.sub(r"[\W_ĠĊ]+", "", text).casefold()

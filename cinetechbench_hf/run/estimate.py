@@ -1,24 +1,68 @@
 """A dry run: how much is left to ask, and roughly what it would cost."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict, astuple, dataclass, field
 from functools import cache
 from pathlib import Path
 from statistics import fmean
 
 from PIL import Image
 
-from ..errors import InputError
+from ..errors import InputError, escape_controls
 from ..formats.run_files import RunRow, read_rows
 from ..options import Price
 from ..records import Item
-from ..reporting.estimate import Estimate, Load
-from .plan import Plan, is_done, pending_work
+from ..reporting.table import Table, print_table
+from .plan import Pending, Plan, is_done
 
 _USUAL_SIZE = (1920, 1080)  # stands in for media that cannot be measured
 _USUAL_REPLY = {"qa": 10, "description": 400}  # tokens
 _LONG_THOUGHT = 4000  # tokens, as a reasoning model's mean over a run
+
+
+@dataclass(frozen=True)
+class Load:
+    """Tokens are a range, and the plain names are its upper end. Where a trial measured them, both ends are equal."""
+
+    requests: int = 0
+    pictures: int = 0
+    videos: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    least_input_tokens: int = 0
+    least_output_tokens: int = 0
+
+    def __add__(self, other: "Load") -> "Load":
+        return Load(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    def cost(self, price: Price) -> float:
+        return (self.input_tokens * price[0] + self.output_tokens * price[1]) / 1e6
+
+    def least_cost(self, price: Price) -> float:
+        return (self.least_input_tokens * price[0] + self.least_output_tokens * price[1]) / 1e6
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a run would send, by config. The counts are exact; the tokens and the cost are estimates."""
+
+    parts: Mapping[str, Load]
+    omitted: Mapping[str, str]
+    saved: int  # replies that are there already, and are not asked for again
+    price: Price | None = None
+    measured: Mapping[str, int] = field(default_factory=dict)  # by config, the saved replies that its tokens come from
+
+    @property
+    def total(self) -> Load:
+        return sum(self.parts.values(), Load())
+
+    def to_json(self) -> str:
+        total, price = self.total, self.price
+        costs = {"cost": price and total.cost(price), "least_cost": price and total.least_cost(price)}
+        return json.dumps(asdict(total) | costs | asdict(self), indent=1)
 
 
 def estimate(plans: Iterable[Plan], price: Price | None, omitted: Mapping[str, str]) -> Estimate:
@@ -26,7 +70,7 @@ def estimate(plans: Iterable[Plan], price: Price | None, omitted: Mapping[str, s
     measured: dict[str, int] = {}
     saved, size_of = 0, cache(_size)
     for plan in plans:
-        pending = pending_work(read_rows(plan.out)[0] if plan.out.exists() else {}, plan)
+        pending = Pending(read_rows(plan.out)[0] if plan.out.exists() else {}, plan)
         billed = [row for row in pending.rows.values() if is_done(row) and row.get("input_tokens")]
         saved += pending.saved
         for config in dict.fromkeys(trial.item.config for trial in plan.wanted):
@@ -45,7 +89,7 @@ def estimate(plans: Iterable[Plan], price: Price | None, omitted: Mapping[str, s
 def _counts(item: Item, plan: Plan) -> Load:
     if plan.options.blind:
         return Load(requests=1)
-    if item.is_clip and plan.sends_video:
+    if item.is_clip and plan.candidate.sends_video:
         return Load(requests=1, videos=1)
     return Load(requests=1, pictures=plan.options.frames if item.is_clip else 1)
 
@@ -95,3 +139,47 @@ def _size(media: Path | None, is_clip: bool) -> tuple[int, int]:
             with Image.open(media) as image:
                 return image.size
     return _USUAL_SIZE
+
+
+def print_estimate(estimate: Estimate, reask: int = 0, reader: object = None, judge: object = "lexicon") -> None:
+    """The run's options `reask`, `reader` and `judge` may add requests, which an estimate does not count."""
+    if videos := estimate.parts.get("generation"):
+        print(f"Nothing was sent. {videos.requests:,} videos are left to generate, and {estimate.saved:,} are saved.")
+        return
+    header = ["Part", "Requests", "Pictures", "Videos", "Tokens in", "Tokens out"]
+    if estimate.price:
+        header.append("Cost")
+    loads = {**estimate.parts, "all": estimate.total}
+    print_table(Table(header, [[name, *_cells(load, estimate.price)] for name, load in loads.items()]))
+    print("Nothing was sent.")
+    if estimate.measured:
+        counts = ", ".join(f"{count:,} for {config}" for config, count in estimate.measured.items())
+        print(f"Tokens are estimated from the mean of the saved replies, thoughts included: {counts}.")
+    if any(load.requests and config not in estimate.measured for config, load in estimate.parts.items()):
+        print(
+            "The ranges are wide because models count pictures differently, and some think at length. To measure "
+            "this model, run with --limit 4 in place of --dry-run and --price, and then repeat this command."
+        )
+    uncounted = {
+        f"the {estimate.saved:,} replies that are saved already": estimate.saved > 0,
+        "asking again after unreadable answers": reask and not estimate.measured,
+        "the reader's requests": reader is not None,
+        "the judge's requests": judge != "lexicon",
+    }
+    if any(uncounted.values()):
+        print(f"Not counted: {'; '.join(words for words, applies in uncounted.items() if applies)}.")
+    for config, reason in estimate.omitted.items():
+        print(escape_controls(f"Left out, {config}: {reason}"))
+
+
+def _cells(load: Load, price: Price | None) -> list[str]:
+    return [
+        *(f"{count:,}" for count in (load.requests, load.pictures, load.videos)),
+        _range(load.least_input_tokens, load.input_tokens, ","),
+        _range(load.least_output_tokens, load.output_tokens, ","),
+        *([_range(load.least_cost(price), load.cost(price), ",.4f")] if price else []),
+    ]
+
+
+def _range(least: float, most: float, form: str) -> str:
+    return f"{most:{form}}" if least == most else f"{least:{form}} to {most:{form}}"

@@ -22,7 +22,7 @@ from ..migrations import RETIRED_SETTINGS, without_false_refusal
 from ..models.completions import speaks_of_barred_account
 from ..models.function import load_function
 from ..models.messages import ChatModel
-from ..models.providers import GENERATORS, Provider, open_model, provider_of, split_name
+from ..models.providers import GENERATORS, open_model, provider_of, split_name
 from ..models.tuning import Tuning
 from ..options import ChatOptions, GeneratorOptions, QuestionOptions, RunOptions, refuse
 from ..records import TASK_CONFIGS, Item
@@ -31,14 +31,6 @@ from ..scoring.thoughts import without_thoughts
 GATHER_MEDIA = "Gather it with `cinetechbench media --out media`, then give {images=media/images} {clips=media/clips}."
 # The `camera` model saves these. A user cannot go back to an earlier value, and its replies cost nothing to renew.
 _OUR_VERSIONS = ("estimator", "rules")
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """The model under test."""
-
-    chat: ChatModel
-    provider: Provider
 
 
 def is_generator(model: object) -> bool:
@@ -55,26 +47,24 @@ def is_generator(model: object) -> bool:
     return third.default is third.empty or third.name.startswith("last")
 
 
-def open_candidate(model: object, options: RunOptions) -> Candidate:
-    # `clip=False` is harmless: a chat model gets no CLIP-IS anyway.
-    if for_generators := [name for name in options.changed(GeneratorOptions) if name != "clip"]:
-        raise InputError("", f"{{{for_generators[0]}}} is for video generators. Leave it out.")
-    candidate = Candidate(open_model(model, Tuning.of_run(options)), provider_of(model, "model"))
-    for name, what in _unused_for_clips(candidate, options).items():
-        if name in options.changed(ChatOptions):
-            refuse([name], what)
-    return candidate
+class Candidate:
+    """The chat model under test. Opening it refuses the options that would do nothing for it."""
 
-
-def _unused_for_clips(candidate: Candidate, options: RunOptions) -> dict[str, str]:
-    """Give the options that do not affect how this model sees a clip, each with words for the model that say why."""
-    summary, video = candidate.provider.summary, candidate.provider.video
-    if video == "never":
-        return {"video": f"{summary}, which is given pictures"}
-    whole_clips = {"frames": f"{summary} that is given whole clips"}
-    if video == "always":
-        return whole_clips | {"frame_size": f"{summary}, which reads the clips itself"}
-    return whole_clips if options.video and not candidate.chat.samples_video else {}
+    def __init__(self, model: object, options: RunOptions) -> None:
+        # `clip=False` is harmless: a chat model gets no CLIP-IS anyway.
+        for_generators = [name for name in options.changed(GeneratorOptions) if name != "clip"]
+        refuse(for_generators, "a chat model, but only to video generators")
+        self.chat: ChatModel = open_model(model, Tuning.of_run(options, "model"))
+        self.provider = provider_of(model, "model")
+        self.sends_video = options.video or self.provider.video == "always"
+        if self.provider.video == "never":
+            self.unused, why = ["video"], ", which is given pictures"
+        elif self.provider.video == "always":
+            self.unused, why = ["frames", "frame_size"], ", which reads the clips itself"
+        else:
+            self.unused = ["frames"] if options.video and not self.chat.samples_video else []
+            why = " that is given whole clips"
+        refuse([name for name in self.unused if name in options.changed(ChatOptions)], self.provider.summary + why)
 
 
 @dataclass(frozen=True)
@@ -94,10 +84,6 @@ class Plan:
     def chat(self) -> ChatModel:
         return self.candidate.chat
 
-    @property
-    def sends_video(self) -> bool:
-        return self.options.video or self.candidate.provider.video == "always"
-
     def settings_of(self, item: Item) -> dict[str, object]:
         """Give all that a reply depends on, besides its prompt and its media. It is saved with the reply."""
         options = self.options
@@ -111,10 +97,8 @@ class Plan:
         """Only what takes effect is saved. So `frames` can still change while only stills have been answered."""
         if self.options.blind or (item.is_clip and self.candidate.provider.video == "always"):
             return {}
-        if not item.is_clip:
-            return self.options.to_save("stills")
-        unused = _unused_for_clips(self.candidate, self.options)
-        return {name: value for name, value in self.options.to_save("clips").items() if name not in unused}
+        saved = self.options.to_save("clips" if item.is_clip else "stills")
+        return {name: value for name, value in saved.items() if name not in self.candidate.unused}
 
 
 def plan_run(
@@ -146,7 +130,7 @@ def needs_every_item(task: str, protocol: str) -> bool:
     return task == "description" and protocol == "paper"
 
 
-def check_media(absent: Sequence[str], wanted: int, options: RunOptions, verb: str) -> None:
+def check_media(absent: Collection[str], wanted: int, options: RunOptions, verb: str) -> None:
     """Refuse a run whose items lack media, unless the user allows that and some items are left."""
     some_are_left = len(absent) < wanted
     if absent and not (options.allow_missing and some_are_left):
@@ -191,33 +175,26 @@ def digests(item: Item, media: Path | None) -> dict[str, str]:
     return {"prompt": item.prompt_digest} | ({"media": file_digest(media)[:16]} if media else {})
 
 
-@dataclass(frozen=True)
 class Pending:
     """What a file of replies has, and what it still lacks."""
 
-    rows: dict[str, RunRow]
-    trials: list[Trial]
-    media: Mapping[str, Path]  # by item id
-    without_media: list[str]
-    saved: int
-
-
-def pending_work(saved: Mapping[str, RunRow], plan: Plan) -> Pending:
-    rows, options, source = _reusable_rows(saved, plan), plan.options, plan.source
-    answered = {row["id"]: row for row in rows.values() if is_done(row)}
-    undone = [trial for trial in plan.wanted if not is_done(rows.get(key_of(trial)))]
-    waiting = [_in_saved_order(trial, answered.get(trial.item.id)) for trial in undone]
-    items = {} if options.blind else {trial.item.id: trial.item for trial in waiting}
-    if not options.dry_run:
-        source.gather_media(list(items.values()))
-    media = {name: path for name, item in items.items() if (path := source.media(item))}
-    # A dry run downloads nothing, and assumes that the real run's downloads will work.
-    will_come = options.dry_run and source.can_gather_media
-    absent = dict.fromkeys(() if will_come else (name for name in items if name not in media))
-    check_media(list(absent), len({trial.item.id for trial in plan.wanted}), options, "asked")
-    # Items that failed before go last, or a streak of them would end every run at the same place.
-    asked = sorted((each for each in waiting if each.item.id not in absent), key=lambda each: key_of(each) in rows)
-    return Pending(rows, asked, media, list(absent), len(plan.wanted) - len(waiting))
+    def __init__(self, saved: Mapping[str, RunRow], plan: Plan) -> None:
+        rows, options, source = _reusable_rows(saved, plan), plan.options, plan.source
+        answered = {row["id"]: row for row in rows.values() if is_done(row)}
+        undone = [trial for trial in plan.wanted if not is_done(rows.get(key_of(trial)))]
+        waiting = [_in_saved_order(trial, answered.get(trial.item.id)) for trial in undone]
+        items = {} if options.blind else {trial.item.id: trial.item for trial in waiting}
+        if not options.dry_run:
+            source.gather_media(list(items.values()))
+        self.media = {name: path for name, item in items.items() if (path := source.media(item))}
+        # A dry run downloads nothing, and assumes that the real run's downloads will work.
+        will_come = options.dry_run and source.can_gather_media
+        self.without_media = dict.fromkeys(() if will_come else (name for name in items if name not in self.media))
+        check_media(self.without_media, len({trial.item.id for trial in plan.wanted}), options, "asked")
+        self.rows, self.saved = rows, len(plan.wanted) - len(waiting)
+        self.trials = [each for each in waiting if each.item.id not in self.without_media]
+        # Items that failed before go last, or a streak of them would end every run at the same place.
+        self.trials.sort(key=lambda each: key_of(each) in rows)
 
 
 def _in_saved_order(trial: Trial, other: RunRow | None) -> Trial:
@@ -308,15 +285,11 @@ def _another_run(plan: Plan, change: str) -> InputError:
 
 def _with_added_trials(row: RunRow, options: RunOptions) -> RunRow:
     """Rotations and more repeats only add trials, so a saved reply also counts for a run that has them."""
-    settings = dict(row["settings"])
-    repeats = settings.get("repeats", 1)
+    repeats = row["settings"].get("repeats", 1)
     if not isinstance(repeats, int) or repeats > options.repeats:
         return row
-    if options.circular:
-        settings["circular"] = True
-    if options.repeats > 1:
-        settings["repeats"] = options.repeats
-    return row | {"settings": settings}
+    added = {name: value for name, value in options.to_save("control").items() if name in ("circular", "repeats")}
+    return row | {"settings": {**row["settings"], **added}}
 
 
 def _with_image_size(row: RunRow, still: Path | None, options: RunOptions) -> RunRow:

@@ -25,22 +25,10 @@ from ..options import QuestionOptions, RunOptions, refuse, takes_options, tuning
 from ..records import CONFIG_SPECS, CONFIGS, TASK_CONFIGS, StrPath
 from ..tasks import score_function
 from .asking import TOKEN_FIELDS, Run, ask_model
-from .estimate import estimate
-from .plan import (
-    GATHER_MEDIA,
-    Candidate,
-    Plan,
-    is_done,
-    is_generator,
-    key_of,
-    needs_every_item,
-    open_candidate,
-    plan_run,
-    select,
-)
+from .estimate import Estimate, estimate
+from .plan import GATHER_MEDIA, Candidate, Plan, is_done, is_generator, key_of, needs_every_item, plan_run, select
 
 if TYPE_CHECKING:  # what scores the replies is slow to import, so it loads once the first requests are out
-    from ..reporting.estimate import Estimate
     from ..reporting.scorecard import Scorecard
     from ..results import Result
 
@@ -70,33 +58,24 @@ def run_model(
     options = RunOptions.from_keywords(keywords)
     if task not in TASK_CONFIGS:
         raise InputError(f"There is no task '{shorten(task)}' to run. Choose {' or '.join(TASK_CONFIGS)}.")
-    _check_helpers(task, options)
+    if task != "qa":
+        refuse(options.given_for("reader"), f"{task}, but only to answers to questions")
+    if task != "description":
+        refuse(options.given_for("judge"), "answers, which need no judge" if task == "qa" else "a video generator")
+    source = open_source(options.data, images=options.images, clips=options.clips)
     if task == "generation":
-        from .videos import estimate_videos, plan_videos, run_videos
+        from .videos import VideoRun
 
         if config not in (None, task):
             refuse(["config"], "a video generator")
-        videos = plan_videos(model, Path(out), _source_of(options), options)
-        return estimate_videos(videos, {}) if options.dry_run else run_videos(videos)
-    plan = plan_run(task, open_candidate(model, options), Path(out), _source_of(options), config, options)
+        videos = VideoRun(model, Path(out), source, options)
+        return videos.estimate({}) if options.dry_run else videos.run()
+    plan = plan_run(task, Candidate(model, options), Path(out), source, config, options)
     if options.dry_run:
         return estimate([plan], options.price, {})
     helpers = _open_helpers(options)  # before any request, so that a bad key costs nothing
     [run] = ask_model([plan], partial(_load_scorers, [plan]))
     return _score_run(run, helpers)
-
-
-def _check_helpers(task: str, options: RunOptions) -> None:
-    if task != "qa" and (given := options.given_for("reader")):
-        raise InputError("", f"{{{given[0]}}} is for answers to questions. Leave it out.")
-    if task == "generation":
-        refuse(options.given_for("judge"), "a video generator")
-    if task == "qa" and (given := options.given_for("judge")):
-        raise InputError("Answers need no judge.", f"Leave out {{{given[0]}}}, or run the description task.")
-
-
-def _source_of(options: RunOptions) -> Source:
-    return open_source(options.data, images=options.images, clips=options.clips)
 
 
 def _open_helpers(options: RunOptions) -> dict[str, Any]:
@@ -178,15 +157,14 @@ def evaluate_model(
     configs = [configs] if isinstance(configs, str) else configs or CONFIGS
     if unknown := [config for config in configs if config not in CONFIGS]:
         raise InputError(f"There is no config '{shorten(unknown[0])}'. Choose from {', '.join(CONFIGS)}.")
-    _check_folder(folder)
-    helpers = _open_helpers(options)
-    if is_generator(model):
+    makes_videos = is_generator(model)
+    _check_folder(folder, makes_videos)
+    helpers, source = _open_helpers(options), open_source(options.data, images=options.images, clips=options.clips)
+    if makes_videos:
         if options.given_for("reader") or options.given_for("judge") or "generation" not in configs:
             raise InputError("A video generator has one part.", "It needs no {configs}, {judge} or {reader}.")
-        return _evaluate_generator(model, folder, _source_of(options), options)
-    if (folder / VIDEOS / RECORD).exists():
-        raise InputError(f"{folder} holds a generator's videos.", _OWN_FOLDER)
-    candidate, source = open_candidate(model, options), _source_of(options)
+        return _evaluate_generator(model, folder, source, options)
+    candidate = Candidate(model, options)
     reasons = {config: _why_not(config, configs, candidate, source, options) for config in CONFIGS}
     omitted = {config: reason for config, reason in reasons.items() if reason}
     plans = {config: _plan(config, candidate, folder, source, options) for config in CONFIGS if config not in omitted}
@@ -264,16 +242,14 @@ def _overall(
 
 def _evaluate_generator(model: Model, folder: Path, source: Source, options: RunOptions) -> Scorecard | Estimate:
     from ..reporting.scorecard import Scorecard
-    from .videos import CONFIG, estimate_videos, plan_videos, run_videos
+    from .videos import CONFIG, VideoRun
 
-    if _has_replies(folder):
-        raise InputError(f"{folder} holds a chat model's replies.", _OWN_FOLDER)
     reason = "The model is a video generator, which cannot do this. It takes a chat model, such as openai:NAME."
     omitted = {config: reason for config in CONFIGS if config != CONFIG}
-    plan = plan_videos(model, folder / VIDEOS, source, options)
+    videos = VideoRun(model, folder / VIDEOS, source, options)
     if options.dry_run:
-        return estimate_videos(plan, omitted)
-    result = run_videos(plan)
+        return videos.estimate(omitted)
+    result = videos.run()
     return _write_folder(Scorecard(result.model, {CONFIG: result}, omitted), folder, options.name)
 
 
@@ -326,17 +302,16 @@ def _replies(folder: Path, config: str) -> Path:
     return folder / REPLIES / f"{config}.jsonl"
 
 
-def _has_replies(folder: Path) -> bool:
-    return any(_replies(folder, config).exists() for config in CONFIGS)
-
-
-def _check_folder(folder: Path) -> None:
+def _check_folder(folder: Path, makes_videos: bool) -> None:
     if folder.exists() and not folder.is_dir():
-        raise InputError(
-            f"{folder} is a file.", "Give {out} a folder, which gets the replies, a scorecard and a report."
-        )
-    is_ours = _has_replies(folder) or (folder / VIDEOS / RECORD).exists()
-    if not is_ours and (taken := [name for name in (SCORECARD, REPORT, CARD) if (folder / name).exists()]):
+        raise InputError(f"{folder} is a file.", "Give {out} a folder for the replies, a scorecard and a report.")
+    has_replies = any(_replies(folder, config).exists() for config in CONFIGS)
+    has_videos = (folder / VIDEOS / RECORD).exists()
+    if has_replies if makes_videos else has_videos:
+        others = "a chat model's replies" if makes_videos else "a generator's videos"
+        raise InputError(f"{folder} holds {others}.", _OWN_FOLDER)
+    taken = [name for name in (SCORECARD, REPORT, CARD) if (folder / name).exists()]
+    if taken and not (has_replies or has_videos):
         raise InputError(f"{folder} already has {taken[0]}, which would be overwritten.", "Give {out} another folder.")
 
 

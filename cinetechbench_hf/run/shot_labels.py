@@ -15,13 +15,12 @@ from ..feedback import log
 from ..footage.extracts import Extractor
 from ..footage.shot_log import MODEL_COLUMNS, LoggedShot, ShotRow
 from ..options import RunOptions
-from ..records import Item, Prediction
-from ..reporting.estimate import Estimate
-from ..scoring.answers import mark
+from ..records import Item
+from ..scoring.choices import read_choice
 from ..taxonomy import LABELS
 from .asking import ask_model
-from .estimate import estimate
-from .plan import Plan, is_done, open_candidate, plan_run, supported_config
+from .estimate import Estimate, estimate
+from .plan import Candidate, Plan, is_done, plan_run, supported_config
 
 _CONFIG = "image_qa"
 _NOUNS = {"scale": "shot scale", "angle": "camera angle", "colour": "dominant colour"}
@@ -53,7 +52,7 @@ class ShotLabeller:
     """Opening one checks the model and its options, so that a mistake shows before any footage is read."""
 
     def __init__(self, model: str, replies: Path, options: RunOptions, extractor: Extractor) -> None:
-        self._candidate = open_candidate(model, options)
+        self._candidate = Candidate(model, options)
         supported_config(self._candidate, "qa", _CONFIG)
         self._replies, self._options, self._extractor = replies, options, extractor
 
@@ -66,12 +65,11 @@ class ShotLabeller:
         with self._planned(shots) as plan:
             [answered] = ask_model([plan])
         replies = {row["id"]: row for row in answered.scored_rows if is_done(row)}
-        labels = {}
-        for item in plan.source.items(_CONFIG):
-            if reply := replies.get(item.id):
-                prediction = Prediction(item.id, reply["prediction"], cut_short=reply["status"] == "truncated")
-                if choice := mark(item, prediction, "standard")["choice"]:
-                    labels[item.id] = item.options[choice]
+        labels = {
+            item.id: item.options[choice]
+            for item in plan.source.items(_CONFIG)
+            if item.id in replies and (choice := read_choice(replies[item.id]["prediction"], item.options))
+        }
         if unanswered := len(plan.whole) - len(replies):
             error = next((f" One error: {row['error']}" for row in answered.scored_rows if not is_done(row)), "")
             log.warning("%d questions have no reply. The same command asks them again.%s", unanswered, error)

@@ -9,8 +9,7 @@ import pickle
 import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -33,169 +32,145 @@ from ..models.dispatch import Workers
 from ..models.function import describe_exception
 from ..models.generators import Brief, Frames, Generator, HopelessError, Order, OrderFailedError, Video
 from ..models.messages import Reply, failure
-from ..models.providers import open_generator
+from ..models.providers import open_model
 from ..models.tuning import Tuning
 from ..notices import Notice
 from ..options import ChatOptions, QuestionOptions, RunOptions, refuse
 from ..records import Item
-from ..reporting.estimate import Estimate, Load
 from ..results import Result
-from ..tasks.generation.measure import Settings, check_paper_protocol
+from ..tasks.generation.measure import check_paper_protocol
 from ..tasks.generation.pairs import Paired, pair_up
 from ..tasks.generation.score import checked_settings, score_paired
+from .estimate import Estimate, Load
 from .plan import changed_settings, check_media, digests
 
 CONFIG = "generation"
 
 
-@dataclass(frozen=True)
 class WantedClip:
-    item: Item
-    original: Path
-    target: Path
-
-    @property
-    def order_file(self) -> Path:
-        return self.target.with_suffix(".mp4.request")
+    def __init__(self, item: Item, original: Path, folder: Path) -> None:
+        self.item, self.original = item, original
+        self.target = folder / Path(file_name(replace(item, file_name=""))).with_suffix(".mp4").name
+        self.order_file = self.target.with_suffix(".mp4.request")
 
     def unreadable_file(self, number: int = 1) -> Path:
         return self.target.with_suffix(f".mp4.unreadable{number if number > 1 else ''}")
 
 
-@dataclass(frozen=True)
-class VideoPlan:
+class VideoRun:
     """A folder of videos, and the clips that belong in it."""
 
-    folder: Path
-    source: Source
-    generator: Generator
-    options: RunOptions
-    scoring: Settings
-    record: Record
-    wanted: Sequence[WantedClip]  # fewer than the data has, under a limit
+    def __init__(self, model: object, folder: Path, source: Source, options: RunOptions) -> None:
+        """Check all that could stop the run or its scoring, before anything is paid for."""
+        refuse(options.changed(ChatOptions) + options.changed(QuestionOptions), "a video generator")
+        generator: Generator = open_model(model, Tuning.of_run(options, "generator"))
+        self._folder, self._source, self._generator, self._options = folder, source, generator, options
+        self._errors: dict[str, str] = {}
+        if options.conditioning == "first-last" and not generator.takes_last_frame:
+            raise InputError(f"{generator.settings['model']} cannot take a last frame.", "Give {conditioning=first}.")
+        if options.conditioning == "first" and generator.needs_last_frame:
+            raise InputError(f"{generator.settings['model']} needs a last frame.", "Give {conditioning=first-last}.")
+        self._scoring = checked_settings(
+            protocol=options.protocol,
+            clip_model=(options.clip_model or DEFAULT_CLIP_MODEL) if options.clip else None,
+            conditioning=options.conditioning,
+            given_poses=generator.takes_poses,
+            allow_missing=True,
+        )
+        if options.clip_model and not options.clip:
+            raise InputError("", "{clip_model} does not apply with {clip=False}. Leave one out.")
+        source.benchmark.check_protocol(options.protocol)
+        items = source.items(CONFIG)
+        if twins := [key for key, uses in Counter(clip_key(item.id) for item in items).items() if uses > 1]:
+            raise InputError(f"The data has clips whose names differ only in case or extension: {some(twins)}.")
+        clips = {item.id: WantedClip(item, path, folder) for item in items if (path := source.media(item))}
+        chosen = [item.id for item in items[: options.limit]]
+        check_media([name for name in chosen if name not in clips], len(chosen), options, "generated")
+        check_paper_protocol(self._scoring, [Clip(name, clip.original) for name, clip in clips.items()])
+        poses = {"poses": self._scoring.estimator.name} if generator.takes_poses else {}
+        self._record = Record(
+            _effective_settings({**generator.settings, **poses, **options.to_save("videos")}),
+            {clip_key(name): digests(clip.item, clip.original) for name, clip in clips.items()},
+        )
+        self._wanted = [clips[name] for name in chosen if name in clips]
+        check_folder(folder, self._record)
 
-    def waiting(self) -> list[WantedClip]:
-        check_folder(self.folder, self.record)
-        made = _videos_in(self.folder)
-        left = [clip for clip in self.wanted if clip_key(clip.item.id) not in made]
+    def _waiting(self) -> list[WantedClip]:
+        made = _videos_in(self._folder)
+        left = [clip for clip in self._wanted if clip_key(clip.item.id) not in made]
         # A clip that stopped the last run goes last, so that it cannot hold up the others for good.
         return sorted(left, key=lambda clip: clip.unreadable_file().exists())
 
+    def estimate(self, omitted: Mapping[str, str]) -> Estimate:
+        if self._options.price:
+            raise InputError("", "{price} is of tokens, but videos are paid for by the clip. Leave it out.")
+        left = sum(not clip.order_file.exists() for clip in self._waiting())
+        each = 2 if self._options.conditioning == "first-last" else 1
+        return Estimate({CONFIG: Load(requests=left, pictures=left * each)}, omitted, len(self._wanted) - left)
 
-def plan_videos(model: object, folder: Path, source: Source, options: RunOptions) -> VideoPlan:
-    """Check all that could stop the run or its scoring, before anything is paid for."""
-    refuse(options.changed(ChatOptions) + options.changed(QuestionOptions), "a video generator")
-    generator = open_generator(model, Tuning.of_run(options))
-    if options.conditioning == "first-last" and not generator.takes_last_frame:
-        raise InputError(f"{generator.settings['model']} cannot take a last frame.", "Give {conditioning=first}.")
-    if options.conditioning == "first" and generator.needs_last_frame:
-        raise InputError(f"{generator.settings['model']} needs a last frame.", "Give {conditioning=first-last}.")
-    scoring = checked_settings(
-        protocol=options.protocol,
-        clip_model=(options.clip_model or DEFAULT_CLIP_MODEL) if options.clip else None,
-        conditioning=options.conditioning,
-        given_poses=generator.takes_poses,
-        allow_missing=True,
-    )
-    if options.clip_model and not options.clip:
-        raise InputError("", "{clip_model} does not apply with {clip=False}. Leave one out.")
-    source.benchmark.check_protocol(options.protocol)
-    items = source.items(CONFIG)
-    if twins := [key for key, uses in Counter(clip_key(item.id) for item in items).items() if uses > 1]:
-        raise InputError(f"The data has clips whose names differ only in case or extension: {some(twins)}.")
-    originals = {item.id: path for item in items if (path := source.media(item))}
-    chosen = items[: options.limit]
-    check_media([item.id for item in chosen if item.id not in originals], len(chosen), options, "generated")
-    check_paper_protocol(scoring, [Clip(name, original) for name, original in originals.items()])
-    poses = {"poses": scoring.estimator.name} if generator.takes_poses else {}
-    record = Record(
-        _effective_settings({**generator.settings, **poses, **options.to_save("videos")}),
-        {clip_key(item.id): digests(item, originals[item.id]) for item in items if item.id in originals},
-    )
-    check_folder(folder, record)
-    wanted = [
-        WantedClip(item, originals[item.id], folder / _video_name(item)) for item in chosen if item.id in originals
-    ]
-    return VideoPlan(folder, source, generator, options, scoring, record, wanted)
+    def run(self) -> Result:
+        folder, wanted = self._folder, len(self._wanted)
+        with locked(folder / RECORD):
+            check_folder(folder, self._record)  # again, since another run may have just ended
+            waiting = self._waiting()
+            write_record(folder, self._record)  # before any video, so that a stopped run can still carry on
+            if done := wanted - len(waiting):
+                log.info("%s has %d of the %d videos already, which are kept.", folder, done, wanted)
+            try:
+                gave_up = Workers(self._generator, self._generate, "Generating", "clip").run(waiting, len(waiting))
+            except (KeyboardInterrupt, InputError):
+                if _videos_in(folder):
+                    log.info("The videos so far are in %s. The same command carries on.", folder)
+                raise
+        return self._score(gave_up)
 
-
-def _video_name(item: Item) -> str:
-    return Path(file_name(replace(item, file_name=""))).with_suffix(".mp4").name
-
-
-def estimate_videos(plan: VideoPlan, omitted: Mapping[str, str]) -> Estimate:
-    if plan.options.price:
-        raise InputError("", "{price} is of tokens, but videos are paid for by the clip. Leave it out.")
-    left = sum(not clip.order_file.exists() for clip in plan.waiting())
-    each = 2 if plan.options.conditioning == "first-last" else 1
-    return Estimate({CONFIG: Load(requests=left, pictures=left * each)}, omitted, len(plan.wanted) - left)
-
-
-def run_videos(plan: VideoPlan) -> Result:
-    errors: dict[str, str] = {}
-    workers = Workers(plan.generator, partial(_generate, plan, errors), "Generating", "clip")
-    with locked(plan.folder / RECORD):
-        waiting = plan.waiting()
-        write_record(plan.folder, plan.record)  # before any video, so that a stopped run can still carry on
-        if done := len(plan.wanted) - len(waiting):
-            log.info("%s has %d of the %d videos already, which are kept.", plan.folder, done, len(plan.wanted))
+    def _generate(self, batch: Sequence[WantedClip]) -> list[Reply]:
+        [clip] = batch
         try:
-            gave_up = workers.run(waiting, len(waiting))
-        except (KeyboardInterrupt, InputError):
-            if _videos_in(plan.folder):
-                log.info("The videos so far are in %s. The same command carries on.", plan.folder)
-            raise
-    return _score(plan, errors, gave_up)
+            _save_video(self._video(clip), clip)
+        except Exception as error:  # one bad clip must not cost the run
+            if isinstance(error, OrderFailedError):
+                clip.order_file.unlink()
+            hopeless = isinstance(error, HopelessError)
+            reason = (str(error) if hopeless else describe_exception(error)).rstrip(".")
+            if clip.order_file.exists():
+                reason += f". The next run collects this request, unless you delete {clip.order_file}"
+            self._errors[clip.item.id] = f"{clip.item.id}: {reason}."
+            return [failure(reason, hopeless=hopeless)]
+        clip.order_file.unlink(missing_ok=True)
+        return [Reply()]
 
-
-def _generate(plan: VideoPlan, errors: dict[str, str], batch: Sequence[WantedClip]) -> list[Reply]:
-    [clip] = batch
-    try:
-        _save_video(_video(plan, clip), clip)
-    except Exception as error:  # one bad clip must not cost the run
-        if isinstance(error, OrderFailedError):
-            clip.order_file.unlink()
-        hopeless = isinstance(error, HopelessError)
-        reason = (str(error) if hopeless else describe_exception(error)).rstrip(".")
+    def _video(self, clip: WantedClip) -> Video:
+        generator = self._generator
         if clip.order_file.exists():
-            reason += f". The next run collects this request, unless you delete {clip.order_file}"
-        errors[clip.item.id] = f"{clip.item.id}: {reason}."
-        return [failure(reason, hopeless=hopeless)]
-    clip.order_file.unlink(missing_ok=True)
-    return [Reply()]
+            return generator.collect(msgspec.json.decode(clip.order_file.read_bytes(), type=Order))
+        first, last = (Image.fromarray(frame.pixels) for frame in sample_frames(clip.original, 2))
+        shown = last if self._options.conditioning == "first-last" else None
+        poses = cached_path(clip.original, self._scoring.estimator).poses if generator.takes_poses else None
+        made = generator.generate(Brief(clip.item.prompt, first, shown, self._options.seed, poses))
+        if not isinstance(made, Order):
+            return made
+        try:
+            write_bytes(clip.order_file, msgspec.json.encode(made))
+        except InputError as error:
+            raise HopelessError(f"{error} The request is {made.path} at {made.provider}") from error
+        return generator.collect(made)
 
-
-def _video(plan: VideoPlan, clip: WantedClip) -> Video:
-    if clip.order_file.exists():
-        return plan.generator.collect(msgspec.json.decode(clip.order_file.read_bytes(), type=Order))
-    first, last = (Image.fromarray(frame.pixels) for frame in sample_frames(clip.original, 2))
-    shown = last if plan.options.conditioning == "first-last" else None
-    poses = cached_path(clip.original, plan.scoring.estimator).poses if plan.generator.takes_poses else None
-    made = plan.generator.generate(Brief(clip.item.prompt, first, shown, plan.options.seed, poses))
-    if not isinstance(made, Order):
-        return made
-    try:
-        write_bytes(clip.order_file, msgspec.json.encode(made))
-    except InputError as error:
-        raise HopelessError(f"{error} The request is {made.path} at {made.provider}") from error
-    return plan.generator.collect(made)
-
-
-def _score(plan: VideoPlan, errors: Mapping[str, str], gave_up: str | None) -> Result:
-    videos = _videos_in(plan.folder)
-    if not videos:
-        last = list(errors.values())[-1]
-        raise WorkError(f"There is no video to score, after trying {len(errors)} of {len(plan.wanted)} clips. {last}")
-    notes: list[str] = [Notice("run_stopped", f"The run stopped early: {gave_up}.")] if gave_up else []
-    if errors:
-        notes.append(Notice("run_failures", "The same command asks again for the clips that have no video."))
-    if plan.options.limit and len(videos) + len(errors) < len(plan.record.sha256):
-        notes.append(Notice("run_partial", "This run is partial. The same command without --limit carries on."))
-    model = plan.options.name or str(plan.generator.settings["model"])
-    made = Side({key: Clip(file.name, file) for key, file in videos.items()}, False, model)
-    paired = Paired(pair_up(made, None, plan.source).pairs, notes)
-    result = score_paired(paired, plan.scoring, plan.source, model, errors)
-    return replace(result, details=result.details | {"run": {"settings": plan.record.settings}})
+    def _score(self, gave_up: str | None) -> Result:
+        videos, errors = _videos_in(self._folder), self._errors
+        if not videos:
+            tried = f"{len(errors)} of {len(self._wanted)} clips"
+            raise WorkError(f"There is no video to score, after trying {tried}. {list(errors.values())[-1]}")
+        notes: list[str] = [Notice("run_stopped", f"The run stopped early: {gave_up}.")] if gave_up else []
+        if errors:
+            notes.append(Notice("run_failures", "The same command asks again for the clips that have no video."))
+        if self._options.limit and len(videos) + len(errors) < len(self._record.sha256):
+            notes.append(Notice("run_partial", "This run is partial. The same command without --limit carries on."))
+        model = self._options.name or str(self._generator.settings["model"])
+        made = Side({key: Clip(file.name, file) for key, file in videos.items()}, False, model)
+        paired = Paired(pair_up(made, None, self._source).pairs, notes)
+        result = score_paired(paired, self._scoring, self._source, model, errors)
+        return replace(result, details=result.details | {"run": {"settings": self._record.settings}})
 
 
 def _videos_in(folder: Path) -> dict[str, Path]:

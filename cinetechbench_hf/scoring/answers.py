@@ -10,11 +10,10 @@ import numpy as np
 from ..benchmark import benchmark_named
 from ..benchmark.options import option_label
 from ..benchmark.spec import Benchmark
-from ..formats.files import file_key
 from ..records import ALL_CONFIGS, Item, Prediction, Status
 from ..signature import Signature
 from ..taxonomy import Group
-from .average_precision import MEAN_AP, MeanPrecision, Scored
+from .average_precision import MEAN_AP, MeanPrecision
 from .statistics import Statistic, Tally, ratio, wilson
 from .summary import Confusions, Scores, Summary, Tallied, by_config, status_counts, stored_key
 
@@ -94,6 +93,8 @@ def mark(item: Item, prediction: Prediction | None, protocol: str) -> AnswerRow:
         row["evidence"] = reading.evidence
     if reading.reason:
         row["reason"] = reading.reason.value
+    if item.prompt:
+        row["question"] = item.prompt
     return row
 
 
@@ -169,7 +170,7 @@ def _tallied_group(rows: Rows, protocol: str, *, is_ranked: bool, has_choices: b
     chance = _baselines(with_options, ACCURACY)["chance"] if with_options else {}
     tallies: list[Statistic] = []
     if is_ranked:
-        tallies.append(_mean_precision(rows))
+        tallies.append(MeanPrecision(rows))
         chance[MEAN_AP] = 100 * _share_of_yes(rows)
     if has_choices:
         tallies.append(accuracy(rows, protocol))
@@ -337,14 +338,7 @@ def _share_of_yes(rows: Rows) -> float:
     return sum(row["label"] == "Yes" for row in rows) / len(rows)
 
 
-def _mean_precision(rows: Rows) -> MeanPrecision:
-    return MeanPrecision(
-        Scored(row["id"], row["dimension"], file_key(row["id"]), row["label"] == "Yes", row.get("score"))
-        for row in rows
-    )
-
-
 def _with_mean_ap(part: Tallied, benchmark: Benchmark) -> Tallied:
     shares = shares_of_yes(part.rows, benchmark)  # what one score for every clip gets
     chance = {MEAN_AP: 100 * sum(shares.values()) / len(shares)} | part.baselines.get("chance", {})
-    return Tallied(part.rows, [_mean_precision(part.rows), *part.statistics], {**part.baselines, "chance": chance})
+    return Tallied(part.rows, [MeanPrecision(part.rows), *part.statistics], {**part.baselines, "chance": chance})

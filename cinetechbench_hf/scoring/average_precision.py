@@ -1,24 +1,17 @@
 """Mean average precision over yes-or-no questions, with an interval and a paired test that resample whole clips."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..formats.files import file_key
 from .statistics import Difference, Floats, bootstrap_weights, central, coin_flips, mid_p, ratio
 
 MEAN_AP = "mean_ap"
 _SWAPS = 2_000  # permutations; fewer than for a Tally, since each one ranks every row again
-
-
-class Scored(NamedTuple):
-    id: str
-    question: str
-    clip: str
-    is_yes: bool
-    score: float | None  # None ranks below every score
 
 
 @dataclass(frozen=True)
@@ -56,36 +49,28 @@ class _Question:
 class MeanPrecision:
     """A `Statistic`. One clip's questions are not independent, so they are drawn and swapped together."""
 
-    def __init__(self, rows: Iterable[Scored]) -> None:
-        self._rows = sorted(rows, key=lambda row: row.id)
-        self.ids = [row.id for row in self._rows]
-        column = {clip: place for place, clip in enumerate(sorted({row.clip for row in self._rows}))}
-        self._clips = len(column)
-        by_question: dict[str, list[Scored]] = {}
-        for row in self._rows:
-            by_question.setdefault(row.question, []).append(row)
-        self._questions = [
-            _Question(
-                np.array([column[row.clip] for row in members]),
-                np.array([row.is_yes for row in members]),
-                np.array([-np.inf if row.score is None else row.score for row in members], dtype=float),
-            )
-            for members in by_question.values()
-        ]
+    def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Each row is an `AnswerRow`, whose dimension is the question. One without a score ranks last."""
+        self._rows = sorted(rows, key=lambda row: row["id"])
+        self.ids = [row["id"] for row in self._rows]
+        names, clips = np.unique([file_key(each) for each in self.ids], return_inverse=True)
+        is_yes = np.array([row["label"] == "Yes" for row in self._rows])
+        scores = np.array([row.get("score", -np.inf) for row in self._rows], dtype=float)
+        asked = np.array([row["dimension"] for row in self._rows])
+        masks = (asked == question for question in dict.fromkeys(asked))
+        self._clips, self._questions = len(names), [_Question(clips[own], is_yes[own], scores[own]) for own in masks]
 
     def values(self) -> dict[str, float]:
         return {MEAN_AP: float(_mean(self._questions, np.ones((1, self._clips)))[0])}
 
     def intervals(self) -> dict[str, list[float]]:
-        return (
-            {MEAN_AP: [min(max(bound, 0.0), 100.0) for bound in central(self._resampled())]} if self._clips > 1 else {}
-        )
+        return {MEAN_AP: np.clip(central(self._resampled()), 0, 100).tolist()} if self._clips > 1 else {}
 
     def against(self, other: "MeanPrecision") -> dict[str, Difference]:
         shared = set(self.ids) & set(other.ids)
         if not shared:
             return {}
-        first, second = (MeanPrecision(row for row in each._rows if row.id in shared) for each in (self, other))
+        first, second = (MeanPrecision(row for row in each._rows if row["id"] in shared) for each in (self, other))
         a, b = first.values()[MEAN_AP], second.values()[MEAN_AP]
         pooled = [x.pooled_with(y, first._clips) for x, y in zip(first._questions, second._questions, strict=True)]
         swapped = [

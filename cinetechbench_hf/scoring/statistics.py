@@ -31,6 +31,16 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
     return np.where(bottom != 0, top / np.where(bottom != 0, bottom, 1), 0.0)
 
 
+@dataclass(frozen=True)
+class Difference:
+    a: float
+    b: float
+    difference: float  # a - b
+    interval: list[float]
+    p_value: float
+    items: int
+
+
 class Statistic(Protocol):
     """Metrics over items, and what is needed to test them. Any that is a function of sums is a `Tally`."""
 
@@ -41,8 +51,8 @@ class Statistic(Protocol):
 
     def intervals(self) -> dict[str, list[float]]: ...
 
-    def against(self, other: Any) -> dict[str, "Difference"]:
-        """Compare with another of its own kind, over the items that both have."""
+    def against(self, other: Any) -> dict[str, Difference]:
+        """Compare with another of its kind over the items that both have, by paired bootstrap and permutation test."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +82,30 @@ class Tally:
         """Give 95% intervals: the exact ones, or else by the percentile bootstrap over items. One item has none."""
         return _bootstrap_intervals([self]) if self.exact_intervals is None else dict(self.exact_intervals)
 
-    def against(self, other: "Tally") -> dict[str, "Difference"]:
-        return _paired_sums(self, other)
+    def against(self, other: "Tally") -> dict[str, Difference]:
+        ids = sorted(set(self.ids) & set(other.ids))
+        if not ids:
+            return {}
+        rows_a, rows_b = self._rows(ids), other._rows(ids)
+        sums_a, sums_b = rows_a.sum(axis=0), rows_b.sum(axis=0)
+        a, b = self.aggregate(sums_a), self.aggregate(sums_b)
+        resampled_a, resampled_b = map(self.aggregate, np.hsplit(_resampled_sums(np.hstack([rows_a, rows_b])), 2))
+
+        gaps = rows_b - rows_a
+        moved = np.vstack([flips @ gaps for flips in coin_flips(PERMUTATIONS, len(ids))])
+        swapped_a, swapped_b = self.aggregate(sums_a + moved), self.aggregate(sums_b - moved)
+
+        return {
+            name: Difference(
+                a=float(a[name]),
+                b=float(b[name]),
+                difference=float(a[name] - b[name]),
+                interval=central(resampled_a[name] - resampled_b[name]),
+                p_value=mid_p(abs(float(a[name] - b[name])), np.abs(swapped_a[name] - swapped_b[name])),
+                items=len(ids),
+            )
+            for name in a
+        }
 
     def _rows(self, ids: Sequence[str] | None = None) -> Floats:
         """Give the rows in order of id, so that the order of a file changes no figure."""
@@ -82,46 +114,9 @@ class Tally:
         return np.asarray(self.counts[order], dtype=np.float64)
 
 
-@dataclass(frozen=True)
-class Difference:
-    a: float
-    b: float
-    difference: float  # a - b
-    interval: list[float]
-    p_value: float
-    items: int
-
-
 def paired(first: Statistic, second: Statistic) -> dict[str, Difference]:
     """Compare over the items that both have: a paired bootstrap interval and a permutation test."""
     return first.against(second)
-
-
-def _paired_sums(first: Tally, second: Tally) -> dict[str, Difference]:
-    ids = sorted(set(first.ids) & set(second.ids))
-    if not ids:
-        return {}
-    rows_a, rows_b = first._rows(ids), second._rows(ids)
-    sums_a, sums_b = rows_a.sum(axis=0), rows_b.sum(axis=0)
-    a, b = first.aggregate(sums_a), first.aggregate(sums_b)
-    resampled_a, resampled_b = map(first.aggregate, np.hsplit(_resampled_sums(np.hstack([rows_a, rows_b])), 2))
-
-    gaps = rows_b - rows_a
-    moved = np.vstack([flips @ gaps for flips in coin_flips(PERMUTATIONS, len(ids))])
-    swapped_a, swapped_b = first.aggregate(sums_a + moved), first.aggregate(sums_b - moved)
-
-    differences = {}
-    for name in a:
-        observed = float(a[name] - b[name])
-        differences[name] = Difference(
-            a=float(a[name]),
-            b=float(b[name]),
-            difference=observed,
-            interval=central(resampled_a[name] - resampled_b[name]),
-            p_value=mid_p(abs(observed), np.abs(swapped_a[name] - swapped_b[name])),
-            items=len(ids),
-        )
-    return differences
 
 
 def mid_p(observed: float, swapped: Floats) -> float:

@@ -1,17 +1,14 @@
 """Scoring: from a model's predictions or clips to a `Result`, with one module or folder for each task."""
 
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..results import Result
 
-# They load on demand, so that scoring answers imports nothing about video.
-_MODULES = {"qa": ".answers", "description": ".descriptions", "generation": ".generation.score"}
-
 
 def score_function(task: str) -> Callable[..., "Result"]:
-    """Give `score_qa`, `score_description` or `score_generation`."""
-    function: Callable[..., Result] = getattr(import_module(_MODULES[task], __package__), f"score_{task}")
+    """Give `score_qa`, `score_description` or `score_generation`. The package loads each on first use."""
+    function: Callable[..., Result] = resolve_name(f"cinetechbench_hf:score_{task}")
     return function

@@ -59,10 +59,7 @@ def score_qa(
 def score_matched(matched: Matched, protocol: str, reader: "ModelReader | None" = None, data_name: str = "") -> Result:
     matched.benchmark.check_protocol(protocol)
     rows = [mark(item, reply, protocol) for item, reply in matched.pairs]
-    for row, (item, _) in zip(rows, matched.pairs, strict=True):
-        if item.prompt:
-            row["question"] = item.prompt
-    counts = _read_again([item for item, _ in matched.pairs], rows, reader) if reader else {}
+    counts = _read_again(rows, reader) if reader else {}
     counts |= _mark_further_askings(rows, matched, protocol, reader)
     headline, own_scorer = matched.benchmark.headline, matched.benchmark.own_scorer
     wants_choices = not (headline == MEAN_AP and answers.has_only_scores(rows))
@@ -108,16 +105,14 @@ def _mark_further_askings(rows: Rows, matched: Matched, protocol: str, reader: "
     circular = bool(rotations) and protocol == "standard"
     if not circular and repeats == "1":
         return {}
-    owners, shown_items, further = [], [], []
+    further = []
     for row, (item, _) in zip(rows, matched.pairs, strict=True):
         row["trials"] = [_outcome(row, 0, 0)]
         for trial in trials_of(item, circular, int(repeats))[1:]:
             shown, reply = matched.askings.get((item.config, item.id, trial.repeat, trial.rotation), (trial.item, None))
-            owners.append((row, trial))
-            shown_items.append(shown)
-            further.append(mark(shown, reply, protocol))
-    counts = _read_again(shown_items, further, reader) if reader else {}
-    for (row, trial), marked in zip(owners, further, strict=True):
+            further.append((row, trial, mark(shown, reply, protocol)))
+    counts = _read_again([marked for _, _, marked in further], reader) if reader else {}
+    for row, trial, marked in further:
         row["trials"].append(_outcome(marked, trial.repeat, trial.rotation))
     return {f"further_{name}": count for name, count in counts.items()}
 
@@ -153,14 +148,14 @@ def resolve_reader(reader: "str | ModelReader | None", protocol: str, tuning: Tu
     return ModelReader.of(reader, tuning)
 
 
-def _read_again(items: Sequence[Item], rows: Rows, reader: "ModelReader") -> dict[str, int]:
+def _read_again(rows: Rows, reader: "ModelReader") -> dict[str, int]:
     """Put the unread replies to the reader, mark their rows by its opinions, and count them. Thoughts are no answer."""
     from .model_reader import Query
 
     unread = [
-        (row, Query(item.prompt, item.options, spoken))
-        for item, row in zip(items, rows, strict=True)
-        if row["status"] == "unparsed" and item.options and (spoken := without_thoughts(row["reply"] or "").strip())
+        (row, Query(row.get("question", ""), row["options"], spoken))
+        for row in rows
+        if row["status"] == "unparsed" and row["options"] and (spoken := without_thoughts(row["reply"] or "").strip())
     ]
     opinions = reader.read([query for _, query in unread]) if unread else []
     for (row, _), opinion in zip(unread, opinions, strict=True):

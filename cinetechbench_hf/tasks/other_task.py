@@ -1,15 +1,14 @@
 """Telling a file of answers from a file of descriptions, since either would get a score as the other."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from ..errors import WrongTaskError, shorten
 from ..records import TASK_CONFIGS, Prediction
 from ..scoring.thoughts import answer_alone
 
 _PLAIN_SHARE = 0.8  # of the replies, for a file to be plainly one task's
-_FEWEST_DESCRIPTIONS = 3  # one wordy answer proves nothing
+_FEWEST = {"qa": 1, "description": 3}  # one wordy answer proves nothing
 _MOST_WORDS_OF_A_CHOICE, _FEWEST_WORDS_OF_A_DESCRIPTION, _FEWEST_TOPICS = 15, 20, 3
 _READ_CHARS = 10_000
 
@@ -33,65 +32,35 @@ _TOPICS = [
 ]
 
 
-@dataclass(frozen=True)
-class _Likeness:
-    """How the replies of one task are recognised in a file that was given to another."""
-
-    task: str
-    kind: str
-    fits: Callable[[str], bool]
-    fewest: int = 1
-
-
 def refuse_other_task(predictions: Sequence[Prediction], task: str) -> None:
     """Refuse replies that name another task's config or, where they name none, plainly read as another task's."""
     for each in predictions:
         if each.config not in (None, *TASK_CONFIGS[task]):
             right = next(name for name, configs in TASK_CONFIGS.items() if each.config in configs)
             raise WrongTaskError(f"{each.origin} is a reply to {each.config}, which belongs to another task.", right)
-    other = _DESCRIPTIONS if task == "qa" else _CHOICES
-    unlabelled = [each for each in predictions if not (each.config or each.error)]
-    foreign: list[tuple[Prediction, str]] = []
-    own = 0
-    for each in unlabelled:
-        if len(unlabelled) - own < _PLAIN_SHARE * len(unlabelled):
-            return  # too many are this task's already
-        text = answer_alone(each.text).strip()
-        if text and other.fits(text):
-            foreign.append((each, text))
-        elif text:
-            own += 1
-    replies = len(foreign) + own
-    if len(foreign) >= max(other.fewest, _PLAIN_SHARE * replies):
+    if task == "qa":
+        other, fits, kind = "description", _is_description, "descriptions, which choose no option"
+    else:
+        other, fits, kind = "qa", _is_choice, "choices of an option, not descriptions"
+    unlabelled = (each for each in predictions if not (each.config or each.error))
+    replies = [(each, text) for each in unlabelled if (text := answer_alone(each.text).strip())]
+    foreign = [(each, text) for each, text in replies if fits(text)]
+    if len(foreign) >= max(_FEWEST[other], _PLAIN_SHARE * len(replies)):
         first, text = foreign[0]
-        raise WrongTaskError(
-            f"{first.origin}: '{shorten(text, 40)}'. {len(foreign)} of the {replies} replies are {other.kind}.",
-            other.task,
-        )
+        finding = f"{first.origin}: '{shorten(text, 40)}'. {len(foreign)} of the {len(replies)} replies are {kind}."
+        raise WrongTaskError(finding, other)
 
 
 def _is_choice(text: str) -> bool:
-    if _words(text, _MOST_WORDS_OF_A_CHOICE + 1) <= _MOST_WORDS_OF_A_CHOICE and len(text) < _READ_CHARS:
+    if len(text) < _READ_CHARS and len(text.split()) <= _MOST_WORDS_OF_A_CHOICE:
         return bool(_LETTER.search(text))
     return bool(_DECLARED.search(text[:100]) or _DECLARED.search(text[-200:]) or re.match(r"\W*[A-H][.)]\s", text))
 
 
 def _is_description(text: str) -> bool:
+    text = text[:_READ_CHARS]
     return (
-        _words(text, _FEWEST_WORDS_OF_A_DESCRIPTION) >= _FEWEST_WORDS_OF_A_DESCRIPTION
+        len(text.split()) >= _FEWEST_WORDS_OF_A_DESCRIPTION
         and not (_LETTER.search(text) or _ANSWERING.search(text))
         and 2 * bool(_MOOD.search(text)) + sum(bool(topic.search(text)) for topic in _TOPICS) >= _FEWEST_TOPICS
     )
-
-
-def _words(text: str, most: int) -> int:
-    return len(text.split(maxsplit=most - 1))
-
-
-_CHOICES = _Likeness("qa", "choices of an option, not descriptions", _is_choice)
-_DESCRIPTIONS = _Likeness(
-    "description",
-    "descriptions, which choose no option",
-    lambda text: _is_description(text[:_READ_CHARS]),
-    _FEWEST_DESCRIPTIONS,
-)

@@ -29,7 +29,7 @@ def test_a_function_is_run_from_a_file_or_a_module(run, tmp_path, model):
     ("model", "cause"),
     [
         ("py:own_model.py", "names no function"),
-        ("py:absent.py:answer", "no file absent.py"),
+        ("py:absent.py:answer", "Cannot import absent.py: FileNotFoundError"),
         ("py:absent:answer", "No module named 'absent'"),
         ("py:own_model.py:anser", "It has: answer."),
         ("py:own_model.py:SIZE", "is int, not a function"),

@@ -180,12 +180,21 @@ def test_what_was_kept_is_never_overwritten_and_holds_up_no_other_clip(tmp_path)
         ("generation --model openai:gpt", "no generator 'openai:gpt'.*diffusers:"),
         ("generation --model warp --dry-run --price 1,2", "by the clip"),
         ("qa --model warp", "run generation"),
-        ("qa --model camera --seed 1", "--seed is for"),
+        ("qa --model camera --seed 1", "--seed does not apply to a chat model"),
     ],
 )
 def test_misuse_is_refused_before_any_work(words, complaint, cli, tmp_path):
     ran = cli("run", *words.split(), "--data", "sample", "--out", tmp_path / "out")
     assert ran.status == 2 and re.search(complaint, ran.err) and not list(tmp_path.iterdir())
+
+
+def test_a_key_among_a_functions_options_is_never_saved(tmp_path):
+    def generate(prompt, first_frame, last_frame, api_key):
+        return [first_frame] * 3
+
+    with pytest.raises(InputError, match="api_key cannot be one") as caught:
+        run(generate, tmp_path, options={"api_key": "sk-secret"})
+    assert "sk-secret" not in str(caught.value) and not list(tmp_path.iterdir())
 
 
 def test_the_result_cannot_replace_the_record(cli, tmp_path):

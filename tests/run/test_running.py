@@ -303,7 +303,7 @@ def test_descriptions_go_to_their_own_judge(run, server, empty_cache):
         (("--out", "replies.csv"), "ends in .jsonl"),
         (("--batch-size", 2), "--batch-size does not apply"),
         (("--judge", "openai:j"), "need no judge"),
-        (("--judge-concurrency", 2), "Leave out --judge-concurrency"),
+        (("--judge-concurrency", 2), "--judge-concurrency does not apply to answers"),
     ],
 )
 def test_bad_usage_is_refused_before_any_request(run, server, more, named):

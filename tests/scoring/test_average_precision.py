@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from cinetechbench_hf.scoring.average_precision import MeanPrecision, Scored
+from cinetechbench_hf.scoring.average_precision import MeanPrecision
 
 IS_YES = np.arange(120) % 4 == 0
 
 
 def ranked(scores, questions="a"):
     return MeanPrecision(
-        Scored(f"{question}/{clip}", question, str(clip), IS_YES[clip], score)
+        {"id": f"{question}/{clip}", "dimension": question, "label": "Yes" if IS_YES[clip] else "No", "score": score}
         for question in questions
         for clip, score in enumerate(scores)
     )

@@ -75,7 +75,11 @@ def test_a_saved_result_opens_whole_and_gives_its_metrics_again(tiny, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format_version": 2}, "Upgrade"), ({"metrics": {"accuracy": "high"}}, "'metrics'"), ({"task": "x"}, "task")],
+    [
+        ({"format_version": 2}, "Upgrade"),
+        ({"metrics": {"accuracy": "high"}}, "damaged.*metrics"),
+        ({"task": "x"}, "task"),
+    ],
 )
 def test_a_damaged_result_is_refused(tiny, change, cause):
     with pytest.raises(InputError, match=cause):

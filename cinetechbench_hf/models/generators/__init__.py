@@ -1,6 +1,5 @@
 """What a video generator is given and what it gives back. Each kind has a module here, and a line in `GENERATORS`."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ...errors import InputError, shorten
 from ...media.video.types import ASSUMED_FPS
 from ..messages import Model
 
@@ -60,11 +58,3 @@ class Generator(Model, Protocol):
     def collect(self, order: Order) -> Video:
         """Wait for the video of an order that `generate` gave, in this run or an earlier one."""
         raise HopelessError(f"{self.settings['model']} takes no orders")
-
-
-def refuse_options(options: Mapping[str, object], ours: Collection[str]) -> None:
-    if taken := [key for key in options if key in ours]:
-        raise InputError(
-            f"An option cannot set {shorten(taken[0])}, which the run gives to the generator itself.",
-            "Take it out of {options}.",
-        )

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..function import check_takes, identified
 from ..tuning import Tuning
-from . import Brief, Frames, Generator, Video, refuse_options
+from . import Brief, Frames, Generator, Video
 
 
 class FunctionGenerator(Generator):
@@ -19,7 +19,7 @@ class FunctionGenerator(Generator):
     def __init__(self, model: str | Callable[..., object], tuning: Tuning) -> None:
         self._function, identity = identified(model, tuning.name)
         self._options = tuning.options
-        refuse_options(self._options, ("seed", "poses"))
+        tuning.refuse_options(("seed", "poses"))
         self._wanted = [name for name in ("seed", "poses") if name in inspect.signature(self._function).parameters]
         usage = "the prompt, the first frame and the last frame, and each option by its name"
         check_takes(self._function, usage, 3, [*self._options, *self._wanted])

@@ -16,10 +16,9 @@ import huggingface_hub
 from PIL import Image
 
 from ...errors import InputError, as_flag, shorten
-from ..completions import NAMES_A_KEY
 from ..function import describe_exception
 from ..tuning import Tuning
-from . import Brief, Generator, HopelessError, Order, OrderFailedError, refuse_options
+from . import Brief, Generator, HopelessError, Order, OrderFailedError
 
 DEFAULT_TIMEOUT = 1800.0  # seconds for one clip, its time in the queue included
 _POLL_INTERVAL = 1.0
@@ -42,10 +41,7 @@ class HostedGenerator(Generator):
     is_remote = True
 
     def __init__(self, name: str, tuning: Tuning) -> None:
-        secrets = [key for key in tuning.options if NAMES_A_KEY.search(key) or key == "token"]
-        if secrets:
-            raise InputError(f"Options are saved with the run, so give {shorten(secrets[0])} as HF_TOKEN instead.")
-        refuse_options(tuning.options, ("image", "image_url", "model", "prompt", "seed"))
+        tuning.refuse_options(("image", "image_url", "model", "prompt", "seed"))
         self._name, self._timeout = name, tuning.timeout or DEFAULT_TIMEOUT
         self._fields: dict[str, Any] = dict(tuning.options)
         self._provider = self._fields.pop("provider", "auto")

@@ -15,10 +15,9 @@ from ...errors import InputError, require_extra, shorten, some
 from ...feedback import log
 from ...media.video.types import ASSUMED_FPS
 from ...options import Values, whole_number
-from ..function import describe_exception
-from ..local import bars_only_on_a_terminal, choose_device
+from ..local import bars_only_on_a_terminal, choose_device, explaining
 from ..tuning import Tuning
-from . import Brief, Frames, Generator, refuse_options
+from . import Brief, Frames, Generator
 
 _INDEX = "model_index.json"
 _RESERVED = ("self", "prompt", "image", "last_image", "conditions", "generator", "output_type", "return_dict")
@@ -44,6 +43,7 @@ class PipelineGenerator(Generator):
         self._kind = _class_named(str(options.get("pipeline", self._index.get("_class_name"))))
         self._defaults = {key: each.default for key, each in inspect.signature(self._kind.__call__).parameters.items()}
         self._condition = getattr(sys.modules[self._kind.__module__], "LTXVideoCondition", None)
+        tuning.refuse_options((*_RESERVED, "seed", "num_videos_per_prompt"))
         self._check(options)
         self._arguments: dict[str, Any] = {key: value for key, value in options.items() if key not in _LOADING}
         self._options = options
@@ -63,11 +63,6 @@ class PipelineGenerator(Generator):
                 f"{kind} does not take both a first frame and a prompt. If diffusers has an image-to-video class for "
                 "these weights, name it as the option pipeline, as in pipeline=LTXConditionPipeline."
             )
-        refuse_options(options, (*_RESERVED, "seed"))
-        if options.get("num_videos_per_prompt", 1) != 1:
-            raise InputError(
-                "A run keeps one video for each clip.", "Leave out num_videos_per_prompt, and vary {seed}."
-            )
         known = [key for key in (*_LOADING, *self._defaults) if key not in _RESERVED]
         if unknown := [key for key in options if key not in known]:
             raise InputError(f"{kind} has no setting '{shorten(unknown[0])}'. It has {some(known, 60)}.")
@@ -84,7 +79,7 @@ class PipelineGenerator(Generator):
         if "AutoencoderKLWan" in self._index.get("vae", ()):  # as its own documentation loads it
             dtypes["vae"] = torch.float32
         log.info("Loading %s on %s.", self._name, device)
-        try:
+        with explaining(f"Cannot load diffusers:{shorten(self._name)}"):
             with bars_only_on_a_terminal("transformers"), bars_only_on_a_terminal("diffusers"):
                 self._pipeline = self._kind.from_pretrained(self._name, dtype=dtypes, use_safetensors=True)
             if self._options.get("vae_tiling"):
@@ -93,8 +88,6 @@ class PipelineGenerator(Generator):
                 self._pipeline.enable_model_cpu_offload(device=device)
             else:
                 self._pipeline.to(device)
-        except Exception as error:  # diffusers raises many types for a model that it cannot load
-            raise InputError(f"Cannot load diffusers:{shorten(self._name)}: {describe_exception(error)}.") from error
         self._pipeline.set_progress_bar_config(disable=None, leave=False)
 
     def close(self) -> None:
@@ -173,13 +166,9 @@ def _index_of(name: str) -> tuple[dict[str, Any], str]:
     """Give the pipeline's index, and what tells apart checkpoints of one name."""
     import diffusers
 
-    try:
+    advice = f"It must hold a {_INDEX}. A gated model needs `hf auth login`."
+    with explaining(f"Cannot find diffusers:{shorten(name)}, as a folder or on the Hub", advice):
         index, commit = diffusers.DiffusionPipeline.load_config(name, return_commit_hash=True)
-    except Exception as error:  # a bad id, a gated model and a lost network each have their own type
-        raise InputError(
-            f"Cannot find diffusers:{shorten(name)}, as a folder or on the Hub: {describe_exception(error)}. It must "
-            f"hold a {_INDEX}. A gated model needs `hf auth login`."
-        ) from error
     if not Path(name).is_dir():
         return index, str(commit)[:12]
     files = sorted(Path(name).glob("*/*.safetensors"))
@@ -192,10 +181,8 @@ def _transformer_config(name: str, index: Mapping[str, Any]) -> dict[str, Any]:
 
     if not any(index.get("transformer", ())):  # Wan 2.2 may have only its second one
         return {}
-    try:
+    with explaining(f"Cannot load diffusers:{shorten(name)}"):
         return dict(diffusers.AutoModel.load_config(name, subfolder="transformer"))
-    except OSError as error:
-        raise InputError(f"Cannot load diffusers:{shorten(name)}: {describe_exception(error)}.") from error
 
 
 def _class_named(name: str) -> Any:

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from cinetechbench_hf.errors import InputError
 from cinetechbench_hf.media.video import probe
 from cinetechbench_hf.models.generators import Brief
-from cinetechbench_hf.models.providers import open_generator
+from cinetechbench_hf.models.providers import open_model
 from cinetechbench_hf.models.tuning import Tuning
 
 pytestmark = pytest.mark.slow
@@ -23,7 +23,7 @@ def models(tmp_path_factory):
 
 
 def started(model, **options):
-    generator = open_generator(model, Tuning(options=options, device="cpu"))
+    generator = open_model(model, Tuning(role="generator", options=options, device="cpu"))
     generator.start()
     return generator
 
@@ -137,7 +137,7 @@ def test_text_to_video_weights_need_their_other_class(tmp_path):
     [
         ({"steps": 2}, "no setting 'steps'.*num_inference_steps"),
         ({"prompt": "a"}, "cannot set prompt"),
-        ({"num_videos_per_prompt": 2}, "one video for each clip"),
+        ({"num_videos_per_prompt": 2}, "cannot set num_videos_per_prompt"),
         ({"vae_tiling": "yes"}, "true or false"),
         ({"width": "wide"}, "whole number"),
         ({"dtype": "half"}, "takes one of"),
@@ -146,4 +146,4 @@ def test_text_to_video_weights_need_their_other_class(tmp_path):
 )
 def test_a_bad_option_is_refused_before_the_weights_load(models, options, complaint):
     with pytest.raises(InputError, match=complaint):
-        open_generator(models["wan"], Tuning(options=options))
+        open_model(models["wan"], Tuning(role="generator", options=options))

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from cinetechbench_hf.models.messages import Token
-from cinetechbench_hf.scoring.yes_score import yes_probability
+from cinetechbench_hf.run.asking import yes_probability
 
 
 def token(text, **shares):
