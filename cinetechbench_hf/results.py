@@ -101,7 +101,7 @@ class Result:
     def stated(cls, summary: Summary, signature: Signature, **others: Any) -> Self:
         """Make a result of a summary's figures. Without items, it cannot be checked, and is labelled self-reported."""
         task = signature.fields["task"]
-        others = {"data_kind": signature.data_kind, "partial": summary.partial} | others
+        others = {"data_kind": signature.data_kind, "partial": summary.partial, **others}
         result = cls(task=task, signature=str(signature), **_aggregate(task, summary), **others)
         vars(result)["_summary"] = summary  # fills the cached property
         return result

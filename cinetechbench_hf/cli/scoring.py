@@ -222,10 +222,10 @@ def do_score_generation(arguments: Namespace) -> int:
     from ..tasks.generation.score import resolve_prompt_reader, score_generation
 
     outputs.check_output(arguments.out, outputs.RESULT)
-    reader = resolve_prompt_reader(arguments.reader, Tuning.of_reader(vars(arguments)))
     keywords = pick(arguments, *signature(score_generation).parameters)  # each has a flag of its name
+    keywords["reader"] = resolve_prompt_reader(arguments.reader, Tuning.of_reader(vars(arguments)))
     with redirect_stdout(sys.stderr):  # Ray announces a dead worker on standard output
-        result = score_generation(**keywords | {"reader": reader})
+        result = score_generation(**keywords)
     return _deliver(result, arguments.out, arguments.json)
 
 
