@@ -15,7 +15,7 @@ from ..formats.poses import read_poses
 from ..locations import SAMPLE
 from ..media.clips import to_clip
 from ..media.video import probe
-from ..notices import Notice, code_of, with_code
+from ..notices import Notice, code_of
 from ..records import StrPath
 from ..reporting.views import VIEWS
 from ..results import Result
@@ -99,7 +99,7 @@ class Inbox:
     def without_paths(self, result: Result) -> Result:
         return replace(
             result,
-            warnings=[with_code(code_of(warning), self.hide_paths(warning)) for warning in result.warnings],
+            warnings=[Notice(code_of(warning), self.hide_paths(warning)) for warning in result.warnings],
             omitted={metric: self.hide_paths(reason) for metric, reason in result.omitted.items()},
             items=[row | {"error": self.hide_paths(row["error"])} if "error" in row else row for row in result.items],
         )

@@ -93,7 +93,7 @@ def _open_helpers(options: RunOptions) -> dict[str, Any]:
 
 
 def _load_scorers(plans: Sequence[Plan]) -> None:
-    modules = ["..tasks.answers", "numpy.random", "..reporting.terminal", "rich.table"]
+    modules = ["..tasks.answers", "numpy.random", "platformdirs", "..reporting.terminal", "rich.table"]
     if any(plan.task == "description" for plan in plans):
         modules += ["..tasks.descriptions", "..judges.lexicon", "..scoring.captions"]
     for module in modules:
@@ -115,7 +115,7 @@ def _score_run(run: Run, helpers: Mapping[str, Any]) -> Result:
     score = score_function(plan.task)
     helper = {"reader": helpers["reader"]} if plan.task == "qa" else {"judge": helpers["judge"]}
     result = score(rows, plan.source, config=plan.config, protocol=options.protocol, name=options.name, **helper)
-    result = replace(result, warnings=notes + result.warnings, details=result.details | {"run": summary})
+    result.warnings[:0], result.details["run"] = notes, summary  # a copy would have to tally its items again
     return replace(result, partial=True) if unasked else result  # the scorer does not know of a config without rows
 
 

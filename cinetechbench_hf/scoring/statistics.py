@@ -114,11 +114,6 @@ class Tally:
         return np.asarray(self.counts[order], dtype=np.float64)
 
 
-def paired(first: Statistic, second: Statistic) -> dict[str, Difference]:
-    """Compare over the items that both have: a paired bootstrap interval and a permutation test."""
-    return first.against(second)
-
-
 def mid_p(observed: float, swapped: Floats) -> float:
     """Give the mid-p value, which counts ties as half.
 
