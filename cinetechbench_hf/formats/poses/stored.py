@@ -25,6 +25,7 @@ _COMMENT = re.compile(
     r"#\s*cinetechbench\s+(source|video|unit|tracked|cuts|focal|side|uncertainty|findings|rival|note|codes):(.*)"
 )
 _MEASURED = [each.name for each in fields(Findings) if each.name != "probabilities"]
+_LARGEST_CHANGES = (*[1e12] * 6, 500)  # the last is the logarithm of a zoom, whose exponential must be finite
 _SCENE_DEPTH = "median scene depth"
 
 
@@ -127,7 +128,8 @@ def _with_comment(path: CameraPath, key: str, value: str) -> CameraPath:
         chance, share, *changes = map(float, words[1:])
         sizes = {len(changes), *(len(rival.changes) for rival in path.rivals)}  # one size, of 7 numbers to a frame
         fits = len(sizes) == 1 and len(changes) in range(14, 7 * len(path) + 1, 7)
-        if fits and 0 <= chance <= 1 and 0 <= share <= 1 and all(abs(change) < 500 for change in changes):
+        fits = fits and bool((np.abs(np.reshape(changes, (-1, 7))) < _LARGEST_CHANGES).all())
+        if fits and 0 <= chance <= 1 and 0 <= share <= 1:
             return replace(path, rivals=(*path.rivals, Rival(words[0], chance, share, changes)))
     if key == "side" and 0 < int(value) <= limits.MAX_PIXELS:
         return replace(path, frame_side=int(value))
