@@ -14,7 +14,7 @@ from ..taxonomy import Group
 from . import fetching
 from .cinetechbench.annotations import json_rows
 from .odd_rows import Listing, listing_of
-from .spec import Benchmark, Credit, Leaderboard
+from .spec import Benchmark, Credit
 
 COMMIT = "6ecb74f92028f42c7e64546d3a71e98c8c73068f"
 LABELS_URL = f"https://raw.githubusercontent.com/linzhiqiu/t2v_metrics/{COMMIT}/camerabench/data/binary_classification"
@@ -112,7 +112,7 @@ BENCHMARK = Benchmark(
     headline="mean_ap",
     ranks_by_yes=True,
     own_scorer="CameraBench's own scorer takes only scores, and drops the rows that failed.",
-    leaderboard=Leaderboard("camerabench", "its leaderboard at commit fc496be (arXiv 2504.15376)"),
+    leaderboard="its leaderboard at commit fc496be (arXiv 2504.15376)",
     credit=Credit(
         summary="Fifteen yes-or-no questions on how the camera moves, turns and zooms in clips from the internet.",
         paper="https://arxiv.org/abs/2504.15376",

@@ -21,8 +21,7 @@ from ..media.video import sample_frames
 from ..records import CONFIG_SPECS, CONFIGS, Item, StrPath
 from ..taxonomy import DIMENSIONS
 from ..version import __version__
-from .origin import ORIGIN, origins
-from .sources import Data, Source, open_source
+from .sources import ORIGIN, Data, Source, open_source, origins
 
 _WHOLE: set[tuple[bool, bytes]] = set()  # media that has decoded, since questions and configs share their files
 

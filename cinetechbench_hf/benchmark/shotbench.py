@@ -11,7 +11,7 @@ from ..records import TASK_CONFIGS, Item
 from ..taxonomy import Group
 from . import fetching
 from .odd_rows import Listing, listing_of
-from .spec import Benchmark, Credit, Leaderboard
+from .spec import Benchmark, Credit
 
 HUB_ID = "Vchitect/ShotBench"
 REVISION = "1a34a402c4626488572aa1a2b559e2e221e37adc"
@@ -108,7 +108,7 @@ BENCHMARK = Benchmark(
     group_order=[Group(category) for category in CATEGORIES],
     headline="overall_accuracy",
     own_scorer="ShotBench's own scorer gives an unread reply to GPT-4o, and then picks an option at random.",
-    leaderboard=Leaderboard("shotbench", "the README of github.com/Vchitect/ShotBench at commit efc6748"),
+    leaderboard="the README of github.com/Vchitect/ShotBench at commit efc6748",
     credit=Credit(
         summary="Multiple-choice questions on the shot size, framing, angle, lens, lighting, composition and camera "
         "movement of film stills and clips.",

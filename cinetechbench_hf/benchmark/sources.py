@@ -1,16 +1,19 @@
-"""Whatever `data` names, behind one interface: the sample, a benchmark, a folder or a Hub dataset."""
+"""Whatever `data` names, behind one interface: the sample, a benchmark, a folder, a Hub dataset or its rows."""
 
 import hashlib
+import json
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from ..errors import InputError, shorten
 from ..feedback import log
 from ..formats.files import MEDIA_SUFFIXES, VIDEO_SUFFIXES, file_digest, file_key, name_key, walk
+from ..formats.text import unreadable
 from ..locations import SAMPLE, cache_dir
 from ..notices import Notice
 from ..records import Item, StrPath
@@ -27,6 +30,7 @@ MODEL_LABELS_WARNING = Notice(
     "A score on them measures agreement with it, and is no benchmark score.",
 )
 
+ORIGIN = "origin"  # a key in a dataset's `reference` column
 _ORIGINALS_FOLDERS = ("images", "clips", "original_clips")
 _UNCUT_FOLDERS = ("raw", "download_videos")  # upstream keeps whole source videos there, under their clips' names
 
@@ -247,6 +251,53 @@ class _WithMedia(Source):
 
     def gather_media(self, items: Sequence[Item]) -> None:
         self._source.gather_media([item for item in items if item.is_clip not in self._own])
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Tells a metric module the item and the data behind a dataset's row."""
+
+    item: Item
+    benchmark: str
+    configs: tuple[str, ...]  # all that the data has
+    # The rest is about the item's config.
+    kind: str
+    fingerprint: str
+    left_out: int  # annotation rows
+
+    @classmethod
+    def parse(cls, text: str) -> "Origin":
+        import msgspec
+
+        with unreadable(f"A reference's '{ORIGIN}' is damaged", "Build the dataset again."):
+            return msgspec.convert(json.loads(text), cls)
+
+
+def origins(source: Source, config: str) -> Iterator[str]:
+    """Give each item's origin as JSON."""
+    items, left_out = source.items(config), sum(row.left_out for row in source.odd_rows([config]))
+    data = (source.benchmark.name, source.configs, source.kind_of([config]), source.fingerprint(config), left_out)
+    for item in items:
+        # No result holds the prompt for a description.
+        yield json.dumps(Origin(item if item.options else replace(item, prompt=""), *data), default=vars)
+
+
+class Rows(Source):
+    """The items of some rows. A config is the benchmark's only if the rows are all of it, and unchanged."""
+
+    def __init__(self, rows: Sequence[Origin]) -> None:
+        self._rows, self._claims = rows, {row.item.config: row for row in rows}
+        configs = dict.fromkeys([*rows[0].configs, *self._claims])
+        super().__init__("the references", configs, benchmark_named(rows[0].benchmark))
+
+    def _read(self, config: str) -> Listing:
+        claim, left_out = self._claims[config], OddRow("", "They were left out when the dataset was built.")
+        items = tuple(row.item for row in self._rows if row.item.config == config)
+        kind = claim.kind if claim.kind == "sample" or claim.fingerprint == fingerprint(items) else "custom"
+        return Listing(items, (left_out,) * claim.left_out, kind)
+
+    def is_whole(self, config: str) -> bool:
+        return self._claims[config].fingerprint == self.fingerprint(config)
 
 
 Data = StrPath | Source | None

@@ -19,18 +19,6 @@ class Credit:
     citation: str  # BibTeX
 
 
-@dataclass(frozen=True)
-class Leaderboard:
-    """Its authors' own figures, in `published/NAME.csv`: a model, each group's score, and the headline."""
-
-    name: str
-    source: str
-
-    @property
-    def file(self) -> Path:
-        return Path(__file__).with_name("published") / f"{self.name}.csv"
-
-
 @dataclass(frozen=True, kw_only=True)
 class Benchmark:
     name: str  # the value of `data` that chooses it
@@ -60,12 +48,17 @@ class Benchmark:
     ranks_by_yes: bool = False  # its prompts list no options, and each reply may carry a score for Yes
     protocols: Sequence[str] = ("standard",)
     own_scorer: str = ""  # a sentence on how its authors' scorer differs from ours
-    leaderboard: Leaderboard | None = None
+    leaderboard: str = ""  # where the figures in `leaderboard_file` come from
     # Its dataset card.
     credit: Credit | None = None
     card: str = "questions.md.j2"
     # Where its licence forbids sharing a converted copy: whether any of these items is its own.
     is_restricted: Callable[[Iterable[Item]], bool] | None = None
+
+    @property
+    def leaderboard_file(self) -> Path:
+        """Its authors' own figures: a model, each group's score, and the headline."""
+        return Path(__file__).with_name("published") / f"{self.name}.csv"
 
     def check_protocol(self, protocol: str) -> None:
         check_protocol(protocol)

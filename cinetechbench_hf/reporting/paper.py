@@ -342,7 +342,7 @@ def _in_words(key: str, value: str) -> str:
 
 
 def has_authors_table(result: Result) -> bool:
-    return result.benchmark.leaderboard is not None and result.agreed_data_kind == "benchmark"
+    return bool(result.benchmark.leaderboard) and result.agreed_data_kind == "benchmark"
 
 
 def authors_tables(results: Sequence[Result], most: int | None = None) -> list[PaperTable]:
@@ -350,7 +350,7 @@ def authors_tables(results: Sequence[Result], most: int | None = None) -> list[P
     tables = []
     for benchmark in BENCHMARKS:
         own = [result for result in results if result.benchmark is benchmark and has_authors_table(result)]
-        if not (own and (theirs := benchmark.leaderboard) and benchmark.headline):
+        if not (own and benchmark.headline):
             continue
         metric = group_key(benchmark.headline)
         columns = [Column(ALL_CONFIGS, metric, each, names.group_title(str(each))) for each in benchmark.group_order]
@@ -358,12 +358,13 @@ def authors_tables(results: Sequence[Result], most: int | None = None) -> list[P
         columns.append(Column(ALL_CONFIGS, metric, None if metric == benchmark.headline else Group("mean"), MEAN))
         row_names = names.numbered([shorten(result.model, 120) for result in own])
         rows = [_row_beside_authors(name, result, columns) for name, result in zip(row_names, own, strict=True)]
-        _, *published = csv.reader(theirs.file.read_text("utf-8").splitlines())
+        _, *published = csv.reader(benchmark.leaderboard_file.read_text("utf-8").splitlines())
         for model, *values in sorted(published, key=lambda row: -float(row[-1]))[:most]:
             name = f"{model} (authors' figures)"
             scores = {column: Score(metric, float(value)) for column, value in zip(columns, values, strict=True)}
             rows.append(ModelRow(name, name, scores))
-        title = f"{benchmark.title}, with its authors' figures from {theirs.source}: {names.column_title(metric)}"
+        source = f"with its authors' figures from {benchmark.leaderboard}"
+        title = f"{benchmark.title}, {source}: {names.column_title(metric)}"
         settings = "the settings in the signature, except for the authors' figures, which are copied as published"
         tables.append(PaperTable(own[0].task, benchmark.title, title, settings, columns, rows))
     return tables

@@ -33,6 +33,12 @@ from ..workers.pools import cancellation
 
 _BASELINE = "baseline: "
 _RENDERINGS = ("faithful", "reversed", "frozen")
+_NEXT_STEPS = """Open {report} for charts and camera paths.
+
+Next, evaluate a model. This one needs no key; for yours, give openai:NAME,
+hf:NAME or py:FILE.py:NAME:
+
+  cinetechbench eval --model camera --data sample --out {out}"""
 
 
 def run_demo(out: Path) -> None:
@@ -57,7 +63,7 @@ def run_demo(out: Path) -> None:
         result.save(out / "results" / f"{name}.json")
     print(f"Baselines on {names.SAMPLE_TITLE}\n")
     print_table(Table(["Baseline", "Metric", "Score", "95% interval"], list(map(_row, results.values())), align="ll"))
-    _print_next_steps(out)
+    print(_NEXT_STEPS.format(report=out / "report.html", out=shlex.quote(str(out / "camera"))))
 
 
 def _check_destination(out: Path) -> None:
@@ -107,12 +113,3 @@ def _row(result: Result) -> list[str]:
     score = names.format_value(metric, result.metrics[metric])
     interval = names.format_interval(metric, result.intervals.get(metric))
     return [result.model.removeprefix(_BASELINE), names.column_title(metric), score, interval]
-
-
-def _print_next_steps(out: Path) -> None:
-    print(f"""Open {out / "report.html"} for charts and camera paths.
-
-Next, evaluate a model. This one needs no key; for yours, give openai:NAME,
-hf:NAME or py:FILE.py:NAME:
-
-  cinetechbench eval --model camera --data sample --out {shlex.quote(str(out / "camera"))}""")

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..benchmark.odd_rows import OddRow
-from ..benchmark.origin import ORIGIN
-from ..benchmark.sources import Data, open_source
+from ..benchmark.sources import ORIGIN, Data, open_source
 from ..errors import InputError, TextLimitError, WorkError, shorten, some
 from ..formats.predictions.reading import Predictions
 from ..formats.predictions.replies import unscorable

@@ -4,8 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..benchmark.origin import ORIGIN, Origin, Rows
-from ..benchmark.sources import Data, Source, open_source
+from ..benchmark.sources import ORIGIN, Data, Origin, Rows, Source, open_source
 from ..errors import InputError
 from ..formats.predictions.replies import reply_of
 from ..notices import Notice

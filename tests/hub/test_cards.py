@@ -6,7 +6,7 @@ import yaml
 from huggingface_hub import ModelCard, parse_eval_result_entries
 
 from cinetechbench_hf import InputError
-from cinetechbench_hf.benchmark.cinetechbench.upstream import HUB_ID
+from cinetechbench_hf.benchmark.cinetechbench import HUB_ID
 from cinetechbench_hf.hub.card_entries import START, card_entries
 from cinetechbench_hf.hub.cards import merged_card, update_card
 from cinetechbench_hf.reporting.names import labels

@@ -51,7 +51,7 @@ def test_ours_beside_shotbenchs_average_is_a_mean_of_the_categories_too(real_dat
 
 @pytest.mark.parametrize("benchmark", [each for each in BENCHMARKS if each.leaderboard], ids=lambda each: each.name)
 def test_a_tables_columns_are_the_benchmarks_groups(benchmark):
-    header = benchmark.leaderboard.file.read_text().splitlines()[0].split(",")
+    header = benchmark.leaderboard_file.read_text().splitlines()[0].split(",")
     assert header[1:-1] == [str(group) for group in benchmark.group_order]
 
 

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from cinetechbench_hf import InputError, published_results, score_description
-from cinetechbench_hf.benchmark.cinetechbench import upstream
+from cinetechbench_hf.benchmark import cinetechbench as upstream
 from cinetechbench_hf.formats.files import file_digest
 from tests.hub_stand_in import Hub, Repo
 from tests.reporting.made_up_results import descriptions, resigned, saved

@@ -54,7 +54,7 @@ def test_the_annotations_give_the_labels_that_each_shot_is_drawn_from(sample):
     asked = {item.id: (item.dimension, item.label) for item in sample.items("image_qa")}
     assert asked == {name: (shot.dimension, shot.label) for name, shot in stills.items()}
     assert all(item.labels == stills[item.id].labels for item in sample.items("image_description"))
-    for config in ("video_qa", "video_description", "generation"):
+    for config in ("video_qa", "video_description"):
         assert {item.id: item.label for item in sample.items(config)} == movements
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.feedback import progress
 from cinetechbench_hf.formats.files import replacing
 from cinetechbench_hf.formats.poses import write_tum
@@ -20,28 +21,16 @@ from .stills import Shot, plan_shot, render_still
 
 FPS = 18
 film = partial(render_clip, frames=36, size=(480, 270), fps=FPS)
-CLIPS: dict[str, dict[str, Any]] = {
-    "clip_01.mp4": {"movement": "Zoom In Shot", "seed": 106},
-    "clip_02.mp4": {"movement": "Tilt Up Shot", "seed": 112},
-    "clip_03.mp4": {"movement": "Rolling Counterclockwise Shot", "seed": 115},
-    "clip_04.mp4": {"movement": "Zoom Out Shot", "seed": 107},
-    "clip_05.mp4": {"movement": "Dolly In Shot", "seed": 104},
-    "clip_06.mp4": {"movement": "Tilt Down Shot, then Zoom In Shot", "seed": 119},
-    "clip_07.mp4": {"movement": "Pan Left Shot", "seed": 108},
-    "clip_08.mp4": {"movement": "Dolly In Shot, then adds Trucking Left Shot", "seed": 120},
-    "clip_09.mp4": {"movement": "Trucking Left Shot", "seed": 110},
-    "clip_10.mp4": {"movement": "Tilt Down Shot", "seed": 113},
-    "clip_11.mp4": {"movement": "Dolly Out Shot", "seed": 105},
-    "clip_12.mp4": {"movement": "Trucking Right Shot", "seed": 111},
-    "clip_13.mp4": {"movement": "Rolling Clockwise Shot with Dolly In Shot", "seed": 116},
-    "clip_14.mp4": {"movement": "Fixed Shot", "seed": 101, "moving_figure": 0.05},
-    "clip_15.mp4": {"movement": "Trucking Right Shot with Tilt Up Shot", "seed": 117},
-    "clip_16.mp4": {"movement": "Pan Left Shot, then Crane Shot", "seed": 118, "pitch": -13},
-    "clip_17.mp4": {"movement": "Pan Right Shot", "seed": 109},
-    "clip_18.mp4": {"movement": "Rolling Clockwise Shot", "seed": 114, "amount": 2.0},
-    # Looking down keeps the figure in view, whose parallax tells a crane from a tilt.
-    "clip_19.mp4": {"movement": "Crane Shot", "seed": 102, "pitch": -13},
-    "clip_20.mp4": {"movement": "Tracking Shot", "seed": 103},
+_SEEDS = (106, 112, 115, 107, 104, 119, 108, 120, 110, 113, 105, 111, 116, 101, 117, 118, 109, 114, 102, 103)
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "clip_14.mp4": {"moving_figure": 0.05},
+    "clip_16.mp4": {"pitch": -13},  # looking down keeps the figure in view, whose parallax tells a crane from a tilt
+    "clip_18.mp4": {"amount": 2.0},
+    "clip_19.mp4": {"pitch": -13},
+}
+CLIPS = {
+    item.id: {"movement": item.label, "seed": seed, **_OPTIONS.get(item.id, {})}
+    for item, seed in zip(open_source("sample").items("generation"), _SEEDS, strict=True)
 }
 IN_DEMO = ("clip_05.mp4", "clip_07.mp4", "clip_12.mp4", "clip_18.mp4")
 # Stand-ins for three video generators: how much of each original's movement they make.

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cinetechbench_hf import InputError
-from cinetechbench_hf.benchmark.cinetechbench import upstream
+from cinetechbench_hf.benchmark import cinetechbench as upstream
 from cinetechbench_hf.benchmark.sources import open_source
 from tests.hub_stand_in import Hub, Repo
 from tests.made_up import REPLIES, write_replies
