@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from argparse import Namespace
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from ..run.shot_labels import ShotLabeller
 
 _ASKING = (*declared(ModelOptions), "image_size", "dry_run", "price")  # the options of `shots --model`
-_SAVING_SECONDS = 10  # between saves of a list of shots, so that a stop loses little
 
 
 def _add_out(parser: Parser, text: str, metavar: str = "DIR") -> None:
@@ -174,28 +172,18 @@ def do_shots(arguments: Namespace) -> int:
     labeller = _labeller(arguments, extractor)
     finished: dict[Path, list[LoggedShot]] = {}
     failures: list[Failure] = []
-
-    def in_order() -> list[LoggedShot]:
-        return [shot for video in names for shot in finished.get(video, ())]
-
-    def save_so_far() -> float:
-        if finished and not labeller and suffix != ".html":  # those rows still lack their labels or thumbnails
-            write_bytes(out, shot_list(in_order(), suffix, {}))
-        return time.monotonic()
-
-    saved = -float("inf")
     try:
         for video, outcome in log_shots(names, arguments.workers, arguments.ray):
             if isinstance(outcome, Failure):
                 log.warning("%s", outcome.message)
                 failures.append(outcome)
-                continue
-            finished[video] = outcome
-            if time.monotonic() - saved > _SAVING_SECONDS:
-                saved = save_so_far()
-    finally:
-        save_so_far()
-    if not (shots := in_order()):
+            else:
+                finished[video] = outcome
+    finally:  # so that an interrupted run lists the videos that it has finished
+        shots = [shot for video in names for shot in finished.get(video, ())]
+        if shots and not labeller and suffix != ".html":  # those rows still lack their labels or thumbnails
+            write_bytes(out, shot_list(shots, suffix, {}))
+    if not shots:
         log.info("No video could be read, so nothing was written.")
         return 2 if all(failure.is_bad_input for failure in failures) else 1
     unanswered = 0

@@ -88,6 +88,17 @@ def test_a_stopped_run_carries_on_within_a_film(reel, short_spans, empty_cache, 
     assert done == [0, 35, 70, 105, 105, 140, 175]
 
 
+def test_an_interrupted_command_lists_the_videos_that_it_finished(reel, tmp_path, monkeypatch):
+    def interrupted(parts, pool):
+        raise KeyboardInterrupt
+
+    rows = find_shots(reel)
+    write_video(other := tmp_path / "other.mp4", drifting(7, 10), 25)
+    monkeypatch.setattr(spans, "distribute", interrupted)
+    assert main(["shots", str(reel), str(other), "--out", str(tmp_path / "a.jsonl")]) == 130
+    assert [*map(json.loads, (tmp_path / "a.jsonl").read_text("utf-8").splitlines())] == rows
+
+
 def test_the_command_writes_each_format_and_a_bad_file_fails_alone(reel, tmp_path, capsys):
     (folder := tmp_path / "footage" / "day 1").mkdir(parents=True)
     shutil.copy(reel, folder.parent / "=cmd.mp4")
