@@ -95,6 +95,15 @@ def test_a_papers_table_gives_each_questions_chance(data, tmp_path):
     assert "| Chance | 33.3 | 33.3 | 33.3 |" in table
 
 
+def test_a_broken_line_costs_only_its_own_row(data):
+    whole, file = open_source(data).items("video_qa"), min(data.rglob("*.jsonl"))
+    file.write_text('{"image": "cut sh\n' + file.read_text())
+    source = open_source(data)
+    assert source.items("video_qa") == whole
+    [row] = source.odd_rows(["video_qa"])
+    assert row.left_out and row.reason.startswith(f"{file.name}, line 1: expected a JSON object")
+
+
 def test_an_id_needs_its_question(data):
     with pytest.raises(InputError, match="FILE_STEM/VIDEO"):
         score_qa({"clip_01.mp4": "Yes", "Pan_Left/clip_04.mp4": "Yes"}, data)

@@ -145,16 +145,16 @@ def path_from_colmap(model: ColmapModel) -> CameraPath:
 
 def read_colmap_binary(file: Path) -> ColmapModel:
     content, poses = read_bytes(file), {}
-    with unreadable(f"{file} is not a whole images.bin of COLMAP's", "It is truncated, damaged or another file."):
+    with suppress(struct.error, ValueError, OverflowError):
         (count,), at = _COUNT.unpack_from(content), _COUNT.size
         for _ in range(count):
             end = content.index(b"\0", at + _IMAGE.size)
             name = content[at + _IMAGE.size : end].decode(errors="backslashreplace")
             poses[name] = _IMAGE.unpack_from(content, at)[1:8]
             at = end + 1 + _COUNT.size + _POINT_BYTES * _COUNT.unpack_from(content, end + 1)[0]
-        if at != len(content) or len(poses) != count:
-            raise ValueError(f"its size does not fit its {count} images")
-    return ColmapModel(file, poses)
+        if at == len(content) and len(poses) == count:
+            return ColmapModel(file, poses)
+    raise InputError(f"{file} is not a whole images.bin of COLMAP's: it is truncated, damaged or another file.")
 
 
 def _image_fields(line: str) -> list[str] | None:

@@ -212,3 +212,10 @@ def test_real_layouts(real_data, given, pose_format):
     result = score_generation(folder / given, folder / "reference" / "clip.tum", pose_format=pose_format)
     assert result.metrics["cam_mc"] < 1e-4
     assert result.items[0]["movement"]["verdict"] == "matched"
+
+
+@pytest.mark.parametrize("content", [b"", b"\1" * 200, bytes(9)])
+def test_another_binary_file_is_refused_in_plain_words(tmp_path, content):
+    (file := tmp_path / "cameras.bin").write_bytes(content)
+    with pytest.raises(InputError, match=r"whole images\.bin of COLMAP's: it is truncated, damaged or another file"):
+        read_poses(file)
