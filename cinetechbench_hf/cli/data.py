@@ -188,9 +188,9 @@ def do_shots(arguments: Namespace) -> int:
         return 2 if all(failure.is_bad_input for failure in failures) else 1
     unanswered = 0
     if labeller and arguments.dry_run:
-        from ..reporting.estimate import print_estimate
+        from ..run.estimate import print_estimate
 
-        print_estimate(labeller.estimate(shots), reasks=False, has_reader=False, has_model_judge=False)
+        print_estimate(labeller.estimate(shots))
         return int(bool(failures))
     if labeller:
         with redirect_stdout(sys.stderr):  # a user's function may print

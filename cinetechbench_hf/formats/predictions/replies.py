@@ -123,7 +123,7 @@ def options_in(fields: Mapping[str, object]) -> tuple[str, ...]:
     if hasattr(cell, "tolist"):  # pandas holds a list as an array
         cell = cell.tolist()
     if isinstance(cell, Mapping):
-        lettered = {str(key).lower(): text for key, text in cell.items() if not is_blank(text)}
+        lettered = {str(key).lower(): text for key, text in cell.items() if len(str(key)) == 1 and not is_blank(text)}
         letters = takewhile(lambda letter: letter in lettered or letter in "abcd", ascii_lowercase)
         cell = [lettered[letter] for letter in letters if letter in lettered]
     if not isinstance(cell, list | tuple) or not all(isinstance(each, str | int | float) for each in cell):
