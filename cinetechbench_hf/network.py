@@ -6,7 +6,7 @@ import random
 import ssl
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -167,17 +167,13 @@ def retrying(*errors: type[Exception], attempts: int = 3) -> "tenacity.Retrying"
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """Give the seconds that a response asks for: as a number, an HTTP date, or OpenAI's milliseconds."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        try:
-            seconds = float(headers.get(name, "")) * unit
-        except ValueError:
-            continue
-        if math.isfinite(seconds):
-            return max(seconds, 0.0)
-    try:
+        with suppress(ValueError):
+            if math.isfinite(seconds := float(headers.get(name, "")) * unit):
+                return max(seconds, 0.0)
+    with suppress(ValueError, OverflowError):
         when = parsedate_to_datetime(headers.get("retry-after", ""))
-    except (ValueError, OverflowError):
-        return None
-    return max((when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0.0)
+        return max((when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0.0)
+    return None
 
 
 def backoff(attempt: int) -> float:

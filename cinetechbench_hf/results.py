@@ -218,14 +218,13 @@ class Result:
         if not self.items:
             raise InputError(f"{origin} has no items, so its figures cannot be checked.", _SCORE_AGAIN)
         try:
-            has_repeats = len({(config_of(row), row["id"]) for row in self.items}) < len(self.items)
+            if len({(config_of(row), row["id"]) for row in self.items}) < len(self.items):
+                raise InputError(f"{origin} holds an item twice: the file was edited or damaged.", _SCORE_AGAIN)
             summary, right = self._summary, self._right_figures
         except InputError:
             raise
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
             raise _damaged_items(origin, f"{type(error).__name__}: {shorten(error)}") from error
-        if has_repeats:
-            raise InputError(f"{origin} holds an item twice: the file was edited or damaged.", _SCORE_AGAIN)
 
         # Some counts and details are of the run, and not of the items.
         stated = {name: getattr(self, name) for name in right} | {

@@ -54,12 +54,7 @@ class _FunctionJudge:
         self.name = f"function:{function_name(function)}"
 
     def judge(self, queries: Sequence[Query]) -> list[Verdict]:
-        verdicts = []
-        with progress("Judging", len(queries), "verdict") as bar:
-            for query in queries:
-                verdicts.append(self._call(query))
-                bar.update()
-        return verdicts
+        return list(map(self._call, progress("Judging", len(queries), "verdict", iterable=queries)))
 
     def _call(self, query: Query) -> Verdict:
         from ..models.function import describe_exception
@@ -67,7 +62,6 @@ class _FunctionJudge:
 
         try:
             listed = self._function(query.text, query.dimension)
-            verdict = verdict_of_labels([] if listed is None else listed, query.dimension)
+            return verdict_of_labels([] if listed is None else listed, query.dimension)  # scoring derives any ruling
         except Exception as error:  # counted as a failure, never as a miss
             return Verdict(error=describe_exception(error))
-        return verdict  # for Movement, scoring derives the ruling from the labels

@@ -14,7 +14,7 @@ from ..cache import Store
 from ..errors import shorten
 from ..feedback import log, progress
 from ..locations import cache_dir
-from .messages import Model, Reply, Request, caveat_notices, failure, signed_name
+from .messages import Model, Reply, Request, caveat_notices, failure
 from .providers import open_model
 from .tuning import Tuning
 
@@ -122,7 +122,12 @@ class CachedAsker(ABC, Generic[Query, Answer]):
     def __init__(self, spec: str, tuning: Tuning) -> None:
         self._model, self._folder = open_model(spec, tuning), f"{self.noun}s"
         self._store = Store(self._folder)
-        self.name = signed_name(self._model.settings, self.prompt_version)
+        settings = self._model.settings  # its name has each one that could change what it says
+        changed = dict(settings["options"])
+        if settings["temperature"] != 0:
+            changed["temperature"] = settings["temperature"]
+        tuned = "".join(f",{key}={json.dumps(value, sort_keys=True)}" for key, value in sorted(changed.items()))
+        self.name = f"{settings['model']}@prompt-{self.prompt_version}{tuned}"
 
     @abstractmethod
     def _request(self, query: Query) -> Request: ...

@@ -127,15 +127,6 @@ def reply_of(
     return Reply(text, status, input_tokens=input_tokens, output_tokens=output_tokens)
 
 
-def signed_name(settings: Mapping[str, Any], prompt_version: int) -> str:
-    """Name a model that helps to score, with each setting that could change what it says."""
-    changed = {**settings["options"]}
-    if settings["temperature"] != 0:
-        changed["temperature"] = settings["temperature"]
-    tuning = "".join(f",{key}={json.dumps(value, sort_keys=True)}" for key, value in sorted(changed.items()))
-    return f"{settings['model']}@prompt-{prompt_version}{tuning}"
-
-
 class Model(Protocol):
     """What a run needs of any model. `concurrency` threads call it. A subclass gets these defaults."""
 

@@ -92,10 +92,17 @@ def _open_helpers(options: RunOptions) -> dict[str, Any]:
     return helpers
 
 
-def _load_scorers(plans: Sequence[Plan]) -> None:
+def _load_scorers(plans: Collection[Plan], *, with_report: bool = False) -> None:
+    """Load what follows the last reply, while waiting for the first ones."""
     modules = ["..tasks.answers", "numpy.random", "platformdirs", "..reporting.terminal", "rich.table"]
     if any(plan.task == "description" for plan in plans):
         modules += ["..tasks.descriptions", "..judges.lexicon", "..scoring.captions"]
+    if with_report:
+        from ..reporting.html import environment
+
+        modules += ["..hub.cards", "..reporting.report"]
+        for template in environment().list_templates(["html"]):
+            environment().get_template(template)
     for module in modules:
         import_module(module, __package__)
 
@@ -177,8 +184,8 @@ def evaluate_model(
     earlier = _earlier_parts(folder, omitted, source)
     parts: dict[str, Result] = {}
     with each_message_once():
-        asked = list(plans.values())
-        runs = dict(zip(plans, ask_model(asked, partial(_load_writers, asked)), strict=True))
+        asked = ask_model(list(plans.values()), partial(_load_scorers, plans.values(), with_report=True))
+        runs = dict(zip(plans, asked, strict=True))
         for config, run in runs.items():
             try:
                 parts[config] = _score_run(run, helpers)
@@ -198,16 +205,6 @@ def evaluate_model(
     # The report finds a data folder by itself, but would have to read it again.
     is_pictured = Path(source.name).is_dir() and not (earlier or options.images or options.clips)
     return _write_folder(scorecard, folder, options.name, source if is_pictured else None)
-
-
-def _load_writers(plans: Sequence[Plan]) -> None:
-    from ..reporting.html import environment
-
-    _load_scorers(plans)
-    for module in ("..hub.cards", "..reporting.report"):
-        import_module(module, __package__)
-    for template in environment().list_templates(["html"]):
-        environment().get_template(template)
 
 
 def _earlier_parts(folder: Path, omitted: Collection[str], source: Source) -> dict[str, Result]:

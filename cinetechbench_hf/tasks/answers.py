@@ -150,10 +150,8 @@ def resolve_reader(reader: "str | ModelReader | None", protocol: str, tuning: Tu
 
 def _read_again(rows: Rows, reader: "ModelReader") -> dict[str, int]:
     """Put the unread replies to the reader, mark their rows by its opinions, and count them. Thoughts are no answer."""
-    from .model_reader import Query
-
     unread = [
-        (row, Query(row.get("question", ""), row["options"], spoken))
+        (row, (row.get("question", ""), row["options"], spoken))
         for row in rows
         if row["status"] == "unparsed" and row["options"] and (spoken := without_thoughts(row["reply"] or "").strip())
     ]

@@ -28,15 +28,6 @@ _INSTRUCTIONS = (
 
 
 @dataclass(frozen=True)
-class Query:
-    """All that the reader sees."""
-
-    question: str
-    options: Mapping[str, str]
-    reply: str
-
-
-@dataclass(frozen=True)
 class Opinion:
     """With neither a choice nor an error, the reader found no choice either."""
 
@@ -68,8 +59,9 @@ class Reader(CachedAsker[Asked, Answer]):
 class ModelReader(Reader[Request, Opinion]):
     prompt_version, reads = 1, "replies"
 
-    def read(self, queries: Sequence[Query]) -> list[Opinion]:
-        return self._answers([_as_request(query) for query in queries])
+    def read(self, queries: Sequence[tuple[str, Mapping[str, str], str]]) -> list[Opinion]:
+        """Each query is all that the reader sees: a question, its options and the reply."""
+        return self._answers([_as_request(*query) for query in queries])
 
     def _request(self, query: Request) -> Request:
         return query
@@ -90,10 +82,9 @@ class ModelReader(Reader[Request, Opinion]):
         return Opinion(error=reason)
 
 
-def _as_request(query: Query) -> Request:
-    reply = query.reply
+def _as_request(question: str, options: Mapping[str, str], reply: str) -> Request:
     if len(reply) > _LONGEST_SENT:
         reply = f"{reply[: _LONGEST_SENT // 2]}\n[…]\n{reply[-_LONGEST_SENT // 2 :]}"
-    shown = {"question": query.question, "options": dict(query.options), "reply": reply}
-    form = Form("choice", (*query.options, _NONE), many=False)
+    shown = {"question": question, "options": dict(options), "reply": reply}
+    form = Form("choice", (*options, _NONE), many=False)
     return Request(json.dumps(shown, ensure_ascii=False, indent=1), system=_INSTRUCTIONS, form=form)
