@@ -12,7 +12,6 @@ from cinetechbench_hf.benchmark.sources import open_source
 from cinetechbench_hf.feedback import progress
 from cinetechbench_hf.formats.files import replacing
 from cinetechbench_hf.formats.poses import write_tum
-from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import write_video
 from cinetechbench_hf.sample.clips import render_clip
 from cinetechbench_hf.taxonomy import LABELS, STILL_DIMENSIONS
@@ -62,7 +61,7 @@ def write_clips(folder: Path) -> None:
 if __name__ == "__main__":
     parts = {"stills": write_stills, "clips": write_clips}
     parser = argparse.ArgumentParser(prog="python -m tools.sample", description=__doc__)
-    parser.add_argument("--out", type=Path, default=SAMPLE, help="the folder to write (default: the package's own)")
+    parser.add_argument("--out", type=Path, required=True, help="the folder to write")
     parser.add_argument("--only", choices=parts, help="write one part")
     arguments = parser.parse_args()
     for part in [arguments.only] if arguments.only else parts:
