@@ -50,7 +50,8 @@ from .tasks.agreement import Agreement as Agreement
 from .tasks.agreement import judge_agreement as judge_agreement
 from .tasks.answers import score_qa as score_qa
 from .tasks.descriptions import score_description as score_description
-from .tasks.generation.score import camera_reward as camera_reward
+from .tasks.generation.reward import CameraReward as CameraReward
+from .tasks.generation.reward import camera_reward as camera_reward
 from .tasks.generation.score import score_generation as score_generation
 from .version import __version__ as __version__
 

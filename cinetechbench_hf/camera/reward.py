@@ -1,116 +1,141 @@
-"""How well a clip makes a wanted movement, from 0 to 1. The reward is smooth, so training has a slope to follow."""
+"""How well a clip makes a wanted movement, as parts from 0 to 1. Each is smooth, so training has a slope to follow."""
 
-import os
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ..errors import InputError
-from ..formats.poses import PoseFormatError, path_from_array, read_poses
 from ..geometry.path import LEAST_TRACKED, CameraPath
-from ..media.video import Frame, fitting, is_dataset_cell, read_frames
-from ..media.video.memory import FrameArray
+from ..media.video import Frame, read_frames
 from .cuts import mark_shots
-from .diagnosis import TOGETHER, Diagnosis, Move
+from .diagnosis import SHAKE, TOGETHER, TRACKING, Diagnosis, Move
 from .estimators.builtin.run import WORKING_SIDE, run
-from .motion import CHANNELS, TRAVEL, Floats, measure_motion, smooth
-from .movements import diagnose, plain_sizes
+from .motion import CHANNELS, TRAVEL, Floats, jitter, measure_motion, smooth
+from .movements import LEAST_STRENGTH, plain_sizes
+from .prompts import AskedMove
+from .reading import PLAIN_SHAKE, SPEEDS, move_probabilities
+from .uncovering import PIXELS, evidence
 
-# Sizes are measured in strengths: 1 is a move that a viewer plainly sees.
-_HALF_MOVE = 0.25  # a wanted move of this size earns half
-_HALF_DRIFT = 0.3  # a camera that should be fixed loses half if it moves this much
-_HALF_UNWANTED = 1.8  # a move that was not asked for loses half if it is this many times the wanted one
-_SIZE_SPREAD = 0.9  # the standard deviation allowed in the logarithm of a move's size over the wanted size
+# Sizes are measured in strengths: 1 is a move that a viewer plainly sees. Each of these earns half.
+_HALF_MOVE, _HALF_EXTENT = 0.25, 2.0  # a wanted move, and one that should be small or large
+_HALF_DRIFT = 0.3  # of a camera that should be fixed
+_HALF_UNWANTED = 1.25  # the moves that were not asked for, over the wanted one
+_HALF_SPEED = math.sqrt(SPEEDS[0] * SPEEDS[1])  # for "slowly" and for "quickly"
+_HALF_JITTER = 0.012  # of the picture's width, where the words say nothing of it
+
+_UNPROVEN_TRAVEL = 0.1  # what travel earns before it uncovers anything, so that the first of it has a slope
 _FULLY_TRACKED = 0.95  # with this share of the frames tracked, nothing is deducted
-_AFTER_CUT = 0.05  # what is left of the reward if the clip has a cut
-
-_THUMBNAIL = (48, 27)  # coarse enough to average grain away
-_HALF_SUBJECT_MOTION = 0.1  # the change, as a share of the picture's contrast, that earns a fixed camera half
-
-
-def clip_reward(frames: Any, readings: Sequence[Diagnosis], sized: frozenset[str] = frozenset()) -> float:
-    """Give a clip's reward for the reading of the target that suits it best."""
-    thumbnails: list[Floats] = []
-    cuts: set[int] = set()  # the estimator alone misses those in fast motion
-
-    def watched(grays: Iterator[Frame]) -> Iterator[Frame]:
-        for frame, begins in mark_shots(grays):
-            if begins:
-                cuts.add(frame.index)
-            thumbnails.append(cv2.resize(frame.pixels, _THUMBNAIL, interpolation=cv2.INTER_AREA).astype(np.float64))
-            yield frame
-
-    if isinstance(frames, str | os.PathLike) or is_dataset_cell(frames):
-        path = run(watched(read_frames(frames, max_side=WORKING_SIDE, gray=True)), 1)
-    else:
-        path = run(watched(FrameArray(frames, "frames").read(fitting(WORKING_SIDE), True)), 1)
-    path = replace(path, cuts=tuple(sorted({*path.cuts, *cuts})))
-    return max(
-        movement_reward(path, reading, sized) * (1 if reading.moves else _subject_motion(np.array(thumbnails)))
-        for reading in readings
-    )
+_AFTER_CUT = 0.05
+# In a short clip the estimator takes one sharp change of course for shake. Real shake also shows from frame to frame.
+_SHAKE_PER_JITTER = 0.4  # the most, in widths for each strength
+_CHANNELS_OF = {"arc": ("pan",), TRACKING: ("dolly", "truck")}  # that such a move's speed and size speak of
 
 
-def target_of_poses(target: Any) -> tuple[Diagnosis, frozenset[str]]:
-    """Give the movement in poses or a pose file, and the channels on which it sets a size."""
-    if isinstance(target, str | os.PathLike):
-        try:
-            target = read_poses(target)
-        except PoseFormatError as error:
-            raise InputError(error.finding, "Give read_poses(file, pose_format=...) as the target.") from None
-    path = target if isinstance(target, CameraPath) else path_from_array(target, "target")
-    wanted = diagnose(path)
-    if not wanted.reliable:
-        raise InputError(f"The target's poses show no movement to aim for ({wanted.summary}).")
-    without_unit = () if path.in_scene_depths else CHANNELS[TRAVEL]
-    return wanted, frozenset(CHANNELS).difference(without_unit)
+class Parts(NamedTuple):
+    """A reward is the product of these."""
+
+    size: float = 1.0  # of the wanted moves; for a fixed shot, how still the camera is
+    speed: float = 1.0
+    order: float = 1.0
+    purity: float = 1.0  # falls with moves that were not asked for
+    steadiness: float = 1.0
+    probability: float = 1.0  # how sure the estimator is of the moves
+    evidence: float = 1.0  # that travel, or the life in a fixed shot, is no warp of one still
+    tracking: float = 1.0  # falls with lost tracking, and with a cut
 
 
-def _subject_motion(thumbnails: Floats) -> float:
-    """Give near 0 for a frozen picture, even with grain or flicker on it, and near 1 where something in it moves."""
-    cells = thumbnails.reshape(len(thumbnails), -1)
-    cells = (cells - cells.mean(axis=1, keepdims=True)) / (cells.std(axis=1, keepdims=True) + 1)
-    change = cells.std(axis=0)
-    local = float(np.quantile(change, 0.99) - 2 * np.quantile(change, 0.1))  # grain is alike everywhere
-    return max(local, 0) ** 2 / (local**2 + _HALF_SUBJECT_MOTION**2)
+@dataclass(frozen=True)
+class Goal:
+    readings: Sequence[Diagnosis]  # each way to meet it
+    words: Sequence[AskedMove] = ()
+    sized: frozenset[str] = frozenset()  # the channels on which the readings' own sizes are wanted
 
 
-def movement_reward(path: CameraPath, wanted: Diagnosis, sized: frozenset[str] = frozenset()) -> float:
-    """Give 0 to 1. On the `sized` channels a move should be as large as the wanted one; elsewhere more earns more."""
-    if len(path) < 2:
-        return 0.0
-    units = dict(zip(CHANNELS, plain_sizes(path), strict=True))
-    curves = dict(zip(CHANNELS, (smooth(measure_motion(path).values) / plain_sizes(path)).T, strict=True))
-    trust = float(np.interp(path.tracked, (LEAST_TRACKED, _FULLY_TRACKED), (0, 1))) * (_AFTER_CUT if path.cuts else 1)
+class Leg(NamedTuple):
+    size: float  # in strengths
+    middle: float  # shares of the clip
+    duration: float
+
+
+class Judge:
+    """Reads a clip once, for its path and small copies of its frames."""
+
+    def __init__(self, video: Any) -> None:
+        frames, cuts = [], set()  # the estimator alone misses cuts in fast motion
+
+        def watched() -> Iterator[Frame]:
+            for frame, begins in mark_shots(read_frames(video, max_side=WORKING_SIDE, gray=True)):
+                if begins:
+                    cuts.add(frame.index)
+                scale = min(1, math.sqrt(PIXELS / frame.pixels.size))
+                frames.append(cv2.resize(frame.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+                yield frame
+
+        path = run(watched(), 1)
+        self.path = replace(path, cuts=tuple(sorted({*path.cuts, *cuts})))
+        self._measured = cache(partial(evidence, frames, path))
+
+    def parts(self, goal: Goal) -> Parts:
+        """Give the parts for the reading of the goal that suits the clip best."""
+        each = [_path_parts(self.path, one, goal)._replace(evidence=self._evidence(one)) for one in goal.readings]
+        return max(each, key=math.prod)
+
+    def _evidence(self, wanted: Diagnosis) -> float:
+        if not wanted.moves:
+            return self._measured(travels=False)
+        if any(move.channel in CHANNELS[TRAVEL] for move in wanted.moves):
+            return _UNPROVEN_TRAVEL + (1 - _UNPROVEN_TRAVEL) * self._measured(travels=True)
+        return 1.0  # a turn or a zoom of a still is a true one
+
+
+def _path_parts(path: CameraPath, wanted: Diagnosis, goal: Goal) -> Parts:
+    """Give the parts that the estimator's path decides, which are all but the evidence."""
+    if len(path) < 2 or path.times is None or path.findings is None:
+        return Parts(size=0.0, tracking=0.0)
+    units, strengths = plain_sizes(path), measure_motion(path).values / plain_sizes(path)
+    curves = dict(zip(CHANNELS, smooth(strengths).T, strict=True))
+    shake = min(path.findings.shake, _SHAKE_PER_JITTER * math.hypot(*jitter(strengths)))
+    tracking = float(np.interp(path.tracked, (LEAST_TRACKED, _FULLY_TRACKED), (0, _AFTER_CUT if path.cuts else 1)))
+    parts = Parts(steadiness=_steadiness(shake, goal.words), tracking=tracking)
     if not wanted.moves:
-        return trust * _falling(max(np.ptp(curve) for curve in curves.values()) / _HALF_DRIFT)
+        return parts._replace(size=_falling(max(np.ptp(curve) for curve in curves.values()) / _HALF_DRIFT))
 
-    made: dict[Move, tuple[float, float]] = {}
-    unwanted, allowed = 0.0, {move.channel for move in wanted.lesser}
+    made: dict[Move, Leg] = {}
+    said: dict[Move, AskedMove] = {}
+    unwanted, allowed = [], {move.channel for move in wanted.lesser}
     for channel, curve in curves.items():
-        if legs := sorted((move for move in wanted.moves if move.channel == channel), key=lambda move: move.start):
-            made |= zip(legs, _legs_made(curve, [float(np.sign(leg.size)) for leg in legs]), strict=True)
-            unwanted = max(unwanted, float(np.ptp(curve)) - sum(made[leg][0] for leg in legs))
+        if moves := sorted((move for move in wanted.moves if move.channel == channel), key=lambda move: move.start):
+            made |= zip(moves, _legs_made(curve, [float(np.sign(move.size)) for move in moves]), strict=True)
+            words = [asked for asked in goal.words if channel in _CHANNELS_OF.get(asked.kind, (asked.kind,))]
+            said |= zip(moves, words, strict=False)
+            unwanted.append(max(np.ptp(curve) - sum(made[move].size for move in moves), 0))
         elif channel not in allowed:
-            unwanted = max(unwanted, float(np.ptp(curve)))
-    strongest = max(size for size, _ in made.values())
-    if strongest <= 0:
-        return 0.0
-    earned = [
-        _likeness(size * units[move.channel] / abs(move.size)) if move.channel in sized else _rising(size / _HALF_MOVE)
-        for move, (size, _) in made.items()
-    ]
-    weights = np.array([move.strength for move in made]) ** 2
-    together = float(np.prod(np.power(earned, weights / weights.sum())))
-    return trust * together * _falling(unwanted / strongest / _HALF_UNWANTED) * _order_kept(made)
+            unwanted.append(np.ptp(curve))
+
+    earned, chances, seconds = [], move_probabilities(path), path.times[-1] - path.times[0]
+    for move, leg in made.items():
+        asked = said.get(move, AskedMove(move.name))
+        stated = asked.size and (math.log(asked.size) if move.channel == "zoom" else asked.size)
+        exact = abs(move.size) if move.channel in goal.sized else stated
+        size = _likeness(leg.size * units[CHANNELS.index(move.channel)] / exact) if exact else _extent(leg.size, asked)
+        # A probability leaps where a move grows large enough to be named, so it counts only from there on.
+        say = np.interp(leg.size, (LEAST_STRENGTH, 1), (0, 1))
+        chance = math.sqrt(1 - say * (1 - chances[move.name]))
+        earned.append((size, _speed(leg.size / (leg.duration * seconds), asked), chance))
+    weights = np.array([[move.strength**2] for move in made])
+    size, speed, chance = np.power(earned, weights / weights.sum()).prod(axis=0).tolist()
+    strongest = max(leg.size for leg in made.values()) + 1e-6
+    purity = 0.5 ** (math.hypot(*unwanted) / strongest / _HALF_UNWANTED) ** 2
+    return parts._replace(size=size, speed=speed, probability=chance, purity=purity, order=_order_kept(made))
 
 
-def _legs_made(curve: Floats, signs: list[float]) -> list[tuple[float, float]]:
-    """Split the whole curve into legs that go furthest in these directions. Give each one's size and middle time."""
+def _legs_made(curve: Floats, signs: list[float]) -> list[Leg]:
+    """Split the whole curve into legs that go furthest in these directions."""
     gains = [signs[0] * (curve - curve[0])]  # by each time, with the legs so far
     for sign in signs[1:]:
         gains.append(np.maximum.accumulate(gains[-1] - sign * curve) + sign * curve)
@@ -118,23 +143,45 @@ def _legs_made(curve: Floats, signs: list[float]) -> list[tuple[float, float]]:
     for number, sign in reversed(list(enumerate(signs))):
         start = int(np.argmax((gains[number - 1] - sign * curve)[: end + 1])) if number else 0
         done = sign * (curve[start : end + 1] - curve[start])
-        legs.append((max(float(done[-1]), 0.0), (start + int(np.sum(done < done[-1] / 2))) / len(curve)))
+        early, middle, late = (np.sum(done < share * done[-1]) / len(curve) for share in (0.1, 0.5, 0.9))
+        legs.append(Leg(max(float(done[-1]), 0.0), start / len(curve) + middle, max(late - early, 0.01) / 0.8))
         end = start
     return legs[::-1]
 
 
-def _likeness(ratio: float) -> float:
-    return float(np.exp(-((np.log(ratio) / _SIZE_SPREAD) ** 2) / 2)) if ratio else 0.0
+def _extent(size: float, asked: AskedMove) -> float:
+    if asked.extent == "large":
+        return _rising(size / _HALF_EXTENT)
+    return _rising(size / _HALF_MOVE) * (_falling(size / _HALF_EXTENT) if asked.extent == "small" else 1)
 
 
-def _order_kept(made: dict[Move, tuple[float, float]]) -> float:
+def _speed(speed: float, asked: AskedMove) -> float:
+    if asked.speed == "slow":
+        return _falling(speed / _HALF_SPEED * (2 if asked.extreme else 1))
+    if asked.speed == "fast":
+        return 1 - _falling(speed / _HALF_SPEED / (4 if asked.extreme else 1))
+    return 1.0
+
+
+def _steadiness(shake: float, words: Sequence[AskedMove]) -> float:
+    if any(asked.move == SHAKE for asked in words):
+        return _rising(shake / PLAIN_SHAKE)
+    return 1 - _rising(shake / (PLAIN_SHAKE if any(asked.steady for asked in words) else _HALF_JITTER))
+
+
+def _order_kept(made: dict[Move, Leg]) -> float:
     """Moves that should follow each other earn half if made together, and almost nothing if swapped."""
     leads = [
-        made[later][1] - made[first][1]
+        made[later].middle - made[first].middle
         for first, later in permutations(made, 2)
         if later.start - first.start > TOGETHER and later.end - first.end > TOGETHER
     ]
     return float(1 / (1 + np.exp(-2 * min(leads) / TOGETHER))) if leads else 1.0
+
+
+def _likeness(ratio: float) -> float:
+    """Give 1 at 1, and a half at a half or at 2."""
+    return _falling(abs(math.log2(ratio))) if ratio else 0.0
 
 
 def _rising(ratio: float) -> float:

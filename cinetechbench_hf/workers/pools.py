@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from multiprocessing import current_process
-from queue import Empty, SimpleQueue
+from queue import Empty, LifoQueue, SimpleQueue
 from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 from ..errors import CineTechBenchError, InputError, WorkError, gist
@@ -27,6 +27,10 @@ ONE_THREAD = dict.fromkeys(
 _ENVIRONMENT = ONE_THREAD | {
     "PYTHONSAFEPATH": "1",  # no file in the working folder shadows a library
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # or loky takes a large clip after a small one for a leak
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # glibc would give each frame's buffers back to the system, and fault them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": "33000000",
+    "MALLOC_TRIM_THRESHOLD_": "64000000",
 }
 _DIED, _IF_OUT_OF_MEMORY = "The worker died.", "If memory ran out, use fewer {workers}."
 
@@ -165,7 +169,7 @@ class Processes(Generic[T]):
 
     def __init__(self, step: Step[T], size: int) -> None:
         self.size, self._step = size, step
-        self._idle: SimpleQueue[Executor | None] = SimpleQueue()  # None is a process that has yet to be started
+        self._idle: LifoQueue[Executor | None] = LifoQueue()  # None is a process that has yet to be started
         for _ in range(size):
             self._idle.put(None)
         self._usable = size
@@ -202,6 +206,7 @@ class Processes(Generic[T]):
                 with self._lock:
                     self._usable -= 1
                     if self._usable <= 0:
+                        self._idle.put(None)  # or the next to ask would wait for ever
                         finding = f"No worker could start: {error.finding} Finished clips are kept."
                         raise WorkError(finding, error.remedy) from error
         return executor

@@ -9,6 +9,7 @@ from cinetechbench_hf import InputError, camera_reward
 from cinetechbench_hf.geometry.rotations import to_matrices
 from cinetechbench_hf.locations import SAMPLE
 from cinetechbench_hf.media.video import read_frames
+from tests.camera.fakes import TARGETS, TRAVEL_FAKES, Warp, blurred_noise, frozen_fakes
 
 FOCAL = 0.95 * 256
 
@@ -16,6 +17,10 @@ FOCAL = 0.95 * 256
 @pytest.fixture(scope="module")
 def scene():
     return next(read_frames(SAMPLE / "clips" / "clip_07.mp4")).pixels
+
+
+def sample(number):
+    return np.array([frame.pixels for frame in read_frames(SAMPLE / "clips" / f"clip_{number:02}.mp4")])
 
 
 def turns(pans, rolls=0):
@@ -59,13 +64,58 @@ def test_what_is_not_the_move_earns_almost_nothing(scene):
 
 
 def test_a_fixed_shot_needs_a_still_camera_and_a_living_picture(scene):
-    frozen = pan(scene, 0)
-    living = frozen.copy()
-    for number, frame in enumerate(living):
-        cv2.circle(frame, (60 + 6 * number, 80), 14, (250, 250, 250), -1)
-    grainy = (frozen + np.random.default_rng(0).normal(0, 6, frozen.shape)).clip(0, 255) / 255
-    assert camera_reward(living, "Fixed Shot") > 0.9
-    assert max(camera_reward(each, "Fixed Shot") for each in (frozen, grainy, pan(scene, 12))) < 0.1
+    assert camera_reward(sample(14), "Fixed Shot") > 0.9
+    fakes = frozen_fakes(scene) | {"frozen": pan(scene, 0), "a pan": pan(scene, 12)}
+    assert {name: reward for name, each in fakes.items() if (reward := camera_reward(each, "Fixed Shot")) > 0.1} == {}
+
+
+@pytest.mark.parametrize(
+    ("number", "label"),
+    [(5, "Dolly In Shot"), (11, "Dolly Out Shot"), (9, "Trucking Left Shot"), (19, "Crane Shot")],
+)
+def test_real_travel_earns_much(number, label):
+    assert camera_reward(sample(number), label) > 0.8
+
+
+@pytest.mark.parametrize("name", TRAVEL_FAKES)
+def test_a_warp_of_one_still_is_no_travel(scene, name):
+    move, warp = TRAVEL_FAKES[name]
+    assert camera_reward(warp.clip(scene, move), TARGETS[move]) < 0.2
+
+
+def test_neither_is_one_of_noise_or_behind_bars_or_one_that_bends(scene):
+    barred = Warp(ground=0.8).clip(scene, "crane")
+    barred[:, :25] = barred[:, -25:] = 0
+    assert camera_reward(barred, TARGETS["crane"]) < 0.2
+    assert camera_reward(Warp(0.3, radial=0.7, ground=0.4).clip(blurred_noise(), "dolly"), TARGETS["dolly"]) < 0.2
+    assert camera_reward(Warp(ground=0.4, lumps=0.3, follow=1).clip(scene, "truck"), TARGETS["truck"]) < 0.2
+
+
+def test_words_for_speed_and_size_count(scene):
+    clips = {"creep": filmed(scene, np.linspace(0, 4, 48)), "turn": filmed(scene, np.linspace(0, 20, 40))}
+    clips["whip"] = filmed(scene, np.linspace(-20, 20, 10))
+    asked = {
+        "The camera pans right very slowly.": "creep",
+        "The camera pans right slightly.": "creep",
+        "A whip pan to the right.": "whip",
+        "The camera pans right 20 degrees.": "turn",
+    }
+    for words, right in asked.items():
+        rewards = {name: camera_reward(frames, words) for name, frames in clips.items()}
+        assert rewards.pop(right) > 0.7 and max(rewards.values()) < 0.6, words
+    assert camera_reward(clips["turn"], "The camera pans right 90 degrees.") < 0.15
+
+
+def test_jitter_costs_more_if_the_words_forbid_it_and_earns_if_they_ask(scene):
+    noise = np.random.default_rng(0).normal(size=24)
+    clips = [filmed(scene, np.linspace(0, 12, 24) + degrees * noise) for degrees in (0, 0.2, 0.4, 0.8)]
+    plain, smooth, shaky = (
+        [camera_reward(frames, words) for frames in clips]
+        for words in ("The camera pans right.", "The camera pans right smoothly.", "A shaky camera pans right.")
+    )
+    assert plain == sorted(plain, reverse=True) and smooth == sorted(smooth, reverse=True)
+    assert smooth[0] > 0.9 and smooth[2] < 0.3 < plain[2]
+    assert shaky[0] < 0.1 and shaky[2] > 0.7
 
 
 def test_moves_must_come_in_their_order(scene):

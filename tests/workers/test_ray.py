@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 from cinetechbench_hf import InputError, find_shots, score_generation
-from cinetechbench_hf.camera.cuts import CONTEXT
 from cinetechbench_hf.cli.main import main
 from cinetechbench_hf.footage.spans import split
 from cinetechbench_hf.locations import SAMPLE
@@ -115,7 +114,7 @@ status = main(sys.argv[1:])
 print(len(blocks))
 sys.exit(status)
 """
-    assert len(split(video, CONTEXT)) == 2
+    assert len(split(video)) == 2
     with loopback_cluster() as cluster:
         command = [
             sys.executable,

@@ -1,4 +1,4 @@
-"""The public calls for generated videos: `score_generation`, `camera_reward`, and the rows of the metric modules."""
+"""The public calls for generated videos: `score_generation`, and the rows of the metric modules."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ import numpy as np
 from ...benchmark.sources import Data, Source, open_source
 from ...camera.estimators import PoseFunction, open_estimator
 from ...errors import InputError, shorten
-from ...formats.poses import POSE_SUFFIXES, check_pose_format, path_from_array
+from ...formats.poses import check_pose_format, path_from_array
 from ...formats.run_files import read_record
 from ...geometry.path import CameraPath
 from ...locations import SAMPLE, cache_dir
@@ -209,28 +209,6 @@ def _data_kind(pairs: list[Pair]) -> str:
     """The sample's clips stay marked as the sample when they are given as plain references."""
     origins = [Path(pair.reference.origin) for pair in pairs if pair.reference]
     return "sample" if any(origin.resolve().is_relative_to(SAMPLE) for origin in origins) else "custom"
-
-
-def camera_reward(frames: Any, target: Any) -> float:
-    """Give 0 to 1 for how well a clip's camera makes the target movement. Frames in memory are never written to a file.
-
-    `frames` is an array or tensor (T×H×W×3 or T×3×H×W, uint8 or floats from 0 to 1), a list of PIL images, a video's
-    path, or the `{bytes, path}` of a dataset's row. `target` is a label, a prompt, N×4×4 or N×3×4 camera-to-world
-    poses, a CameraPath, or a pose file.
-
-    Noise, a cut, a reversed move and a frozen video earn almost nothing. That holds for a Fixed Shot too, in which
-    something must move while the camera does not. Threads may call this at once, and take turns.
-    """
-    from ...camera.reward import clip_reward, target_of_poses  # which loads OpenCV
-    from .targets import read_target
-
-    if isinstance(target, str) and not target.lower().endswith(POSE_SUFFIXES):
-        asked = read_target(target)
-        if asked.only_shakes:
-            raise InputError(f"The target, '{shorten(target)}', asks only for shake, which earns no reward.")
-        return clip_reward(frames, asked.readings)
-    wanted, sized = target_of_poses(target)
-    return clip_reward(frames, [wanted], sized)
 
 
 # Clips that come as rows and are paired by position, for the `cam_traj_error` and `clip_is` modules.
