@@ -43,7 +43,9 @@ class PipelineGenerator(Generator):
         self._kind = _class_named(str(options.get("pipeline", self._index.get("_class_name"))))
         self._defaults = {key: each.default for key, each in inspect.signature(self._kind.__call__).parameters.items()}
         self._condition = getattr(sys.modules[self._kind.__module__], "LTXVideoCondition", None)
-        tuning.refuse_options((*_RESERVED, "seed", "num_videos_per_prompt"))
+        tuning.refuse_options((*_RESERVED, "seed"))
+        if options.get("num_videos_per_prompt", 1) != 1:
+            raise InputError("A run keeps one video for each clip.", "Leave out num_videos_per_prompt. Vary {seed}.")
         self._check(options)
         self._arguments: dict[str, Any] = {key: value for key, value in options.items() if key not in _LOADING}
         self._options = options

@@ -137,7 +137,7 @@ def test_text_to_video_weights_need_their_other_class(tmp_path):
     [
         ({"steps": 2}, "no setting 'steps'.*num_inference_steps"),
         ({"prompt": "a"}, "cannot set prompt"),
-        ({"num_videos_per_prompt": 2}, "cannot set num_videos_per_prompt"),
+        ({"num_videos_per_prompt": 2}, "one video for each clip"),
         ({"vae_tiling": "yes"}, "true or false"),
         ({"width": "wide"}, "whole number"),
         ({"dtype": "half"}, "takes one of"),
