@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+LEAST_STRENGTH = 0.3  # from which a move is named
 TOGETHER = 0.19  # moves that start within this share of the clip start together
 
 # The vocabulary of moves. Each channel is also the word for its two moves with no direction.

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..geometry.path import CameraPath
-
-Floats = NDArray[np.float64]
+from ..geometry.rotations import Floats as Floats
+from ..geometry.rotations import to_matrices, to_vectors
+from ..geometry.transforms import summed
 
 # Positive is right, up, clockwise, in, right, up and in. Angles are degrees; zoom is the log of the focal length.
 CHANNELS = ("pan", "tilt", "roll", "dolly", "truck", "crane", "zoom")
@@ -21,7 +22,7 @@ _PITCHES = np.radians(np.arange(-72.0, 73.0))
 _DOWNWARD_ROWS = np.array([np.zeros_like(_PITCHES), np.cos(_PITCHES), -np.sin(_PITCHES)])
 _PITCH_COST = 1 / 16  # per degree: how much more a steep camera must explain than a level one
 _USUAL_PITCH = 30.0  # degrees; a steeper camera is rarer than a pan with a roll
-_PLAIN_ROLL = 8.0  # degrees
+PLAIN_ROLL = 8.0  # degrees: a roll that a viewer sees
 _LATE_COST = 0.1  # settles a tie for a camera that starts upright
 _MOST_POSES = 2048
 
@@ -94,10 +95,6 @@ def _middle(first: Floats, second: Floats, third: Floats) -> Floats:
     return np.maximum(np.minimum(first, second), np.minimum(np.maximum(first, second), third))
 
 
-def _from_zero(steps: Floats) -> Floats:
-    return np.cumsum(np.concatenate([np.zeros((1, 3)), steps]), axis=0)
-
-
 def _shot_motion(poses: Floats) -> Floats:
     """Poses do not say when a camera that rolls is upright, so take the moment that leaves the simplest movement.
 
@@ -106,7 +103,7 @@ def _shot_motion(poses: Floats) -> Floats:
     if len(poses) < 2:
         return np.zeros((1, 6))
     readings = [_motion_from(poses, 0)]
-    if np.ptp(readings[0][0][:, 2]) < _PLAIN_ROLL:
+    if np.ptp(readings[0][0][:, 2]) < PLAIN_ROLL:
         return readings[0][0]
     readings += [_motion_from(poses, upright) for upright in (len(poses) // 2, len(poses) - 1)]
     costs = np.array([_complexity(motion) + steepness for motion, steepness in readings])
@@ -124,27 +121,20 @@ def _motion_from(poses: Floats, upright: int) -> tuple[Floats, float]:
     axes = poses[upright, :3, :3]
     rotations, positions = axes.T @ poses[:, :3, :3], (poses[:, :3, 3] - poses[0, :3, 3]) @ axes
     pitch, cost = _upright_pitch(rotations)
-    level = _pitched(np.array([pitch]))[0]
+    level = to_matrices(np.array([pitch, 0, 0]))
     angles = _euler(level @ rotations)
     steps = np.diff(positions, axis=0) @ level.T
     if abs(angles[:, 1]).max() > 80:
         # Looking along the vertical, pan and roll are one turn. Use the camera's own axes instead.
-        angles = _turns_about_own_axes(rotations)
+        angles = np.degrees(summed(to_vectors(rotations[:-1].transpose(0, 2, 1) @ rotations[1:])[:, (1, 0, 2)]))
         right, down, forward = np.einsum("nji,nj->in", rotations[:-1], np.diff(positions, axis=0))
     else:
         heading = np.radians(angles[:-1, 0] + angles[1:, 0]) / 2
         right = np.cos(heading) * steps[:, 0] - np.sin(heading) * steps[:, 2]
         forward = np.sin(heading) * steps[:, 0] + np.cos(heading) * steps[:, 2]
         down = steps[:, 1]
-    travel = _from_zero(np.column_stack([forward, right, -down]))
+    travel = summed(np.column_stack([forward, right, -down]))
     return np.column_stack([angles - angles[0], _level_travel(travel)]), cost
-
-
-def _pitched(angles: Floats) -> Floats:
-    matrices = np.tile(np.eye(3), (len(angles), 1, 1))
-    matrices[:, 1, 1] = matrices[:, 2, 2] = np.cos(angles)
-    matrices[:, 2, 1], matrices[:, 1, 2] = np.sin(angles), -np.sin(angles)
-    return matrices
 
 
 def _euler(rotations: Floats) -> Floats:
@@ -177,14 +167,6 @@ def _upright_pitch(rotations: Floats) -> tuple[float, float]:
     unusual = _PITCH_COST * (steepness + np.clip(steepness - _USUAL_PITCH, 0, 15) * 2)
     cost = np.log(np.ptp(blocks, axis=0) + 0.4).sum(axis=0) + unusual
     return float(_PITCHES[np.argmin(cost)]), float(unusual[np.argmin(cost)])
-
-
-def _turns_about_own_axes(rotations: Floats) -> Floats:
-    steps = rotations[:-1].transpose(0, 2, 1) @ rotations[1:]
-    sines = (steps - steps.transpose(0, 2, 1))[:, (0, 2, 1), (2, 1, 0)] / 2
-    turned = np.arctan2(np.linalg.norm(sines, axis=1), (np.trace(steps, axis1=1, axis2=2) - 1) / 2)
-    turns: Floats = np.degrees(_from_zero(sines / np.sinc(turned / np.pi)[:, None]))
-    return turns
 
 
 def _level_travel(travel: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geometry.path import CameraPath
 from ..geometry.resampling import progress_of, resampled
-from .diagnosis import LABELS, STATIC, TOGETHER, Diagnosis, Move
+from .diagnosis import LABELS, LEAST_STRENGTH, STATIC, TOGETHER, Diagnosis, Move
 from .motion import CHANNELS, TRAVEL, Floats, despike, jitter, measure_motion, smooth
 from .verdicts import compare_movements
 
@@ -19,7 +19,6 @@ FIXED = LABELS[STATIC]
 # The size at which a viewer plainly sees each movement. A move's strength is its size over this.
 _PLAIN = {"pan": 8.0, "tilt": 8.0, "roll": 10.0, "dolly": 0.12, "truck": 0.1, "crane": 0.1, "zoom": 0.15}
 _LONG_LENS = 2.0  # frame sides of focal length, past which a smaller turn is as plain
-LEAST_STRENGTH = 0.3
 _LEAST_BESIDE, _LEAST_APART = 0.35, 0.2  # times the root of the greatest strength: larger moves bring more drift
 _LEAST_SHARE = 0.15  # of the greatest strength
 # Beside a move about or along another axis, a smaller share than this is only a crooked head or track.

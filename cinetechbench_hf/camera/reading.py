@@ -8,9 +8,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..geometry.path import CameraPath
-from .diagnosis import ARCS, DIRECTIONS, SHAKE, STATIC, Diagnosis, Move
+from .diagnosis import ARCS, DIRECTIONS, LEAST_STRENGTH, SHAKE, STATIC, Diagnosis, Move
 from .motion import CHANNELS, TRAVEL, Floats, measure_motion, smooth
-from .movements import LEAST_STRENGTH, diagnose, plain_sizes
+from .movements import diagnose, plain_sizes
 
 LIKELY = 0.5  # the probability from which a single reading names a move
 PLAIN_SHAKE = 0.0022  # of the picture's width, from which jitter is called shake

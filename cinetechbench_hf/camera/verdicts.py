@@ -4,10 +4,11 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import permutations
+from operator import attrgetter
 from typing import Literal
 
 from ..taxonomy import movement_steps
-from .diagnosis import TOGETHER, Diagnosis, Move
+from .diagnosis import LEAST_STRENGTH, TOGETHER, Diagnosis, Move
 from .motion import CHANNELS, TRAVEL
 
 MovementVerdict = Literal["matched", "reversed", "absent", "other", "untracked"]
@@ -15,7 +16,7 @@ VERDICTS: tuple[MovementVerdict, ...] = ("matched", "reversed", "absent", "other
 
 _TRAVELS = CHANNELS[TRAVEL]
 _LEAST_LESSER = 0.2  # a move too slight to name stands for one that is up to five times as strong
-_LEAST_LEFT = 0.3  # of an orbit: the strength from which any move is named
+_strength = attrgetter("strength")
 _UNDIRECTED = {"Crane Shot": {"crane"}, "Tracking Shot": {"dolly", "truck"}}
 _DIRECTED = {
     "Dolly In Shot": "dolly",
@@ -105,7 +106,7 @@ def without_orbit(made: Diagnosis) -> Diagnosis:
     share = 1 - min(shifts.values()) / shifts[larger]
     left = replace(larger, size=share * larger.size, strength=share * larger.strength)
     others = tuple(move for move in made.moves if move not in shifts)
-    return replace(made, moves=(*others, left) if left.strength >= _LEAST_LEFT else others)
+    return replace(made, moves=(*others, left) if left.strength >= LEAST_STRENGTH else others)
 
 
 def undirected_channels(movement: str) -> set[str]:
@@ -113,10 +114,6 @@ def undirected_channels(movement: str) -> set[str]:
     labels = [label for _, label in movement_steps(movement) or ()]
     asked = {channel for label in labels for channel in _UNDIRECTED.get(label, ())}
     return asked - {_DIRECTED.get(label) for label in labels}
-
-
-def _strength(move: Move) -> float:
-    return move.strength
 
 
 def _on(moves: Iterable[Move], channel: str) -> list[Move]:

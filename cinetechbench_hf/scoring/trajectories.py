@@ -9,7 +9,8 @@ from ..geometry.path import LEAST_SCALE as LEAST_SCALE
 from ..geometry.path import CameraPath, Monst3rPath
 from ..geometry.resampling import interpolated, progress_of, resampled
 from ..geometry.rotations import Floats, quaternions_of, rotations_of
-from ..geometry.transforms import inverted, join, relative_to_first
+from ..geometry.transforms import inverted, join, pose_errors, relative_to_first
+from ..geometry.transforms import reach as reach
 from ..records import PATH_PROTOCOLS, check_protocol
 
 ERRORS = ("rot_err", "trans_err", "cam_mc", "trans_err_abs", "cam_mc_abs", "zoom_err")
@@ -75,11 +76,6 @@ def frozen(path: CameraPath) -> CameraPath:
     return CameraPath(np.tile(np.eye(4), (len(path), 1, 1)), path.times, focal)
 
 
-def reach(poses: Floats) -> float:
-    """Give a path's greatest distance from its start."""
-    return float(np.linalg.norm(poses[:, :3, 3] - poses[0, :3, 3], axis=1).max())
-
-
 def check_least_scale(least_scale: float) -> None:
     if not (isinstance(least_scale, int | float) and 1e-12 <= least_scale <= 1e12):
         raise InputError(f"The least scale must be a positive number, not {least_scale!r}.")
@@ -88,7 +84,7 @@ def check_least_scale(least_scale: float) -> None:
 def _standard(generated: _Samples, reference: _Samples, least_scale: float) -> Errors:
     (poses, focal), (reference_poses, reference_focal) = generated, reference
     scales = max(reach(poses), least_scale), max(reach(reference_poses), least_scale)
-    errors = _per_pose(poses, reference_poses, *scales)
+    errors = pose_errors(poses, reference_poses, *scales)
     if focal is not None and reference_focal is not None:
         errors["zoom_err"] = np.abs(np.log(focal / focal[0]) - np.log(reference_focal / reference_focal[0]))
     return {name: float(values.sum()) / POINTS for name, values in errors.items()}
@@ -112,14 +108,14 @@ def _cami2v(generated: CameraPath, reference: CameraPath) -> Errors:
     if len(generated) != len(reference):
         known, rows = np.unique(progress_of(generated), return_index=True)
         poses, _ = interpolated(poses[rows], None, known, progress_of(reference))
-    errors = _per_pose(poses, reference_poses, reach(poses) + 1e-9, reach(reference_poses) + 1e-9)
+    errors = pose_errors(poses, reference_poses, reach(poses) + 1e-9, reach(reference_poses) + 1e-9)
     return {name: float(values.sum()) for name, values in errors.items() if name not in ABSOLUTE_ERRORS}
 
 
 def _paper(generated: CameraPath, reference: CameraPath) -> dict[str, float]:
     count = min(len(generated), len(reference))
     poses, reference_poses = _as_upstream_reads(generated, count), _as_upstream_reads(reference, count)
-    errors = _per_pose(poses, reference_poses, reach(poses) + 1e-9, reach(reference_poses) + 1e-9)
+    errors = pose_errors(poses, reference_poses, reach(poses) + 1e-9, reach(reference_poses) + 1e-9)
     stands_still = min(reach(reference.poses), reach(reference_poses)) < _NO_TRANSLATION
     if stands_still and not isinstance(reference, Monst3rPath):
         del errors["trans_err_abs"], errors["cam_mc_abs"]
@@ -139,20 +135,3 @@ def _as_upstream_reads(path: CameraPath, count: int) -> Floats:
     cancelled = np.linalg.norm(rows[:, 3:], axis=1) < 1e-9
     rows[cancelled, 3:] = written[points[cancelled].astype(int), 3:]
     return relative_to_first(inverted(join(rotations_of(rows[:, 3:]), rows[:, :3])))
-
-
-def _per_pose(poses: Floats, reference: Floats, scale: float, reference_scale: float) -> dict[str, Floats]:
-    turn = np.linalg.norm(poses[:, :3, :3] - reference[:, :3, :3], axis=(1, 2))
-    cosine = (np.einsum("nij,nij->n", poses[:, :3, :3], reference[:, :3, :3]) - 1) / 2
-    # Near 0 the chord gives the angle exactly, where the cosine would lose half the digits.
-    angle = np.where(cosine > 0, 2 * np.arcsin(np.minimum(turn / np.sqrt(8), 1)), np.arccos(np.clip(cosine, -1, 1)))
-    target = reference[:, :3, 3] / reference_scale
-    shift = np.linalg.norm(poses[:, :3, 3] / scale - target, axis=1)
-    absolute_shift = np.linalg.norm(poses[:, :3, 3] / reference_scale - target, axis=1)
-    return {
-        "rot_err": angle,
-        "trans_err": shift,
-        "cam_mc": np.hypot(turn, shift),
-        "trans_err_abs": absolute_shift,
-        "cam_mc_abs": np.hypot(turn, absolute_shift),
-    }

@@ -21,8 +21,8 @@ from tests.benchmarks.trajectory_clips import films, is_named, is_set_aside, lab
 from tests.benchmarks.trajectory_scenes import encode, scene
 from tests.camera.footage import MIRRORED, OPPOSITES, swapped, write_copy
 
-MIXED = 3000  # the seeds below this make clips of every kind, and the others those that the mix has too few of
-SCARCE = ("walk", "live", "dolly zoom", "live", "walk")
+# The kinds of made clips, up to each seed: a mix of all, and then those that the mix has too few of.
+BATCHES = {3000: [None], 3600: ["walk", "live", "dolly zoom", "live", "walk"], 3850: ["brief"]}
 COPIES = ("crf30", "16fps", "vp8", "mirrored", "backwards", "shaken")
 FILM_LABELS = {  # model-labelled
     "extra/gen4turbo_113": [{"Rolling Clockwise Shot"}, {"Dolly In Shot"}],
@@ -63,7 +63,8 @@ def made_clip(folder, seed):
     video, answers = folder / "syn" / f"{seed}.mp4", folder / "syn" / f"{seed}.npz"
     if not answers.exists():
         video.parent.mkdir(exist_ok=True)
-        frames, truth, movers, slack = scene(seed, None if seed < MIXED else SCARCE[seed % len(SCARCE)])
+        kinds = next(kinds for end, kinds in BATCHES.items() if seed < end)
+        frames, truth, movers, slack = scene(seed, kinds[seed % len(kinds)])
         encode(video, frames, 1 / truth.times[1], seed)
         path = {"poses": truth.poses, "times": truth.times, "focal": truth.focal, "side": truth.frame_side}
         np.savez_compressed(answers, movers=movers, slack=slack, **path)
@@ -112,8 +113,28 @@ def _rivals(views, side):
     return contest, paths
 
 
-def made_example(folder, seed):
+def copy_of(folder, video, kind):
+    copy = folder / "real" / f"{video.parent.name} {video.stem} {kind}.{'webm' if kind == 'vp8' else 'mp4'}"
+    if not copy.exists():
+        copy.parent.mkdir(exist_ok=True)
+        write_copy(video, kind, copy)
+    return copy
+
+
+def made_clips(folder, count):
+    """Give each seed, and again with a kind of copy for half of the clips whose scenery strays: those may flip."""
+    for seed in range(count):
+        yield seed, ""
+        if seed % 2 and made_clip(folder, seed)[3]:
+            yield seed, ("crf30", "backwards", "shaken")[seed // 2 % 3]
+
+
+def made_example(folder, seed, kind):
     video, truth, _, _ = made_clip(folder, seed)
+    if kind:
+        video = copy_of(folder, video, kind)
+    if kind == "backwards":
+        truth = replace(truth, poses=truth.poses[::-1], focal=truth.focal[::-1])
     views, frames = longest_run(*tracked(folder, video)[:2])
     if seed % 16 == 0:  # squeezed pixels
         aspect = np.float32(np.random.default_rng(seed).choice((0.75, 1.18, 1.33)))
@@ -150,12 +171,8 @@ def real_clips(folder):
             continue
         yield video, video, groups
         for kind in COPIES if video in labelled() else COPIES[:3]:
-            copy = folder / "real" / f"{video.parent.name} {video.stem} {kind}.{'webm' if kind == 'vp8' else 'mp4'}"
-            if not copy.exists():
-                copy.parent.mkdir(exist_ok=True)
-                write_copy(video, kind, copy)
             pairs = {"mirrored": MIRRORED, "backwards": OPPOSITES}.get(kind, {})
-            yield copy, video, [swapped(group, pairs) for group in groups]
+            yield copy_of(folder, video, kind), video, [swapped(group, pairs) for group in groups]
 
 
 def real_example(folder, video, original, groups):

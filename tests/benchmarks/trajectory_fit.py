@@ -3,10 +3,11 @@
 "scenery" fits the model that gives each track its vote, and "rivals" the one that weighs the rival fits, with the
 calibration of the confidence. The rivals are fitted with those votes, so the second stage must follow the first.
 Clips, tracks and evidence are kept in FOLDER; empty it after changing the code that makes them. It needs
-../shared/data, Debian's opencv-doc and torch, and takes about half an hour on one core. Raise ESTIMATOR afterwards.
+../shared/data, Debian's opencv-doc and torch, and takes about an hour on one core. Raise ESTIMATOR afterwards.
 """
 
 import argparse
+import random
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
@@ -20,16 +21,18 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from cinetechbench_hf.camera.estimators.builtin import network
 from cinetechbench_hf.camera.estimators.builtin.bundle import evaluate, place_points
 from cinetechbench_hf.camera.estimators.builtin.confidence import confidence_features
-from cinetechbench_hf.camera.estimators.builtin.rivals import RIVALS
+from cinetechbench_hf.camera.estimators.builtin.rivals import KINDS, RIVALS, TRAVELLING
 from cinetechbench_hf.camera.estimators.builtin.scene import Model, Scene
 from cinetechbench_hf.camera.estimators.builtin.scenery import track_features
 from cinetechbench_hf.camera.estimators.builtin.solution import keyframes, shares_in_path, usual_lens
 from cinetechbench_hf.camera.estimators.builtin.tracks import Tracks
 from cinetechbench_hf.geometry.path import SURE
 from tests.benchmarks.trajectory_examples import (
+    BATCHES,
     kept,
     longest_run,
     made_clip,
+    made_clips,
     made_example,
     name_of,
     real_clips,
@@ -37,8 +40,6 @@ from tests.benchmarks.trajectory_examples import (
     tracked,
 )
 
-CLIPS = 3600
-SCENERY_ONLY = 700  # the first clips serve only the scenery model
 TRACKS_OF_A_CLIP = 160
 BATCH = 64  # clips
 FOLDS = {"realcam": 0, "intel": 0, "motionclone": 0, "shotbench": 1, "motionctrl": 1}  # of sources; the rest are in 2
@@ -126,7 +127,7 @@ def fit_scenery(folder, clips):
         hidden = torch.tanh(layers("first", inputs[rows] + noise * torch.randn(len(rows), inputs.shape[1])))
         return cross_entropy(layers("score", torch.tanh(layers("second", hidden)))[:, 0], wanted[rows])
 
-    layers.descend(lambda: loss(torch.randint(checked, len(labels), (512,)), 0.15), clips + 500, 6e-3, 0.3)
+    layers.descend(lambda: loss(torch.randint(checked, len(labels), (512,)), 0.15), 4 * clips, 6e-3, 0.1)
     fitted, unseen = (loss(torch.arange(first, first + checked), 0).item() for first in (checked, 0))
     print(
         f"Scenery: {len(labels)} tracks, {labels.mean():.0%} on it; loss {fitted:.3f}, and {unseen:.3f} on unseen clips"
@@ -136,8 +137,8 @@ def fit_scenery(folder, clips):
 
 def examples_in(folder, clips):
     made = [
-        kept(folder / "rivals" / f"{seed}.pkl", partial(made_example, folder, seed))
-        for seed in range(SCENERY_ONLY, clips)
+        kept(folder / "rivals" / f"{seed} {kind}.pkl", partial(made_example, folder, seed, kind))
+        for seed, kind in made_clips(folder, clips)
     ]
     real = [
         kept(folder / "rivals" / f"{name_of(clip[0])}.pkl", partial(real_example, folder, *clip))
@@ -146,25 +147,25 @@ def examples_in(folder, clips):
     return [example for example in made + real if example]
 
 
-def rival_model(
-    examples, members=6, width=32, steps=1200, real_share=0.25, steadiness=3.0, noise=0.1, decay=0.3, hedge=0.05
-):
+def rival_model(examples, members=6, width=64, steps=3000, real=8, copied=8, noise=0.08, decay=0.3, hedge=0.05):
     """Fit the networks. Give their weights, and a function from features to the rivals' chances and that of failure.
 
-    The loss is that of not picking a worthy rival, and of giving two copies of one real clip different chances.
+    The loss is that of not picking a worthy rival, and of giving two copies of one clip different chances. Each batch
+    has `real` pairs of copies of real clips, and `copied` pairs of made ones.
     """
     features = np.array([example.features for example in examples])
     shapes = {"own": (features.shape[2], width), "joint": (width, width), "summary": (2 * width, width)}
     layers = Layers("rivals", features, shapes | {"score": (width, 1), "failure": (2 * width, 1)}, (members,))
     inputs = layers.standardised(features)
-    worth = torch.tensor(np.array([example.worth / example.worth.max() for example in examples]), dtype=torch.float32)
+    worth = torch.tensor(np.array([each.worth / each.worth.max() for each in examples]), dtype=torch.float32)
     failed = torch.tensor([float(not example.right.any()) for example in examples])
     made = np.flatnonzero([example.source == "made" for example in examples])
-    copies = defaultdict(list)
+    copies, rng, pairs = defaultdict(list), np.random.default_rng(0), real + copied
     for row, example in enumerate(examples):
-        if example.source != "made":
-            copies[example.clip].append(row)
-    copies, rng, pairs = list(copies.values()), np.random.default_rng(0), round(BATCH * real_share / 2)
+        copies[example.source == "made", example.clip].append(row)
+    sampler = random.Random(0)
+    pools = [[rows for (is_made, _), rows in copies.items() if is_made == side and rows[1:]] for side in (False, True)]
+    kinds = torch.tensor(np.add.reduceat(np.eye(len(RIVALS)), KINDS, axis=1), dtype=torch.float32)
 
     def forward(batch):
         """Take members × clips × rivals × features."""
@@ -175,16 +176,16 @@ def rival_model(
         return scores[..., 0], layers("failure", summary)[..., 0]
 
     def loss():
-        drawn = [copies[clip] for clip in rng.integers(len(copies), size=members * pairs)]
-        twins = np.reshape([[clip[int(draw * len(clip))] for draw in rng.random(2)] for clip in drawn], (members, -1))
+        drawn = [sampler.choice(pool) for pool in members * ([pools[0]] * real + [pools[1]] * copied)]
+        twins = np.reshape([sampler.sample(clip, 2) for clip in drawn], (members, -1))
         rows = torch.tensor(np.hstack([twins, rng.choice(made, (members, BATCH - 2 * pairs))]))
         scores, failure = forward(inputs[rows] + noise * torch.randn(BATCH, *inputs.shape[1:]))
         chances = scores.softmax(dim=2)
         missed = -(chances * worth[rows]).sum(dim=2).add(1e-3).log() * (1 - 0.8 * failed[rows])
         spread = -(worth[rows] ** 2 * scores.log_softmax(dim=2)).sum(dim=2) / (worth[rows] ** 2).sum(dim=2)
-        travel = chances[:, : 2 * pairs, RIVALS.index("sliding") :].sum(dim=2)
-        unsteady = (travel[:, ::2] - travel[:, 1::2]).square().sum() / rows.numel()
-        return (missed + hedge * spread).mean() + 4 * steadiness * unsteady + 0.3 * cross_entropy(failure, failed[rows])
+        differences = (chances[:, : 2 * pairs : 2] - chances[:, 1 : 2 * pairs : 2]) @ kinds
+        unsteady = 12 * differences[..., TRAVELLING:].sum(dim=2).square().sum() + 3 * differences.square().sum()
+        return (missed + hedge * spread).mean() + unsteady / rows.numel() + 0.3 * cross_entropy(failure, failed[rows])
 
     def predict(features):
         with torch.no_grad():
@@ -211,7 +212,7 @@ def fit_rivals(folder, clips):
     save(rival_model(examples)[0])
     features, right = [], []
     for example, chances, failure in zip(examples, *out_of_fold(examples, members=3), strict=True):
-        best = np.argmax(shares_in_path(chances, np.arange(len(RIVALS)) >= RIVALS.index("sliding")))
+        best = np.argmax(shares_in_path(chances))
         features.append(confidence_features(example.diagnoses[best], example.diagnoses, chances, failure))
         right.append(example.right[best])
     features, right, is_made = (
@@ -235,7 +236,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"of {', '.join(STAGES)} (default: both)")
-    parser.add_argument("--clips", type=int, default=CLIPS, help="how many clips to make")
+    parser.add_argument("--clips", type=int, default=max(BATCHES), help="how many clips to make")
     arguments = parser.parse_args()
     arguments.folder.mkdir(exist_ok=True)
     cv2.setNumThreads(1)

@@ -2,8 +2,9 @@
 
 "names" checks the labelled clips and the calibration of their confidence, "symmetry" mirrors and reverses them, "shake"
 adds jitter to them, "copies" re-encodes every clip, "warps" films fixed shots again with known moves, "timing" does so
-between known times, and "commanded" scores generated videos against the paths that they were given. It uses the clips
-that were set aside, or with --development the others. It needs ../shared/data, and takes a few minutes on one core.
+between known times, "fakes" gives flat warps for clips that travel, and "commanded" scores generated videos against
+the paths that they were given. It uses the clips that were set aside, or with --development the others. It needs
+../shared/data, and takes a few minutes on one core.
 """
 
 import argparse
@@ -17,14 +18,27 @@ from pathlib import Path
 import numpy as np
 
 from cinetechbench_hf.camera.estimators.builtin import estimate_path
+from cinetechbench_hf.camera.motion import CHANNELS, TRAVEL
 from cinetechbench_hf.camera.movements import compare_movements, diagnose
 from cinetechbench_hf.camera.reading import read_camera
 from cinetechbench_hf.formats.poses import read_poses
+from cinetechbench_hf.geometry.course import read_like
 from cinetechbench_hf.geometry.path import SURE
 from cinetechbench_hf.reporting.compare import DEVIATIONS
 from cinetechbench_hf.scoring.trajectories import LEAST_SCALE, error_noise, trajectory_errors
 from tests.benchmarks.trajectory_clips import DATA, films, fixed_shots, is_named, is_set_aside, labelled, posed
-from tests.camera.footage import MIRRORED, OPPOSITES, TURNS, WARPS, gray_frames, is_right, swapped, warp, write_copy
+from tests.camera.footage import (
+    MIRRORED,
+    OPPOSITES,
+    TURNS,
+    WARPS,
+    flat_imitation,
+    gray_frames,
+    is_right,
+    swapped,
+    warp,
+    write_copy,
+)
 from tests.camera.staged import film
 
 FIRST_SEED = 9000
@@ -96,18 +110,42 @@ def shake(chosen, folder):
     return report("Jitter of 0.5% called shake", called, 1) & report("With no other move changed", kept, 1)
 
 
+def scored(path, original):
+    errors, verdict = trajectory_errors(path, original), compare_movements(diagnose(path), diagnose(original))
+    return errors, errors["trans_err"], errors["trans_err_abs"], verdict == "matched"
+
+
+def fakes(chosen, folder):
+    """Slide and scale the first frame as the picture moved. Reading it like its original must not make that a match."""
+    matched = []
+    for video in filter(chosen, [*films(), *labelled()]):
+        original = path_of(video)
+        if any(move.channel in CHANNELS[TRAVEL] for move in diagnose(original).moves):
+            target = folder / f"{video.parent.name} {video.stem} flat.mp4"
+            fake = path_of(target if target.exists() else film(target, flat_imitation(video, original.findings)))
+            matched.append([scored(path, original)[-1] for path in (fake, read_like(fake, original))])
+            if any(matched[-1]):
+                miss(f"{video.stem} ({diagnose(original).label}) {matched[-1]}", fake)
+    alone, alike = np.sum(matched, axis=0)
+    print(f"Flat warps that match {len(matched)} travelling clips: {alone} alone, and {alike} read like the original")
+    return alike <= alone
+
+
 def copies(chosen, folder):
-    rows, covered = [], Counter()
+    rows, alone, covered = [], [], Counter()
     for video, kind in product(filter(chosen, [*films(), *labelled()]), COPIES):
         original, path = path_of(video), copy_of(video, kind, folder)
-        errors, verdict = trajectory_errors(path, original), compare_movements(diagnose(path), diagnose(original))
-        rows.append((errors["trans_err"], errors["trans_err_abs"], verdict == "matched"))
+        alone.append(scored(path, original)[1:])
+        errors, *row = scored(path := read_like(path, original), original)
+        rows.append(row)
+        verdict = compare_movements(diagnose(path), diagnose(original))
         if max(rows[-1][:2]) > 0.2 or verdict != "matched":
             figures = f"{errors['trans_err']:.2f}, {errors['trans_err_abs']:.2f}, {verdict}"
             miss(f"{video.stem} ({diagnose(original).label}) {kind} ({figures})", path)
         noise = error_noise(path, original, LEAST_SCALE)
         covered.update(name for name in errors if errors[name] <= DEVIATIONS * noise[name] + 1e-3)
     print(f"Errors within twice their uncertainty, of {len(rows)}: {dict(covered)}")
+    print("Each read alone: mean TransErr {:.3f}, {:.3f} as _abs, and {:.0%} matched".format(*np.mean(alone, axis=0)))
     plain, absolute, matched = np.transpose(rows)
     print(f"Mean TransErr {plain.mean():.3f} (target 0.04), and {absolute.mean():.3f} as _abs (target 0.12)")
     print(f"Medians {np.median(plain):.3f} and {np.median(absolute):.3f}; within 0.1: {(plain < 0.1).sum()}")
@@ -163,7 +201,7 @@ def commanded(_chosen, _folder):
     return True
 
 
-PARTS = {part.__name__: part for part in (names, symmetry, shake, copies, warps, timing, commanded)}
+PARTS = {part.__name__: part for part in (names, symmetry, shake, copies, fakes, warps, timing, commanded)}
 
 
 def main():

@@ -73,11 +73,15 @@ def _plan(rng, kind, count, focal, subject_depth):
         channels, used = rng.permutation([TILT, PAN, ROLL, ZOOM, ZOOM]), rng.choice((0, 1, 1, 1, 2))
     if kind in ("arc", "dolly zoom"):
         channels, used = [DOLLY if kind == "dolly zoom" else rng.choice((TRUCK, TRUCK, TRUCK, CRANE))], 1
-    amount = _log_uniform(rng, 0.22, 1)
+    if kind == "brief":  # a turn has most of the keyframes, so the other move must be told from a few
+        channels, used = rng.permutation([rng.choice((PAN, PAN, TILT, ROLL)), rng.choice((DOLLY, ZOOM))]), 2
+    amount = _log_uniform(rng, 0.6 if kind == "brief" else 0.22, 1)
     for number, channel in enumerate(channels[:used]):
-        part = np.clip(2 * time - number, 0, 1) if kind == "in turn" else time
+        part = np.clip(2 * time - number, 0, 1) if kind in ("in turn", "brief") else time
         eased = part + rng.uniform() * (part**2 * (3 - 2 * part) - part)
         state[:, channel] = rng.choice((-1, 1)) * amount * rng.uniform(0.6, 1) * LARGEST[channel] * eased
+    if kind == "brief":
+        state[:, DOLLY:] *= rng.uniform(0.4, 0.9)
     if kind == "walk":  # forwards or backwards along a curve, looking about
         state[:, :ZOOM] = amount * _wander(rng, count, (6,), rng.integers(2, 6)) * (3, 9, 0.7, 0.1, 0.03, 0.05)
         state[:, DOLLY] += rng.choice((-1, 1, 1)) * amount * LARGEST[DOLLY] * time
@@ -265,11 +269,12 @@ def scene(seed, kind=None):
     size, count = _pick(rng, SIZES), int(rng.choice((12, 16, 16, 20, 24, 32)))
     drawn, subject_depth = rng.choice(list(KINDS), p=list(KINDS.values())), rng.uniform(0.25, 0.6)
     kind = kind or drawn
+    count += 16 * (kind == "brief")
     focal = float(np.clip(np.exp(rng.normal(0.05, 0.42)), 0.5, 3))
     if kind == "walk":
         focal = max(0.7 * focal, 0.45)
     state = _plan(rng, kind, count, focal, subject_depth)
-    travels, is_rendered = state[:, TRUCK:ZOOM].any(), rng.random() < 0.4 and kind != "live"
+    travels, is_rendered = state[:, TRUCK:ZOOM].any(), rng.random() < {"live": 0, "brief": 0.7}.get(kind, 0.4)
     poses = _poses(state, rng.normal(-2, 6) if is_rendered else 0)
     focals, depth = focal * max(size) * np.exp(state[:, ZOOM]), 1.0
     is_live = not is_rendered and (rng.random() < (0.3 if travels else 0.65) or kind == "live")

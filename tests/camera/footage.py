@@ -92,6 +92,18 @@ def shaken(pictures, share=0.005):
     ]
 
 
+def flat_imitation(video, findings):
+    """Give a video's first frame, slid, turned and scaled as its scenery was, with no parallax."""
+    first, *others = gray_frames(video, 640)
+    height, width = first.shape
+    frames = []
+    for done in np.linspace(0, 1, min(len(others) + 1, 48)):
+        motion = cv2.getRotationMatrix2D((width / 2, height / 2), -done * findings.clockwise, findings.scale**done)
+        motion[:, 2] += done * width * np.array([findings.right, -findings.up])
+        frames.append(_even(cv2.warpAffine(first, motion, (width, height), borderMode=cv2.BORDER_REFLECT)))
+    return frames
+
+
 def write_copy(video, kind, target):
     """Write a video mirrored, backwards, shaken, at "crf30" and 640 px, at "16fps", or as "vp8" at 1 Mbit/s."""
     frames = list(read_frames(video, max_side=640 if kind == "crf30" else 1280, gray=True))

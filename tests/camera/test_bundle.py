@@ -29,6 +29,12 @@ def observe(turn=(0, 0, 0), shift=(0, 0, 0), zoom=1.0, aspect=1.0, bend=0.0):
     return Tracks(CAMERAS, ids, viewers, pixels[viewers, ids].astype(np.float32), weights), rotations
 
 
+def solved(tracks, rival):
+    lens, steps = Lens(np.log(608), 0.35), [tracks.step(camera - 1, camera) for camera in range(1, CAMERAS)]
+    motion = np.cumsum([np.zeros(4), *(similarity(*places, np.ones(len(seen))) for seen, *places in steps)], axis=0)
+    return polished(fit_rivals(tracks, lens, motion, 0 * motion)[RIVALS.index(rival)], rival, tracks, lens)[0]
+
+
 @pytest.mark.parametrize(
     ("move", "rival"),
     [
@@ -42,18 +48,25 @@ def observe(turn=(0, 0, 0), shift=(0, 0, 0), zoom=1.0, aspect=1.0, bend=0.0):
         ({"shift": (0, 0, 0.4)}, "sliding"),
         ({"shift": (0, 0, 0.4), "turn": (0, 0, 40)}, "sliding"),
         ({"shift": (0.4, 0.1, 0.2), "turn": (3, -12, 5)}, "sparse"),
-        ({"shift": (0.4, 0, 0), "turn": (3, -12, 5), "zoom": 1.4}, "free and zooming"),
+        ({"shift": (0.4, 0, 0), "turn": (3, -12, 5), "zoom": 1.4}, "free_and_zooming"),
     ],
 )
 def test_each_move_is_solved_by_the_rival_that_models_it(move, rival):
     tracks, rotations = observe(**move)
-    lens, steps = Lens(np.log(608), 0.35), [tracks.step(camera - 1, camera) for camera in range(1, CAMERAS)]
-    motion = np.cumsum([np.zeros(4), *(similarity(*places, np.ones(len(seen))) for seen, *places in steps)], axis=0)
-    fit, _ = polished(fit_rivals(tracks, lens, motion, 0 * motion)[RIVALS.index(rival)], rival, tracks, lens)
+    fit = solved(tracks, rival)
     assert fit.errors.max() < 0.05**2
     assert np.abs(fit.scene.rotations - rotations).max() < 2e-3
     if fit.scene.model.turns:
         assert fit.scene.focals(0) == pytest.approx([450, 450 * move.get("aspect", 1)], rel=0.01)
+
+
+def test_a_principal_point_off_the_centre_does_not_tilt_the_turns():
+    tracks, rotations = observe(shift=(0.4, 0.1, 0.2), turn=(10, -25, 5))
+    ids, viewers, points, weights = tracks.rows
+    tracks = Tracks(CAMERAS, ids, viewers, points + np.float32([4, -7]), weights)
+    fit = solved(tracks, "free")
+    assert fit.scene.principal == pytest.approx([4, -7], abs=0.5)
+    assert np.abs(fit.scene.rotations - rotations).max() < 2e-3
 
 
 def test_rotations_agree_with_scipy():

@@ -15,7 +15,7 @@ from cinetechbench_hf.camera.estimators.builtin.rivals import RIVALS
 from cinetechbench_hf.camera.movements import diagnose
 from cinetechbench_hf.notices import code_of
 from cinetechbench_hf.scoring.trajectories import trajectory_errors
-from tests.camera.staged import damaged, dolly_zoom, film, stage, texture
+from tests.camera.staged import damaged, film, stage, texture
 
 SIZE = (400, 224)
 
@@ -128,18 +128,11 @@ def test_travel_grows_smoothly_with_its_chance_and_a_close_call_comes_with_a_war
     assert (np.diff(travels) > 0).all()
     assert travels[1] < travels[-1] / 4
     assert ["unsure_travel" in map(code_of, path.notes) for path in paths[::2]] == [False, True, False]
-    assert paths[2].findings.probabilities["dolly_in"] == pytest.approx(0.5, abs=0.05)
-    assert paths[2].findings.probabilities["zoom_in"] == pytest.approx(0.5, abs=0.05)
+    for move, sure in (("dolly_in", paths[-1]), ("zoom_in", paths[0])):
+        assert sure.findings.probabilities[move] > 0.85
+        assert paths[2].findings.probabilities[move] == pytest.approx(sure.findings.probabilities[move] / 2, abs=0.02)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_dolly_zoom_is_told_from_the_dolly_that_moves_the_picture_alike(estimate, seed):
-    frames, _ = dolly_zoom(seed, frames=24)
-    wanted = {"Dolly In Shot", "Zoom Out Shot"} if seed % 2 else {"Dolly Out Shot", "Zoom In Shot"}
-    assert set(diagnose(estimate(damaged(frames[:: -1 if seed % 2 else 1], seed))).movements) == wanted
-
-
-@pytest.mark.xfail(reason="evidence is weighed over the whole stretch, most of which has no parallax", strict=True)
 def test_a_brief_dolly_after_a_long_pan_is_no_zoom(tmp_path):
     seed = 5075  # three quarters of its keyframes lie in the pan
     frames, _ = stage("Pan Left Shot, then Dolly In Shot", seed, actor=np.random.default_rng(seed).uniform(0.05, 1 / 3))

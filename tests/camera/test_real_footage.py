@@ -99,13 +99,7 @@ def test_a_seated_man_who_fills_the_picture_seldom_spoils_a_known_move(real_data
     [
         ("shotbench_dolly_zoom2", {"Dolly Out Shot", "Zoom In Shot"}),
         ("realcam_pan_right_1", {"Trucking Right Shot"}),
-        pytest.param(
-            "realcam_walk_forward_1",
-            {"Dolly In Shot"},
-            marks=pytest.mark.xfail(
-                reason="played backwards, its slight dolly reads as a zoom, with a warning", strict=True
-            ),
-        ),
+        ("realcam_walk_forward_1", {"Dolly In Shot"}),
         ("realcam_look_left_1", {"Pan Left Shot"}),
     ],
 )

@@ -2,11 +2,9 @@
 
 import tempfile
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from ...errors import require_extra
 from ...formats.poses.convert import path_from_array, place_by_numbers
@@ -19,11 +17,15 @@ LONGER_SIDE = 1024  # in pixels
 
 
 def open_colmap() -> Estimator:
+    from importlib.metadata import version  # slow to import, as Pillow is
+
     require_extra("colmap", "pycolmap", purpose="The estimator colmap")
     return Estimator("colmap", f"1 {version('pycolmap')}", _estimate)
 
 
 def _estimate(video: Path, _threads: int | None) -> CameraPath:
+    from PIL import Image
+
     frames = list(sample_frames(video, min(probe(video).frame_count or MOST_FRAMES, MOST_FRAMES), max_side=LONGER_SIDE))
     times = np.array([frame.time for frame in frames])
     with tempfile.TemporaryDirectory(prefix="cinetechbench-colmap-") as scratch:
@@ -35,9 +37,8 @@ def _estimate(video: Path, _threads: int | None) -> CameraPath:
         return CameraPath(np.tile(np.eye(4), (len(frames), 1, 1)), times, tracked=0.0)
     numbers = sorted(poses)
     path = path_from_array(np.array([poses[number] for number in numbers]), str(video))
-    return replace(
-        place_by_numbers(path, np.array(numbers, float), str(video), np.arange(float(len(frames)))), times=times
-    )
+    placed = place_by_numbers(path, np.array(numbers, float), str(video), np.arange(float(len(frames))))
+    return replace(placed, times=times)
 
 
 def _reconstruct(images: Path) -> dict[int, object]:

@@ -83,17 +83,8 @@ def _estimate(checkout: Checkout, flags: list[str], video: Path, _threads: int |
     frames = probe(video).frame_count or 0
     with tempfile.TemporaryDirectory(prefix="cinetechbench-monst3r-") as name:
         scratch = Path(name)
-        command = [
-            *(
-                checkout.python,
-                "demo.py",
-                "--input_dir",
-                _readable_by_monst3r(video, scratch),
-                "--output_dir",
-                scratch / "out",
-            ),
-            *("--seq_name", "clip", "--num_frames", frames, *flags),
-        ]
+        folders = "--input_dir", _readable_by_monst3r(video, scratch), "--output_dir", scratch / "out"
+        command = [checkout.python, "demo.py", *folders, "--seq_name", "clip", "--num_frames", frames, *flags]
         with (scratch / "output").open("w+b") as output:
             status = subprocess.run(
                 list(map(str, command)),
@@ -106,28 +97,25 @@ def _estimate(checkout: Checkout, flags: list[str], video: Path, _threads: int |
             ).returncode
             output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_BYTES))
             lines = output.read().decode(errors="replace").splitlines()
-        trajectory = scratch / "out" / "clip" / MONST3R_FILE
-        if (problem := _problem(status, trajectory, frames)) is None:
-            return _parsed(read_text(trajectory))
+        outcome = _outcome(status, scratch / "out" / "clip" / MONST3R_FILE, frames)
+    if isinstance(outcome, CameraPath):
+        return outcome
     tail = "".join(f"\n    {shorten(line, 300)}" for line in lines[-15:] if line.strip())
-    raise WorkError(f"{video}: MonST3R {problem}. " + (f"Its output ended:{tail}" if tail else "It printed nothing."))
+    raise WorkError(f"{video}: MonST3R {outcome}. " + (f"Its output ended:{tail}" if tail else "It printed nothing."))
 
 
-def _parsed(text: str) -> CameraPath:
-    return parse_poses(text, Path(MONST3R_FILE), None)
-
-
-def _problem(status: int, trajectory: Path, frames: int) -> str | None:
+def _outcome(status: int, trajectory: Path, frames: int) -> CameraPath | str:
+    """Give the path that MonST3R wrote, or what went wrong."""
     if status:
         return f"exited with status {status}" if status > 0 else f"was killed by signal {-status}"
     if not trajectory.is_file():
         return f"wrote no {MONST3R_FILE}"
     try:
-        poses = len(_parsed(read_text(trajectory)))
+        path = parse_poses(read_text(trajectory), Path(MONST3R_FILE), None)
     except InputError as error:
         return f"wrote a bad path ({error})"
     # OpenCV and FFmpeg may count a frame or two differently. More would stretch part of the path over the whole clip.
-    return None if abs(poses - frames) <= 2 else f"gave {poses} poses for {frames} frames"
+    return path if abs(len(path) - frames) <= 2 else f"gave {len(path)} poses for {frames} frames"
 
 
 def _readable_by_monst3r(video: Path, scratch: Path) -> Path:

@@ -9,6 +9,7 @@ from ...camera.movements import Diagnosis, diagnose
 from ...camera.verdicts import MovementVerdict, compare_movements, size_share
 from ...formats.poses import ARBITRARY_UNITS
 from ...formats.poses.stored import to_json
+from ...geometry.course import read_like
 from ...geometry.path import SURE, CameraPath
 from ...media.clips import SIDES, Clip
 from ...media.video import VideoError, displayed_size, reading_notes
@@ -60,6 +61,7 @@ class Comparison:
         least_scale: float,
         either_way: Collection[str],
     ) -> Self:
+        generated = read_like(generated, reference)
         errors, frozen = errors_and_baseline(generated, reference, protocol=protocol, least_scale=least_scale)
         made = diagnose(generated)
         wanted = made if generated.poses is reference.poses else diagnose(reference)  # one file, on both sides
@@ -154,11 +156,8 @@ def shapes_of(videos: Iterable[Video]) -> dict[Video, float]:
         return width / height
 
     distinct = list(dict.fromkeys(videos))
-    pool = ThreadPoolExecutor(4)
-    try:
+    with ThreadPoolExecutor(4) as pool:
         return {video: found for video, found in zip(distinct, pool.map(shape, distinct), strict=True) if found}
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def with_notes(

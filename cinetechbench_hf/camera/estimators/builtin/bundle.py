@@ -13,15 +13,15 @@ import numpy as np
 from ....geometry.rotations import to_matrices, to_vectors
 from .arrays import Array, applied, quantile, transposed
 from .flow import LEAST_POINTS
-from .scene import DEPTH_PULL, NEAREST, PER_CAMERA, Fit, Lens, Model, Projection, Scene, shares
+from .scene import DEPTH_PULL, NEAREST, PER_CAMERA, PER_LENS, Fit, Lens, Model, Projection, Scene, shares
 from .tracker import View
 from .tracks import Tracks
 
 TOLERATED = 1.2  # times the noise: the error at which a track loses half its weight
 # The priors' standard deviations. Between keyframes: of a turn in radians, a shift in depths, and the log of a zoom.
 TURN_SPREAD, SHIFT_SPREAD, ZOOM_SPREAD = 0.15, 0.15, 0.05
-ASPECT_SPREAD, BEND_SPREAD = 0.15, 0.03
-MOST_SPREADS = 6  # standard deviations, which the aspect and the bend may not exceed
+LENS_SPREADS = np.array([0.15, 0.03, 2.5, 2.5])  # of the log aspect, the bend, and the principal point in pixels
+MOST_SPREADS = 6  # standard deviations, which those may not exceed
 SPARSE_FLOOR = 0.002  # of each standard deviation, which a sparse prior leaves to an unknown that is zero
 DAMPINGS = (1e-6, 1e-3)  # the least, and that of a step back into a curved valley
 DAMPING_FACTOR, RETRIES = 40, 4  # by which damping grows after a step that fails, and how often
@@ -33,15 +33,12 @@ FRAME_TOLERATED = 8.0  # times a point's variance: the squared error at which it
 
 class Effort(NamedTuple):
     steps: int
-    tolerance: float  # the gain in the tracks' mean log error at which the descent ends
+    tolerance: float = 3e-3  # the gain in the tracks' mean log error at which the descent ends
 
 
 def evaluate(scene: Scene, tracks: Tracks, lens: Lens) -> Fit:
-    return Fit(
-        scene,
-        Projection(scene, tracks).errors(),
-        float(((_prior_values(scene, lens) / _spreads(scene, lens)) ** 2).sum()),
-    )
+    priors = _prior_values(scene, lens) / _spreads(scene, lens)
+    return Fit(scene, Projection(scene, tracks).errors(), float(priors @ priors))
 
 
 def adjust(
@@ -99,9 +96,13 @@ def adjust(
             break
     if here is None or not scene.model.turns:
         return fit
-    variances = abs(np.einsum("ij,ji->i", free, np.linalg.solve(here.normal, free.T)))[:-2].reshape(-1, PER_CAMERA)
+    variances = _of_cameras(abs(np.einsum("ij,ji->i", free, np.linalg.solve(here.normal, free.T))))
     turn = np.sqrt(variances[:, :3].sum(axis=1)).mean()
     return replace(fit, focal_spread=float(variances[0, -1]) ** 0.5, turn_spread=float(turn))
+
+
+def _of_cameras(unknowns: Array) -> Array:
+    return unknowns[:-PER_LENS].reshape(-1, PER_CAMERA)
 
 
 def _usual_inverse_depth(scene: Scene, tracks: Tracks) -> float:
@@ -136,29 +137,28 @@ class _System:
         slopes = np.ascontiguousarray(projection.slopes(np.sqrt(trust)[tracks.track]))
         chain = projection.chain()
         own = PER_CAMERA * tracks.pairs[:, ::-1, None] + np.arange(PER_CAMERA)
-        places = np.column_stack([own.reshape(len(own), -1), np.tile((size - 2, size - 1), (len(own), 1))])
-        rows, spans = slopes.reshape(-1, 12), list(pairwise(tracks.pair_starts.tolist()))
+        places = np.column_stack([own.reshape(len(own), -1), np.tile(range(size - PER_LENS, size), (len(own), 1))])
+        rows, spans = slopes.reshape(-1, 14), list(pairwise(tracks.pair_starts.tolist()))
         blocks = np.array([np.dot(each.T, each) for each in (rows[2 * start : 2 * stop] for start, stop in spans)])
         cells = (places[:, :, None] * size + places[:, None, :]).ravel()
-        full: Array = np.bincount(cells, (transposed(chain) @ blocks[:, :10, :10] @ chain).ravel(), size**2).reshape(
-            size, size
-        )
-        slope = np.bincount(places.ravel(), (blocks[:, 11:, :10] @ chain).ravel(), size)
+        products = transposed(chain) @ blocks[:, :12, :12] @ chain
+        full: Array = np.bincount(cells, products.ravel(), size**2).reshape(size, size)
+        slope = np.bincount(places.ravel(), (blocks[:, 13:, :12] @ chain).ravel(), size)
         self.scales = np.diag(full) @ free
         if scene.model.shifts:
-            mixed = slopes[:, 0] * slopes[:, 0, 10:11] + slopes[:, 1] * slopes[:, 1, 10:11]
-            self.point_normal = tracks.total(mixed[:, 10]) + trust * DEPTH_PULL
-            self.point_gradient = tracks.total(mixed[:, 11]) + trust * DEPTH_PULL * (scene.inverse_depths - 1)
+            mixed = np.einsum("nij,ni->nj", slopes, slopes[:, :, 12])
+            self.point_normal = tracks.total(mixed[:, 12]) + trust * DEPTH_PULL
+            self.point_gradient = tracks.total(mixed[:, 13]) + trust * DEPTH_PULL * (scene.inverse_depths - 1)
             # A point cannot be beyond infinity. One that presses on that bound stays there.
             self.point_normal[(scene.inverse_depths <= 0) & (self.point_gradient > 0) | hold_points] = np.inf
-            own_slopes = np.ascontiguousarray(mixed[:, :10])
+            own_slopes = np.ascontiguousarray(mixed[:, :12])
             spread = np.concatenate([np.dot(own_slopes[a:b], each) for (a, b), each in zip(spans, chain, strict=True)])
-            cells = (tracks.track[:, None] * size + places[tracks.pair]).ravel()
+            cells = (tracks.track[:, None] * size + places.take(tracks.pair, axis=0)).ravel()
             self.coupling = np.bincount(cells, spread.ravel(), len(tracks) * size).reshape(-1, size)
             scaled = self.coupling / np.sqrt(self.point_normal)[:, None]
             # The tracks cannot tell the scene's size, so a step must not change it.
             growth = np.zeros(size)
-            growth[:-2].reshape(-1, PER_CAMERA)[:, 3:6] = scene.centres
+            _of_cameras(growth)[:, 3:6] = scene.centres
             stiffness = np.diag(full) @ growth**2 / max(float(growth @ growth) ** 2, 1e-30)
             full = full - scaled.T @ scaled + (not hold_points) * stiffness * np.outer(growth, growth)
             slope = slope - (self.point_gradient / self.point_normal) @ self.coupling
@@ -171,22 +171,25 @@ class _System:
         if scene.model.shifts:
             nearer = -(self.point_gradient + self.coupling @ step) / self.point_normal / (1 + damping)
             inverse_depths = np.maximum(inverse_depths + nearer, 0)
-        cameras = step[:-2].reshape(-1, PER_CAMERA)
+        cameras, most = _of_cameras(step), MOST_SPREADS * LENS_SPREADS
+        optics = np.clip(step[-PER_LENS:] + np.array([scene.log_aspect, scene.bend, *scene.principal]), -most, most)
         return Scene(
             scene.model,
             scene.rotations @ to_matrices(cameras[:, :3]),
             scene.centres + cameras[:, 3:6],
             scene.log_focals + np.clip(cameras[:, 6], -2, 2),
-            float(np.clip(scene.log_aspect + step[-2], -MOST_SPREADS * ASPECT_SPREAD, MOST_SPREADS * ASPECT_SPREAD)),
+            optics[0],
             inverse_depths,
-            float(np.clip(scene.bend + step[-1], -MOST_SPREADS * BEND_SPREAD, MOST_SPREADS * BEND_SPREAD)),
+            optics[1],
+            optics[2:],
         )
 
 
 def _free_directions(model: Model, cameras: int) -> Array:
     """Give the matrix that turns a model's own unknowns into all unknowns. The first pose is the origin."""
-    size = PER_CAMERA * cameras + 2
-    lens = [model.distorted, model.distorted and not model.shifts]  # free depths would mimic a bend
+    size = PER_CAMERA * cameras + PER_LENS
+    bends = model.distorted and not model.shifts  # free depths would mimic a bend
+    lens = [model.distorted, bends, model.decentred, model.decentred]
     own = np.concatenate([np.zeros(PER_CAMERA, bool), np.tile(model.free, cameras - 1), lens])
     directions = np.eye(size)[:, own]
     if not model.turns:  # nothing else reveals the focal length
@@ -197,29 +200,27 @@ def _free_directions(model: Model, cameras: int) -> Array:
 def _prior_values(scene: Scene, lens: Lens) -> Array:
     """Give what the priors pull to zero. Where the tracks leave a choice, prefer an ordinary lens and no movement."""
     steps = np.column_stack([to_vectors(scene.turns()), np.diff(scene.centres, axis=0), np.diff(scene.log_focals)])
-    return np.append(steps, [scene.log_focals[0] - lens.log_focal, scene.log_aspect - lens.log_aspect, scene.bend])
+    optics = scene.log_focals[0] - lens.log_focal, scene.log_aspect - lens.log_aspect, scene.bend, *scene.principal
+    return np.append(steps, optics)
 
 
 def _spreads(scene: Scene, lens: Lens, movement_sparsity: float = 0, lens_sparsity: float = 0) -> Array:
     """Give the standard deviation of each prior. A sparse one is as narrow as its value is small already."""
     count, values = len(scene.centres) - 1, _prior_values(scene, lens)
     step = np.array([*[TURN_SPREAD] * 3, *[SHIFT_SPREAD] * 3, ZOOM_SPREAD])
-    usual = np.append(np.tile(step, count), [lens.spread, ASPECT_SPREAD, BEND_SPREAD])
-    turns, shifts, zooms = np.split(values[:-3].reshape(-1, PER_CAMERA), [3, 6], axis=1)
-    sizes = np.hstack(
-        [np.linalg.norm(each, axis=1, keepdims=True) * np.ones_like(each) for each in (turns, shifts, zooms)]
-    )
-    sizes = np.append(sizes, abs(values[-3:])) + SPARSE_FLOOR * usual
-    sparsities = np.append(np.full(count * PER_CAMERA, movement_sparsity), np.array([0, 1, 1]) * count * lens_sparsity)
+    usual = np.append(np.tile(step, count), [lens.spread, *LENS_SPREADS])
+    steps, optics = np.split(values, [count * PER_CAMERA])
+    sizes = np.sqrt(np.add.reduceat(steps.reshape(count, -1) ** 2, (0, 3, 6), axis=1))  # of each turn, shift and zoom
+    sizes = np.append(sizes.repeat((3, 3, 1), axis=1), abs(optics)) + SPARSE_FLOOR * usual
+    sparsities = np.append(np.full(len(steps), movement_sparsity), np.array([0, 1, 1, 0, 0]) * count * lens_sparsity)
     spreads: Array = (usual**-2 + sparsities / sizes**2) ** -0.5
     return spreads
 
 
 def _prior_slopes(cameras: int) -> Array:
-    slopes = np.zeros((PER_CAMERA * (cameras - 1) + 3, PER_CAMERA * cameras + 2))
-    slopes[:-3, :-2] = np.kron(np.diff(np.eye(cameras), axis=0), np.eye(PER_CAMERA))
-    slopes[(-3, -2, -1), (PER_CAMERA - 1, -2, -1)] = 1
-    return slopes
+    unknowns = np.eye(PER_CAMERA * cameras + PER_LENS)
+    steps = unknowns[PER_CAMERA:-PER_LENS] - unknowns[: -PER_CAMERA - PER_LENS]
+    return np.vstack([steps, unknowns[PER_CAMERA - 1], unknowns[-PER_LENS:]])
 
 
 def fill_in(fit: Fit, tracks: Tracks, views: Sequence[View], keys: Array) -> Scene:
@@ -243,21 +244,19 @@ def fill_in(fit: Fit, tracks: Tracks, views: Sequence[View], keys: Array) -> Sce
 def _refine(scene: Scene, frames: Array, fit: Fit, tracks: Tracks, views: Sequence[View]) -> None:
     """Move the cameras of some frames to fit their points, all at once."""
     precision = 1 / (fit.noise(tracks) ** 2 + fit.errors)
+    worth = precision * tracks.masses
     known, trust = np.zeros((len(frames), FRAME_POINTS), int), np.zeros((len(frames), FRAME_POINTS))
     points, weights = np.zeros((len(frames), FRAME_POINTS, 2)), np.zeros((len(frames), FRAME_POINTS, 2, 2))
     for row, frame in enumerate(frames):
         view = views[frame]
         _, seen, shared = np.intersect1d(view.ids, tracks.ids, assume_unique=True, return_indices=True)
-        best = np.argsort(-(precision * tracks.masses)[shared], kind="stable")[:FRAME_POINTS]
+        best = np.argsort(-worth[shared], kind="stable")[:FRAME_POINTS]
         if (count := len(best)) >= LEAST_POINTS:
             known[row, :count], trust[row, :count] = shared[best], precision[shared[best]]
-            points[row, :count], weights[row, :count] = (
-                scene.straightened(view.points[seen[best]]),
-                view.weights[seen[best]],
-            )
+            points[row, :count], weights[row, :count] = view.points[seen[best]], view.weights[seen[best]]
 
     places, inverse_depths = fit.scene.places(tracks)[known], scene.inverse_depths[known]
-    free = np.flatnonzero(scene.model.free)
+    points, free = scene.straightened(points), np.flatnonzero(scene.model.free)
     for round_ in range(RETRIES):
         focals = scene.focals(frames)[:, None]
         local = (places - inverse_depths[..., None] * scene.centres[frames, None]) @ scene.rotations[frames]
@@ -266,7 +265,7 @@ def _refine(scene: Scene, frames: Array, fit: Fit, tracks: Tracks, views: Sequen
         across = np.stack([x * y, -1 - x * x, y, -near, zero, near * x, x], axis=-1)[:, :, None, free]
         down = np.stack([1 + y * y, -x * y, -x, zero, -near, near * y, y], axis=-1)[:, :, None, free]
         scaled = weights * focals[:, :, None]
-        slopes = scaled[..., :1] * across + scaled[..., 1:] * down
+        slopes = scaled @ np.concatenate([across, down], axis=2)
         residuals = applied(weights, np.stack([x, y], axis=-1) * focals - points)
         # The first round starts too far out to tell a bad point from a good one.
         share = trust / (1 + trust * (residuals**2).sum(axis=-1) / FRAME_TOLERATED) if round_ else trust
@@ -275,11 +274,8 @@ def _refine(scene: Scene, frames: Array, fit: Fit, tracks: Tracks, views: Sequen
         )
         normal = weighted @ slopes.reshape(len(frames), -1, len(free)) + FRAME_HOLD * np.eye(len(free))
         step = np.zeros((len(frames), PER_CAMERA))
-        step[:, free] = np.clip(
-            np.linalg.solve(normal, -weighted @ residuals.reshape(len(frames), -1, 1))[..., 0],
-            -2 * TURN_SPREAD,
-            2 * TURN_SPREAD,
-        )
+        step[:, free] = np.linalg.solve(normal, -weighted @ residuals.reshape(len(frames), -1, 1))[..., 0]
+        step = step.clip(-2 * TURN_SPREAD, 2 * TURN_SPREAD)
         scene.centres[frames] += applied(scene.rotations[frames], step[:, 3:6])
         scene.rotations[frames] = scene.rotations[frames] @ to_matrices(step[:, :3])
         scene.log_focals[frames] += step[:, 6]

@@ -1,56 +1,85 @@
 """How sure a path is, from the other readings that its picture allows, and the warnings for one that may be wrong."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ....geometry.path import LEAST_SCALE, SURE, CameraPath, Findings, Uncertainty
+from ....geometry.course import Course, even_frames
+from ....geometry.path import LEAST_SCALE, SURE, CameraPath, Findings, Rival, Uncertainty
 from ....geometry.rotations import to_vectors
+from ....geometry.transforms import pose_errors, reach
 from ....notices import Notice
-from ...diagnosis import Diagnosis
-from ...movements import LEAST_STRENGTH, diagnose
+from ...diagnosis import LEAST_STRENGTH, Diagnosis
+from ...motion import PLAIN_ROLL
+from ...movements import diagnose
 from ...reading import probabilities_by_size
-from .arrays import Array
+from .arrays import Array, quantile
 from .network import calibrated_confidence
-from .solution import Course, Solution
+from .rivals import KINDS, RIVALS
+from .solution import Solution, weigh_kinds
 
 MAIN_SHARE = 0.5  # of the strongest move's strength, from which a move is one of the main ones
 LEAST_CHANCE = 0.01  # no chance is taken to be nearer than this to 0 or 1
+DRAWS = 50  # evenly spaced draws from the rivals' chances, which stand for all the readings of a clip
+SKETCHED = 12  # frames at which a rival is kept, with one more for every so many that the clip has
 UNSURE_TURN = np.radians(0.8)  # a mean error
 UNSURE_TRAVEL = 0.1  # a mean error, as a share of the path's reach
-PLAIN_ROLL, STEEP = np.radians(8), np.radians(24)  # a roll that a viewer sees, and a pitch that few pans have
+STEEP = np.radians(24)  # a pitch that few pans have
 FAINT_ZOOM = 0.01  # a mean log; so slight a zoom is fitted in one copy of a clip and not in the next
 ROUGH_UNIT = 0.05  # the share by which the unit of depth differs between copies of a clip
 
 
-def with_findings(path: CameraPath, solution: Solution, width: int) -> CameraPath:
-    """Add the uncertainty, the findings and the warnings to a solution's path. `width` is in tracked pixels."""
-    chances = np.array([chance for chance, _ in solution.alternatives])
-    others = [
-        replace(path, poses=course.poses, focal=None if path.focal is None else path.focal[0] * np.exp(course.zooms))
-        for _, course in solution.alternatives
-    ]
+def with_findings(path: CameraPath, solution: Solution, shown: Array, width: int) -> CameraPath:
+    """Add the uncertainty, the findings and the warnings to a solution's path.
+
+    `shown` is the solved frame for each of the path's, and `width` is in tracked pixels.
+    """
+    stretches, own = solution.stretches, Course.of(path)
+    # The same draw picks a rival in every stretch, since what misleads in one is likely to mislead in the next.
+    draws = (np.arange(DRAWS) + 0.5) / DRAWS
+    drawn = np.column_stack([np.searchsorted(np.cumsum(stretch.chances), draws) for stretch in stretches])
+    picks, counts = np.unique(drawn, axis=0, return_counts=True)
+    courses, chances = [solution.course(np.eye(len(RIVALS))[pick]).at(shown) for pick in picks], counts / DRAWS
+    others = [course.applied_to(path) for course in courses]
+    lengths = np.array([len(stretch.jitter) for stretch in stretches]) + 1e-9
+    failure = float(np.average([stretch.failure for stretch in stretches], weights=lengths))
     diagnosis, diagnoses = diagnose(path), [diagnose(other) for other in others]
-    confidence = calibrated_confidence(confidence_features(diagnosis, diagnoses, chances, solution.failure))
+    confidence = calibrated_confidence(confidence_features(diagnosis, diagnoses, chances, failure))
     if _may_roll(path, diagnosis):
         confidence /= 2
     by_size = [probabilities_by_size(other, each) for other, each in zip(others, diagnoses, strict=True)]
     probabilities = {name: float(chances @ [each[name] for each in by_size]) for name in by_size[0]}
-    shake, (right, down, turn, log_scale) = solution.jitter / width, solution.motion.tolist()
+    jitter = quantile(np.concatenate([stretch.jitter for stretch in stretches]), 0.5)  # so that one jolt is no shake
+    right, down, turn, log_scale = np.sum([stretch.motion[-1] for stretch in stretches], axis=0).tolist()
     findings = Findings(
         confidence=round(confidence, 3) if diagnosis.reliable else 0.0,
         probabilities={name: round(chance, 6) for name, chance in probabilities.items()},
-        shake=round(shake, 5),
+        shake=round(jitter / math.sqrt(math.log(2)) / width, 5),  # as a root mean square
         right=round(right / width, 4),
         up=round(0 - down / width, 4),
         clockwise=round(float(np.degrees(turn)), 2),
         scale=round(float(np.exp(log_scale)), 4),
     )
     alike = [_names(each) == _names(diagnosis) for each in diagnoses]
-    uncertainty = _uncertainty(solution, chances, round(float(chances @ alike), 2))
+    # The root mean square of each error over the other readings, and of what they all share, which no spread shows.
+    shared = np.array([max(stretch.turn_spread for stretch in stretches), 0, ROUGH_UNIT, FAINT_ZOOM])
+    squares = chances @ np.array([_errors(course, own) for course in courses]) ** 2 + shared**2
+    uncertainty = Uncertainty(*np.sqrt(squares).round(5).tolist(), same_movements=round(float(chances @ alike), 2))
     doubts = _doubts(uncertainty) if diagnosis.reliable and findings.confidence < SURE else ()
-    return replace(path, findings=findings, uncertainty=uncertainty, notes=(*path.notes, *doubts))
+    rivals = tuple(_rivals(solution, own, shown, lengths))
+    return replace(path, findings=findings, uncertainty=uncertainty, rivals=rivals, notes=(*path.notes, *doubts))
+
+
+def _rivals(solution: Solution, own: Course, shown: Array, lengths: Array) -> Iterator[Rival]:
+    """Sketch each kind of camera that is not ruled out. `lengths` are the stretches'."""
+    frames = even_frames(len(shown), SKETCHED + len(shown) // SKETCHED)
+    weights, members = zip(*(weigh_kinds(stretch.chances) for stretch in solution.stretches), strict=True)
+    for kind, (chance, share) in enumerate(np.average(weights, 0, lengths).T.round(3).tolist()):
+        if chance >= LEAST_CHANCE:
+            changes = own.at(frames).changes_to(solution.course(each[kind] for each in members).at(shown[frames]))
+            yield Rival(RIVALS[KINDS[kind]], chance, share, (changes.round(4) + 0.0).ravel().tolist())
 
 
 def is_right(named: Diagnosis, truth: Diagnosis) -> bool:
@@ -73,7 +102,7 @@ def confidence_features(diagnosis: Diagnosis, others: Sequence[Diagnosis], chanc
 def _may_roll(path: CameraPath, diagnosis: Diagnosis) -> bool:
     """A pan by a camera that looks steeply up or down is the same turn as a level pan with a roll."""
     channels = {move.channel for move in diagnosis.moves}
-    _, pan, roll = np.ptp(to_vectors(path.poses[:, :3, :3]), axis=0)
+    _, pan, roll = np.degrees(np.ptp(to_vectors(path.poses[:, :3, :3]), axis=0))
     return "pan" in channels and "roll" not in channels and bool(roll > max(PLAIN_ROLL, np.tan(STEEP) * pan))
 
 
@@ -81,24 +110,13 @@ def _names(diagnosis: Diagnosis) -> set[str]:
     return {move.name for move in diagnosis.moves}
 
 
-def _uncertainty(solution: Solution, chances: Array, same_movements: float) -> Uncertainty:
-    """Score the other readings against the path, and give the root mean square of each error."""
-    errors = np.array([_errors(course, solution.course) for _, course in solution.alternatives])
-    shared = np.array([solution.turn_spread, 0, ROUGH_UNIT, FAINT_ZOOM])  # by all the readings, so no spread shows it
-    turn, shift, length, zoom = np.sqrt(chances @ errors**2 + shared**2).round(5).tolist()
-    return Uncertainty(turn, shift, length, zoom, same_movements)
-
-
 def _errors(other: Course, course: Course) -> Array:
     """Give the mean errors of the standard protocol, in the order of `Uncertainty`."""
-    chords = np.linalg.norm(other.poses[:, :3, :3] - course.poses[:, :3, :3], axis=(1, 2)) / np.sqrt(2)
-    places, own_places = other.poses[:, :3, 3], course.poses[:, :3, 3]
-    reach, own_reach = (max(np.linalg.norm(each, axis=1).max(), LEAST_SCALE) for each in (places, own_places))
-    shifts = np.linalg.norm(places / reach - own_places / own_reach, axis=1)
+    other_reach, own_reach = (max(reach(each.poses), LEAST_SCALE) for each in (other, course))
+    errors = pose_errors(other.poses, course.poses, other_reach, own_reach)
     # Over the longer reach, since a travel that may be absent is no thousand times too short.
-    distances = np.linalg.norm(places - own_places, axis=1) / max(reach, own_reach)
-    angles = 2 * np.arcsin(np.minimum(chords / 2, 1))
-    means: Array = np.mean([angles, shifts, distances, abs(other.zooms - course.zooms)], axis=1)
+    distances = errors["trans_err_abs"] * min(own_reach / other_reach, 1)
+    means: Array = np.mean([errors["rot_err"], errors["trans_err"], distances, abs(other.zooms - course.zooms)], axis=1)
     return means
 
 

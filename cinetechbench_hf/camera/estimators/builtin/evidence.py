@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....geometry.rotations import to_vectors
+from ....geometry.transforms import summed
 from .arrays import Array, gaps, lengths, quantile
 from .rivals import RIVALS
 from .scene import NEAREST, Fit, Lens, Projection, Scene
@@ -30,25 +31,28 @@ def rival_features(fits: Sequence[Fit], tracks: Tracks, lens: Lens, motion: Arra
     pivoting, noises = fits[RIVALS.index("pivoting")], np.array([fit.noise(tracks) for fit in fits])
     costs = np.array([fit.cost(tracks, noises.min()) for fit in fits]) / (tracks.cameras - 1)
     picture = [_course(motion[:, :2]), _course(motion[:, 2:3]), _course(motion[:, 3:])]
+    # Only the tracks that see the picture grow can tell a zoom from a dolly, however long a pan comes first.
+    growths = (motion[tracks.hosts + tracks.lengths, 3] - motion[tracks.hosts, 3]) ** 2 + SLIGHT**2
     rows = [
-        np.concatenate(
-            [_fitting(fit, pivoting, tracks), _moving(fit, tracks, lens), _layout(fit, tracks), *picture, context]
-        )
+        np.hstack([_fitting(fit, pivoting, tracks, growths), _moving(fit, tracks, lens), _layout(fit, tracks)])
         for fit in fits
     ]
-    return np.column_stack([np.eye(len(fits)), np.log1p(costs - costs.min()), np.log(noises / noises.min()), rows])
+    shared = np.tile(np.hstack([*picture, context]), (len(fits), 1))
+    leads = np.log1p(costs - costs.min()), np.log(noises / noises.min())
+    return np.column_stack([np.eye(len(fits)), *leads, rows, shared])
 
 
-def _fitting(fit: Fit, pivoting: Fit, tracks: Tracks) -> Array:
+def _fitting(fit: Fit, pivoting: Fit, tracks: Tracks, growths: Array) -> Array:
     """Describe a fit's errors, and its gain over a camera that does not travel, in different parts of the picture."""
-    masses, level = tracks.masses, np.sqrt(tracks.lengths)
-    noises = [quantile(fit.errors, share, weights) for weights in (masses, level) for share in QUANTILES]
+    masses = tracks.masses
+    weightings = masses, np.sqrt(tracks.lengths), masses * growths
+    noises = [quantile(fit.errors, share, weights) for weights in weightings for share in QUANTILES]
     borrowed = _errors_at_neighbours_depths(fit, tracks) if fit.scene.model.shifts else fit.errors
     fine, coarse, own = (
         np.clip(np.log((pivoting.errors + floor**2) / (errors + floor**2)), -MOST_GAIN, MOST_GAIN)
         for errors, floor in ((borrowed, RESOLUTION + fit.noise(tracks)), (borrowed, SWAY), (fit.errors, RESOLUTION))
     )
-    means = [np.average(gains, weights=weights) for gains in (fine, coarse, own) for weights in (masses, level)]
+    means = [np.average(gains, weights=weights) for gains in (fine, coarse, own) for weights in weightings]
     bands = np.argsort(tracks.centres[:, 0], kind="stable")
     by_band = sorted(np.average(fine[band], weights=masses[band]) for band in np.array_split(bands, len(QUANTILES)))
     gains = np.array([*means, *by_band, *(quantile(fine, share, masses) for share in QUANTILES)])
@@ -103,10 +107,7 @@ def _moving(fit: Fit, tracks: Tracks, lens: Lens) -> Array:
     turns, shifts = to_vectors(scene.turns()), scene.shifts() * depth_unit(fit, tracks)
     swings, zooms = np.column_stack([turns[:, 1], -turns[:, 0]]), np.diff(scene.log_focals)[:, None]
     across, along = shifts[:, :2], shifts[:, 2:]
-    courses = [
-        _course(np.cumsum(np.vstack([0 * each[0], each]), axis=0))
-        for each in (swings, turns[:, 2:], across, along, zooms)
-    ]
+    courses = [_course(summed(each)) for each in (swings, turns[:, 2:], across, along, zooms)]
     agreements = [
         2 * np.vdot(first, second) / (np.vdot(first, first) + np.vdot(second, second) + SLIGHT**2 / len(first))
         for first, second in ((swings, across), (along, zooms))
@@ -131,12 +132,8 @@ def _layout(fit: Fit, tracks: Tracks) -> Array:
     spread = np.cov(columns, aweights=weights, ddof=0)
     sideways, *correlations = spread[0, 1:] / np.sqrt(spread[0, 0] * np.diag(spread)[1:] + 1e-6)
     front, back, closed = tracks.occlusions
-    order = (
-        closed
-        * np.sqrt(weights[front] * weights[back])
-        / weights.max()
-        * np.tanh((relative[front] - relative[back]) / RESOLUTION)
-    )
+    nearer = np.tanh((relative[front] - relative[back]) / RESOLUTION)
+    order = closed * np.sqrt(weights[front] * weights[back]) / weights.max() * nearer
     orders = [np.arcsinh(order.sum() / np.sqrt(order @ order + RESOLUTION)), order.sum() / (abs(order).sum() + 1)]
     infinite = np.average(relative < NEAREST, weights=weights)
     return np.array([far / scale, middle / scale, near / scale, infinite, abs(sideways), *correlations, *orders])

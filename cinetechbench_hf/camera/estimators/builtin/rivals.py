@@ -4,11 +4,13 @@ Every rival is always fitted, and none is chosen here. They are weighed in evide
 """
 
 from dataclasses import replace
+from itertools import accumulate
 
 import cv2
 import numpy as np
 
 from ....geometry.rotations import to_matrices
+from ....geometry.transforms import summed
 from .arrays import Array, applied, lengths, quantile
 from .bundle import Effort, adjust, evaluate, place_points
 from .flow import LEAST_POINTS
@@ -25,11 +27,14 @@ RIVALS = (
     "free",  # turns and travels. Its cost has several minima, so it is the best from three starts.
     "mirrored",  # the same with near and far swapped
     "sparse",  # the better of those two, with the steps that it barely needs left out
-    "free and zooming",
-    "dolly zoom",
+    "free_and_zooming",
+    "dolly_zoom",
 )
+FREE = slice(RIVALS.index("free"), RIVALS.index("sparse") + 1)  # fits of one kind of camera, which pool their chances
+KINDS = [*range(FREE.start + 1), *range(FREE.stop, len(RIVALS))]  # the first rival of each kind
+TRAVELLING = RIVALS.index("sliding")  # the first rival that travels, and the first such kind
 TRIAL_POINTS = 110  # in each keyframe, while rivals are compared
-BRIEF, ROUGH, TRIAL, FINAL = Effort(3, 3e-3), Effort(7, 3e-3), Effort(12, 3e-3), Effort(15, 5e-4)
+BRIEF, ROUGH, TRIAL, FINAL = Effort(3), Effort(7), Effort(12), Effort(15, 5e-4)
 SPARSE_MOVEMENT = 2.0  # the evidence in a step that keeps half of its movement; a step has 35 in all
 SPARSE_TRAVELLING_LENS, SPARSE_PIVOTING_LENS = 0.3, 2.0  # the same for distortion, which a swaying body can mimic
 CLEAR_ROLL = np.radians(4)  # from which a sliding camera may roll
@@ -38,7 +43,7 @@ PAIR_TRIES = 12  # samples of five points for each essential matrix
 STRAY = 4.0  # times the median error, from which a track belongs to another layer
 HELD = 0.2  # the most that a dolly zoom's subject grows, beside its background
 BEYOND = 1.8  # how much more than a dolly zoom's background an infinitely far one would grow
-LENIENCE = 0.25  # the power of its vote that a track keeps where near things count
+LENIENCE = 0.25  # the power of its vote that a track keeps in a dolly zoom, whose subject passes for an actor
 PROP_ERROR = 6.0  # times the noise: a track that a travelling fit explains this well is scenery, whatever its vote
 STIRRING = 0.85  # the quantile of its neighbours' errors that a track is judged by in the last fit
 
@@ -79,29 +84,23 @@ def polished(fit: Fit, name: str, tracks: Tracks, lens: Lens) -> tuple[Fit, Trac
     model = fit.scene.model
     if not model.free.any():
         return fit, tracks
-    if name == "dolly zoom":  # geometry leaves open how it is shared between the two, so its depths are held
+    if name == "dolly_zoom":  # geometry leaves open how it is shared between the two, so its depths are held
         return adjust(fit.scene, tracks, lens, BRIEF, hold_points=True), tracks
-    if model.shifts:  # near props say the most about travel
+    if model.shifts:  # near props say the most about travel, and long tracks about the lens
         explained = (fit.errors < (PROP_ERROR * fit.noise(tracks)) ** 2) & (tracks.lengths > 1)
-        revised = tracks.with_votes(np.where(explained, _lenient(tracks).votes, tracks.votes))
+        revised = tracks.with_votes(np.where(explained, np.sqrt(tracks.lengths / tracks.lengths.mean()), tracks.votes))
         sparsity = (SPARSE_MOVEMENT if name == "sparse" else 0, SPARSE_TRAVELLING_LENS)
-        return adjust(fit.scene, revised, lens, FINAL, sparsity=sparsity), revised
-    for _ in range(2):  # a few of a person's tracks fit by chance, but not whole neighbourhoods
-        noise, stirs = fit.noise(tracks) ** 2, np.quantile(fit.errors[tracks.neighbourhood[1]], STIRRING, axis=1)
-        revised = tracks.with_votes(tracks.votes * noise / (noise + stirs))
-        fit = adjust(fit.scene, revised, lens, FINAL, sparsity=(0, SPARSE_PIVOTING_LENS))
-    return fit, revised
+        return adjust(_with(fit.scene, decentred=model.turns), revised, lens, FINAL, sparsity=sparsity), revised
+    # A few of a person's tracks fit by chance, but not whole neighbourhoods.
+    noise, stirs = fit.noise(tracks) ** 2, np.quantile(fit.errors[tracks.neighbourhood[1]], STIRRING, axis=1)
+    revised = tracks.with_votes(tracks.votes * noise / (noise + stirs))
+    return adjust(fit.scene, revised, lens, FINAL, sparsity=(0, SPARSE_PIVOTING_LENS)), revised
 
 
 def _on_all(fit: Fit, tracks: Tracks, lens: Lens) -> Fit:
     """Parallax may show on few points, and their depths are checked against near neighbours, so use them all."""
     everywhere = evaluate(place_points(fit.scene, tracks), tracks, lens)
     return replace(everywhere, focal_spread=fit.focal_spread, turn_spread=fit.turn_spread)
-
-
-def _lenient(tracks: Tracks) -> Tracks:
-    """Near things move unlike the rest when the camera travels, so a low vote then says less."""
-    return tracks.with_votes(tracks.votes**LENIENCE)
 
 
 def _with(scene: Scene, **freedoms: bool) -> Scene:
@@ -139,7 +138,7 @@ class _Starts:
             self.fixed(tracks),
             model=Model(shifts=True, rolls=rolls, distorted=rolls),
             rotations=rotations,
-            centres=_summed(applied(rotations[1:], shifts)),
+            centres=summed(applied(rotations[1:], shifts)),
             inverse_depths=np.ones(len(tracks)),
         )
 
@@ -150,7 +149,7 @@ class _Starts:
             self.fixed(tracks),
             model=Model(turns=True, shifts=True, distorted=True),
             rotations=rotations,
-            centres=_summed(rotations[1:, :, 2] * self.steps[:, 3:]),
+            centres=summed(rotations[1:, :, 2] * self.steps[:, 3:]),
             inverse_depths=1 + GROUND_SLOPE * heights / max(np.abs(heights).max(), 1),
         )
 
@@ -163,9 +162,8 @@ class _Starts:
             if len(before) > LEAST_POINTS and (found := _relative_pose(before, after, guess.focals(np.array(0)))):
                 turns[step], shifts[step] = found
         rotations = _chained(turns)
-        return place_points(
-            replace(guess, rotations=rotations, centres=_summed(applied(rotations[:-1], shifts))), tracks
-        )
+        centres = summed(applied(rotations[:-1], shifts))
+        return place_points(replace(guess, rotations=rotations, centres=centres), tracks)
 
 
 def _relative_pose(before: Array, after: Array, focals: Array) -> tuple[Array, Array] | None:
@@ -200,15 +198,15 @@ def _dolly_zoom(tracks: Tracks, lens: Lens, starts: _Starts) -> Fit:
     most, others = abs(layers[:, :, 3].sum(axis=1))
     behind, held = layers if most > HELD * others else layers[::-1]
     behind[:, 3] *= BEYOND
-    zooms = np.append(0, np.cumsum(behind[:, 3]))
+    zooms = summed(behind[:, 3])
     rotations = _turned(behind, starts.focal * np.exp(zooms[1:]))
     shifts = np.column_stack([(behind - held)[:, :2] / starts.focal, -np.diff(np.exp(zooms))])
-    few = _lenient(tracks).thinned(TRIAL_POINTS)  # one of the two layers is easily taken for an actor
+    few = tracks.with_votes(tracks.votes**LENIENCE).thinned(TRIAL_POINTS)
     start = replace(
         starts.fixed(few),
         model=Model(turns=True, shifts=True, zooms=True),
         rotations=rotations,
-        centres=_summed(applied(rotations[1:], shifts)),
+        centres=summed(applied(rotations[1:], shifts)),
         log_focals=lens.log_focal + zooms,
     )
     for _ in range(2):
@@ -221,7 +219,7 @@ def _mirrored(scene: Scene, tracks: Tracks) -> Scene:
     """Swap near and far. Through a long lens, an orbit one way looks like the opposite orbit of such a scene."""
     middle, shifts = quantile(scene.inverse_depths, 0.5, tracks.masses), scene.shifts()
     rotations = _chained(to_matrices(2 * middle * np.cross((0, 0, 1), shifts)) @ scene.turns())
-    centres = _summed(applied(rotations[:-1], shifts * (-1, -1, 1)))
+    centres = summed(applied(rotations[:-1], shifts * (-1, -1, 1)))
     inverse_depths = np.maximum(2 * middle - scene.inverse_depths, 0)
     return replace(scene, rotations=rotations, centres=centres, inverse_depths=inverse_depths)
 
@@ -234,11 +232,4 @@ def _turned(steps: Array, focals: Array) -> Array:
 
 
 def _chained(turns: Array) -> Array:
-    rotations = [np.eye(3)]
-    for turn in turns:
-        rotations.append(rotations[-1] @ turn)
-    return np.array(rotations)
-
-
-def _summed(shifts: Array) -> Array:
-    return np.vstack([np.zeros(3), np.cumsum(shifts, axis=0)])
+    return np.array(list(accumulate(turns, np.matmul, initial=np.eye(3))))

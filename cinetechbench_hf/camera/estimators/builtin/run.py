@@ -15,19 +15,20 @@ from threadpoolctl import threadpool_limits
 
 from ....errors import some
 from ....geometry.path import LEAST_TRACKED, CameraPath
-from ....media.video import Frame, probe, read_frames
+from ....media.video import Frame, displayed_size, read_frames
 from ....notices import Notice
 from ....records import StrPath
 from . import ESTIMATOR
 from .arrays import Array, quantile
 from .confidence import with_findings
 from .picture import Picture, mark_repeats
-from .solution import Course, Solution, solve
+from .solution import FOCAL_SPREAD, Solution, shares_in_path, solve
 from .tracker import track
 
 WORKING_SIDE = 640  # pixels: larger frames are shrunk to this
 MOST_DECODERS = 4  # threads
 FAINT = 6.0  # the standard deviation of gray levels below which compression freezes a picture
+FAINT_NOTE = "The picture has very little contrast. Compression freezes such pictures, so movement may be understated."
 READ_AHEAD = 64  # frames
 
 # The limit on BLAS threads is the whole process's, so two estimates must not set and restore it across each other.
@@ -58,17 +59,10 @@ def run(video: StrPath | Iterator[Frame], threads: int | None) -> CameraPath:
         first = next(frames)
         side = max(first.size)
         solution = solve(track(chain([first], frames)), side)
-    shrink = 1.0
-    if side == WORKING_SIDE and not isinstance(video, Iterator):
-        size = probe(video)
-        shrink = side / max(size.width, size.height)
+    shrink = 1.0 if side < WORKING_SIDE or isinstance(video, Iterator) else side / max(displayed_size(video))
     path = to_path(solution, np.array(times), np.array(repeats), first.size, shrink)
     if not path.poorly_tracked and quantile(np.array(contrasts), 0.5) < FAINT:
-        note = Notice(
-            "low_contrast",
-            "The picture has very little contrast. Compression freezes such pictures, so movement may be understated.",
-        )
-        return replace(path, notes=(*path.notes, note))
+        return replace(path, notes=(*path.notes, Notice("low_contrast", FAINT_NOTE)))
     return path
 
 
@@ -103,60 +97,41 @@ def _read_ahead(pictures: Iterator[Picture], in_thread: bool) -> Generator[Pictu
 
 def to_path(solution: Solution, times: Array, repeats: Array, size: tuple[int, int], shrink: float) -> CameraPath:
     """`size` is that of the tracked frames, and `shrink` their size over the video's."""
-    solution = _with_repeats(solution, repeats)
-    within_shots = np.delete(solution.tracked, [cut - 1 for cut in solution.cuts])
+    shown = np.cumsum(~repeats) - 1  # a repeated frame has the pose of the one that it shows
+    course = solution.course(shares_in_path(stretch.chances) for stretch in solution.stretches).at(shown)
+    cuts = tuple(np.flatnonzero(~repeats)[solution.cuts].tolist())
+    steps = np.concatenate([stretch.tracked for stretch in solution.stretches])
+    steps = steps[np.minimum(shown[:-1], len(steps) - 1)]
+    within_shots = np.delete(steps, [cut - 1 for cut in cuts])
     tracked = float(within_shots.mean()) if len(within_shots) else 0.0
     path = CameraPath(
-        solution.course.poses + 0.0,  # no negative zeros
+        course.poses + 0.0,  # no negative zeros
         times,
-        solution.first_focal * np.exp(solution.course.zooms) / shrink,
+        np.exp(solution.first_focal + course.zooms) / shrink,
         ESTIMATOR,
-        solution.cuts,
+        cuts,
         tracked,
         in_scene_depths=True,
-        notes=tuple(_notes(solution, tracked)),
-        assumed_lens=solution.assumed_lens,
+        notes=tuple(_notes(cuts, steps, tracked)),
+        assumed_lens=bool(solution.focal_spread > FOCAL_SPREAD / 2),
         frame_side=round(max(size) / shrink),
     )
-    return with_findings(path, solution, size[0])
+    return with_findings(path, solution, shown, size[0])
 
 
-def _with_repeats(solution: Solution, repeats: Array) -> Solution:
-    """Put the repeated frames back, each with the pose of the frame that it shows."""
-    shown = np.cumsum(~repeats) - 1
-
-    def repeated(course: Course) -> Course:
-        return Course(course.poses[shown], course.zooms[shown])
-
-    return replace(
-        solution,
-        course=repeated(solution.course),
-        alternatives=[(chance, repeated(course)) for chance, course in solution.alternatives],
-        cuts=tuple(np.flatnonzero(~repeats)[list(solution.cuts)].tolist()),
-        tracked=solution.tracked[np.minimum(shown[:-1], len(solution.tracked) - 1)],
-    )
-
-
-def _notes(solution: Solution, tracked: float) -> Iterator[str]:
-    if solution.cuts:
-        where = (
-            f"a cut at frame {solution.cuts[0]}" if len(solution.cuts) == 1 else f"cuts at frames {some(solution.cuts)}"
-        )
+def _notes(cuts: tuple[int, ...], steps: Array, tracked: float) -> Iterator[str]:
+    """`steps` tells for each frame but the first whether the step into it was measured or is a cut."""
+    if cuts:
+        where = f"a cut at frame {cuts[0]}" if len(cuts) == 1 else f"cuts at frames {some(cuts)}"
         yield Notice("cuts", f"The clip has {where}. The path carries on from where the camera was.")
-    if not len(solution.tracked):
+    if not len(steps):
         yield Notice("single_frame", "The clip has a single frame, so it shows no movement.")
     elif tracked < LEAST_TRACKED:
-        yield Notice(
-            "poorly_tracked",
-            f"Only {tracked:.0%} of the frames could be tracked, so the path does not show what the camera did.",
-        )
+        text = f"Only {tracked:.0%} of the frames could be tracked, so the path does not show what the camera did."
+        yield Notice("poorly_tracked", text)
     elif tracked < 1:
-        runs = [
-            list(run) for good, run in groupby(range(len(solution.tracked)), solution.tracked.__getitem__) if not good
-        ]
+        runs = [list(run) for good, run in groupby(range(len(steps)), steps.__getitem__) if not good]
         spans = [str(run[0] + 1) if len(run) == 1 else f"{run[0] + 1}–{run[-1] + 1}" for run in runs]
-        frames = "frame" if (~solution.tracked).sum() == 1 else "frames"
-        yield Notice(
-            "tracking_lost",
-            f"Tracking was lost in {frames} {some(spans)}. Movement there may be missing from the path.",
-        )
+        frames = "frame" if (~steps).sum() == 1 else "frames"
+        text = f"Tracking was lost in {frames} {some(spans)}. Movement there may be missing from the path."
+        yield Notice("tracking_lost", text)

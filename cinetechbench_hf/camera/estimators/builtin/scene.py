@@ -5,7 +5,7 @@ ordinary point. A track is trusted or doubted as a whole: its cost is the logari
 all but ignores the tracks that no camera explains.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .arrays import Array, applied, quantile, transposed
 from .tracks import Tracks
 
 PER_CAMERA = 7  # unknowns: turn, shift and log focal length
+PER_LENS = 4  # and for all cameras: the aspect, the bend and the principal point
 BEND_RADIUS = 320.0  # pixels from the centre, at which radial distortion is measured
 NOISE = 0.05  # pixels; no track is taken to be better than this
 NOISE_QUANTILE = 0.4  # of the tracks' errors, which stands for a fit's noise
@@ -31,6 +32,7 @@ class Model:
     zooms: bool = False
     distorted: bool = False
     rolls: bool = False  # turns about the lens's axis only
+    decentred: bool = False  # frees the principal point. One that is 1% off tilts the axis of every turn by 0.6°.
 
     @property
     def free(self) -> Array:
@@ -55,6 +57,7 @@ class Scene:
     log_aspect: float  # vertical over horizontal focal length
     inverse_depths: Array  # one per track
     bend: float = 0.0  # radial distortion: the share by which a point BEND_RADIUS from the centre belongs further out
+    principal: Array = field(default_factory=lambda: np.zeros(2))  # pixels from the picture's centre
 
     def turns(self) -> Array:
         """Give the rotation from each camera to the next."""
@@ -77,11 +80,11 @@ class Scene:
         return inverse_depths
 
     def straightened(self, points: Array) -> Array:
-        straight: Array = points * (1 + self.bend * squared_radii(points))[..., None]
+        straight: Array = points * (1 + self.bend * squared_radii(points))[..., None] - self.principal
         return straight
 
     def focals(self, cameras: Array) -> Array:
-        pairs: Array = np.exp(self.log_focals[:, None] + (0.0, self.log_aspect))[cameras]
+        pairs: Array = np.exp(self.log_focals[:, None] + (0.0, self.log_aspect)).take(cameras, axis=0)
         return pairs
 
     def places(self, tracks: Tracks) -> Array:
@@ -125,19 +128,19 @@ class Projection:
     def __init__(self, scene: Scene, tracks: Tracks) -> None:
         self.scene, self.tracks = scene, tracks
         hosts, viewers = tracks.pairs.T
-        inverse = transposed(scene.rotations[viewers])
-        self.turns = inverse @ scene.rotations[hosts]
-        self.inverse = inverse
-        self.offsets = applied(inverse, scene.centres[hosts] - scene.centres[viewers])[tracks.pair]
-        self.rays = (scene.straightened(tracks.anchors) / scene.focals(tracks.hosts))[tracks.track]
-        self.each_turn = self.turns[tracks.pair]
+        self.inverse = transposed(scene.rotations[viewers])
+        self.turns = self.inverse @ scene.rotations[hosts]
+        self.baselines = applied(self.inverse, scene.centres[hosts] - scene.centres[viewers])
+        self.offsets = self.baselines.take(tracks.pair, axis=0)  # several times as fast as indexing
+        self.rays = (scene.straightened(tracks.anchors) / scene.focals(tracks.hosts)).take(tracks.track, axis=0)
+        self.each_turn = self.turns.take(tracks.pair, axis=0)
         self.inverse_depths = scene.inverse_depths[tracks.track]
         self.spread = self.each_turn[:, :, 0] * self.rays[:, :1] + self.each_turn[:, :, 1] * self.rays[:, 1:]
         self.seen = self.spread + self.each_turn[:, :, 2] + self.inverse_depths[:, None] * self.offsets
         self.depth = np.maximum(self.seen[:, 2:], NEAREST)
         self.flat = self.seen[:, :2] / self.depth
-        self.focals = scene.focals(viewers)[tracks.pair]
-        self.weights, self.points = tracks.weights, tracks.points
+        self.focals = scene.focals(tracks.viewers)
+        self.weights, self.points = tracks.weights, tracks.points - scene.principal
         if scene.bend:  # errors stay in the picture's own pixels, or shrinking the picture would seem to cut them
             self.weights = tracks.weights / (1 + 2 * scene.bend * squared_radii(tracks.points))[:, None, None]
             self.points = scene.straightened(tracks.points)
@@ -145,19 +148,19 @@ class Projection:
 
     def errors(self) -> Array:
         tracks, shifts = self.tracks, self.scene.model.shifts
-        squares = tracks.total((self.residuals**2).sum(axis=1))
+        squares = tracks.total(self.residuals[:, 0] ** 2 + self.residuals[:, 1] ** 2)
         if shifts:
             squares += DEPTH_PULL * (self.scene.inverse_depths - 1) ** 2
         errors: Array = squares / (2 * tracks.lengths - shifts)
         return errors
 
     def slopes(self, scales: Array) -> Array:
-        """Give N×2×12: by viewer's turn, shift and focal, host's focal, aspect, bend and inverse depth; the residual.
+        """Give N×2×14: by the viewer's unknowns, the host's focal, the lens and the inverse depth; the residual.
 
         Each sighting's are multiplied by its scale.
         """
         weights = self.weights * (self.focals * scales[:, None])[:, None, :]
-        columns = np.zeros((12, 2, len(self.seen)))
+        columns = np.zeros((14, 2, len(self.seen)))
         (x, y, z), depth = np.ascontiguousarray(self.seen.T), self.depth[:, 0]
         by_x, by_y = np.ascontiguousarray(weights.transpose(2, 1, 0)) / depth
         by_z = -(by_x * x + by_y * y) / depth
@@ -167,11 +170,7 @@ class Projection:
             return slope
 
         columns[0], columns[1], columns[2] = by_y * z - by_z * y, by_z * x - by_x * z, by_x * y - by_y * x
-        columns[3], columns[4], columns[5] = (
-            -self.inverse_depths * by_x,
-            -self.inverse_depths * by_y,
-            -self.inverse_depths * by_z,
-        )
+        columns[3:6] = -self.inverse_depths * np.array([by_x, by_y, by_z])
         columns[6] = -by_z * depth
         columns[7] = -along(self.spread)
         columns[8] = by_y * y - along(self.each_turn[:, :, 1]) * self.rays[:, 1]
@@ -179,19 +178,20 @@ class Projection:
             tracks, radii = self.tracks, squared_radii(self.tracks.anchors)
             columns[9] = -columns[7] * (radii / (1 + self.scene.bend * radii))[tracks.track]
             columns[9] -= applied(self.weights, tracks.points).T * (squared_radii(tracks.points) * scales)
-        columns[10] = along(self.offsets)
-        columns[11] = self.residuals.T * scales
+        if self.scene.model.decentred:
+            for axis, focals in enumerate(self.scene.focals(self.tracks.hosts)[self.tracks.track].T):
+                columns[10 + axis] = self.weights[:, :, axis].T * scales - along(self.each_turn[:, :, axis]) / focals
+        columns[12] = along(self.offsets)
+        columns[13] = self.residuals.T * scales
         return columns.T
 
     def chain(self) -> Array:
-        """Give, for each pair of cameras, how the first ten slopes of a sighting spread over viewer, host and lens."""
-        hosts, viewers = self.tracks.pairs.T
-        offsets = applied(self.inverse, self.scene.centres[hosts] - self.scene.centres[viewers])
-        chain = np.zeros((len(hosts), 10, 2 * PER_CAMERA + 2))
+        """Give, for each pair of cameras, how the first 12 slopes of a sighting spread over viewer, host and lens."""
+        chain = np.zeros((len(self.turns), 12, 2 * PER_CAMERA + PER_LENS))
         chain[:, :3, :3] = np.eye(3)
         chain[:, 3:6, 3:6] = self.inverse
         chain[:, :3, 7:10] = -self.turns
-        chain[:, 3:6, 7:10] = -cross_matrices(offsets) @ self.turns
+        chain[:, 3:6, 7:10] = -cross_matrices(self.baselines) @ self.turns
         chain[:, 3:6, 10:13] = -self.inverse
-        chain[:, 6, 6] = chain[:, 7, 13] = chain[:, 8, 14] = chain[:, 9, 15] = 1
+        chain[:, 6, 6], chain[:, 7:, 13:] = 1, np.eye(1 + PER_LENS)
         return chain

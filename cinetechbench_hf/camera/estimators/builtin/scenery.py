@@ -22,6 +22,7 @@ LONG_STEP = 4  # keyframes, over which a slow sway adds up
 GROUP_SLACK, GROUP_SLACK_PER_FLOW = 0.5, 0.03  # pixels by which points that move as one may differ
 LEAST_GROUP = 0.07  # of the points
 RANSAC_TRIES = 60
+STEP_FEATURES = 10  # that `_step_features` adds to a track's own
 FRINGE = 0.08  # of a group's points on each side, which do not count towards its width
 CROWD_CELL = 40.0  # pixels: the distance within which tracks share one area of the picture
 ROBUST_ROUNDS = 4  # of reweighting, in fitting a motion to the whole picture
@@ -78,7 +79,7 @@ def track_features(tracks: Tracks, keyframes: Sequence[View]) -> Array:
 
 def _over_steps(tracks: Tracks, steps: list[tuple[int, int]], own: Array, size: Array) -> Array:
     """Average each track's features over the steps in which it is seen. Gives NaN for one that is seen in none."""
-    sums, counts = np.zeros((len(tracks), own.shape[1] + len(_STEP_FEATURES))), np.zeros((len(tracks), 1))
+    sums, counts = np.zeros((len(tracks), own.shape[1] + STEP_FEATURES)), np.zeros((len(tracks), 1))
     for first, second in steps:
         present, before, after = tracks.step(first, second)
         if len(present) >= LEAST_POINTS:
@@ -86,9 +87,6 @@ def _over_steps(tracks: Tracks, steps: list[tuple[int, int]], own: Array, size: 
             counts[present] += 1
     means: Array = sums / np.where(counts, counts, np.nan)
     return means
-
-
-_STEP_FEATURES = ("grouped", "width", "height", "share", "widest", "flow", "usual flow", "slow flow", "error", "noise")
 
 
 def _step_features(before: Array, after: Array, own: Array, size: Array) -> Array:
