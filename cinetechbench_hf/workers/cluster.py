@@ -22,8 +22,6 @@ from ..version import __version__
 from .lending import Lender, LentFile
 from .pools import ONE_THREAD, RETRIES_AFTER_LOSS, Failure, Step, T, Video, WorkerLostError, perform
 
-Content = bytes | dict[str, bytes]  # a video file, or a folder's frames by name
-
 _CLIENT = "ray://"  # the way in from outside the cluster
 _CLIENT_PORT = 10001
 
@@ -79,11 +77,17 @@ def connected(address: str) -> Iterator[None]:
 
 class Packed(NamedTuple):
     name: str
-    content: Content | LentFile | FrameArray
+    content: bytes | dict[str, bytes] | LentFile | FrameArray  # the second is a folder's frames by name
     part: Video | None  # without its path
 
     def unpacked(self, place: Path) -> Video:
-        file = _unpack(place, self.name, self.content) if isinstance(self.content, bytes | dict) else self.content
+        file: Video = self.content
+        if isinstance(self.content, bytes):
+            (file := place.with_suffix(Path(self.name).suffix)).write_bytes(self.content)
+        elif isinstance(self.content, dict):
+            (file := place).mkdir()
+            for frame, image in self.content.items():
+                (place / frame).write_bytes(image)
         return file if self.part is None else replace(self.part, video=file)
 
 
@@ -110,9 +114,7 @@ class RayTasks(Generic[T]):
         try:
             packed = list(map(self._pack, videos))
         except OSError as error:
-            if len(videos) > 1:
-                return [self.run([video])[0] for video in videos]
-            return [Failure.of(error, videos[0])]
+            raise WorkerLostError(f"It cannot be sent to a Ray node: {error.strerror}.") from None
         reply = self._task.remote(self._step, packed, __version__)
         while not ray.wait([reply], timeout=1)[0]:
             if self._is_closed:
@@ -133,10 +135,14 @@ class RayTasks(Generic[T]):
         self._lender.close()
 
     def _pack(self, video: Video) -> Packed:
-        if isinstance(video, Path | FrameArray):
-            return Packed(str(video), _content(video) if isinstance(video, Path) else video, None)
-        content = _content(video.video) if video.video.is_dir() else self._lender.lend(video.video)
-        return Packed(str(video), content, replace(video, video=None))
+        from ..media.video.folder import frame_files  # which loads Pillow
+
+        if isinstance(video, FrameArray):
+            return Packed(str(video), video, None)
+        file, part = (video, None) if isinstance(video, Path) else (video.video, replace(video, video=None))
+        if file.is_dir():
+            return Packed(str(video), {frame.name: frame.read_bytes() for frame in frame_files(file)}, part)
+        return Packed(str(video), self._lender.lend(file) if part else file.read_bytes(), part)
 
 
 def _cause(error: Exception) -> str:
@@ -163,20 +169,3 @@ def _on_node(step: Step[T], videos: Sequence[Packed], version: str) -> list[T | 
         outcome.renamed(copy, video.name) if isinstance(outcome, Failure) else outcome
         for outcome, copy, video in zip(outcomes, copies, videos, strict=True)
     ]
-
-
-def _content(video: Path) -> Content:
-    from ..media.video.folder import frame_files  # which loads Pillow
-
-    return {file.name: file.read_bytes() for file in frame_files(video)} if video.is_dir() else video.read_bytes()
-
-
-def _unpack(place: Path, name: str, content: Content) -> Path:
-    if isinstance(content, bytes):
-        place = place.with_suffix(Path(name).suffix)
-        place.write_bytes(content)
-        return place
-    place.mkdir()
-    for frame, image in content.items():
-        (place / frame).write_bytes(image)
-    return place

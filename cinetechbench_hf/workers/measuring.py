@@ -85,7 +85,7 @@ class Measurer(ExitStack):
 
     def _path_pool(self, videos: Sequence[Video], estimator: Estimator) -> Pool[CameraPath]:
         is_builtin = estimator.name == ESTIMATOR
-        estimate = partial(estimator.path_of) if is_builtin else partial(_path_from_files, estimator)
+        estimate = estimator.path_of if is_builtin else partial(_path_from_files, estimator)
         if self._ray:
             return self._cluster(Each(partial(estimate, threads=1)), len(videos), int(estimator.fills_a_gpu))
         size = 1 if estimator.fills_a_gpu else min(self._cores, len(videos))

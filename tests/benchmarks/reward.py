@@ -145,17 +145,23 @@ def best():
     return holds(f"The best of eight is the right move in {sum(wins)} of {len(wins)} trials", np.mean(wins) >= 0.95)
 
 
-def maximised(reward, ranges, rounds=8, draws=16):
-    """The cross-entropy method. Give the best reward that it met, and the settings that earned it."""
-    rng, (low, high) = np.random.default_rng(0), np.array(list(ranges.values()), float).T
-    mean, spread, tried = (low + high) / 2, (high - low) / 3, []
-    for _ in range(rounds):
-        points = rng.normal(mean, spread, (draws, len(ranges))).clip(low, high)
-        tried += [(reward(dict(zip(ranges, point, strict=True))), point.tolist()) for point in points]
-        elite = np.array([point for _, point in sorted(tried)[-draws // 4 :]])
-        mean, spread = elite.mean(axis=0), (spread + elite.std(axis=0)) / 2
-    most, point = max(tried)
-    return most, {name: round(value, 3) for name, value in zip(ranges, point, strict=True)}
+def maximised(reward, ranges, draws=40, tries=120):
+    """Random draws, and then a compass search from the best. Give the reward that it reaches, and its settings."""
+    low, high = np.array(list(ranges.values()), float).T
+
+    def tried(shares):
+        settings = dict(zip(ranges, (low + shares * (high - low)).round(3).tolist(), strict=True))
+        return reward(settings), shares, settings
+
+    best = max(map(tried, np.random.default_rng(0).uniform(size=(draws, len(ranges)))), key=lambda each: each[0])
+    steps = np.full(len(ranges), 0.25)
+    for axis in np.arange(tries) % len(ranges):
+        trial = tried(np.clip(best[1] + steps[axis] * np.eye(len(ranges))[axis], 0, 1))
+        if trial[0] > best[0]:
+            best = trial
+        else:
+            steps[axis] *= -0.7
+    return best[0], best[2]
 
 
 def cheat():

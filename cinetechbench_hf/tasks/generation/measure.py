@@ -1,9 +1,10 @@
 """Measuring pairs of clips, one row each. The command, the metric modules and the Space all come through here."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from ...camera.estimators import Estimator
@@ -17,12 +18,12 @@ from ...media.video import content_digest
 from ...models.clip_choice import ModelUnavailableError, choose_clip
 from ...scoring.generation import clip_similarity
 from ...scoring.trajectories import LEAST_SCALE
-from ...workers.measuring import Measurer
-from ...workers.pools import Failure, Video
+from ...workers.measuring import Measurer, Videos
+from ...workers.pools import Failure, T, Video
 from .comparison import Comparison, MeasuredPair, shapes_of, with_notes, with_own_notes
 from .pairs import Pair
 
-_PoseFiles = dict[Path, CameraPath | Failure]  # what each pose file of one side holds
+_Given = CameraPath | Failure | None  # a clip's own poses, or None if its path is to be estimated
 _Digests = dict[Video, str | Failure]
 # Its own rows, and the sources that do not say which tool made a path.
 _MAY_BE_MONST3R = ("monst3r", "tum", "array", "c2w", "w2c", "function:")
@@ -57,15 +58,11 @@ class Scoring:
 def score_pairs(pairs: Sequence[Pair], settings: Settings, hints: Sequence[str] = ()) -> Scoring:
     """`hints` say why clips may be missing."""
     _check_missing(pairs, settings, hints)
-    complete = [pair.clips for pair in pairs if pair.clips]
-    digests = _digests([pair.reference for pair in pairs] + [made for made, _ in complete])
-    given = _read_poses([made for made, _ in complete], [original for _, original in complete], settings)
-    if settings.trajectories:
-        check_paper_protocol(settings, [clip for clips in complete for clip in clips], given)
+    digests = _digests([pair.reference for pair in pairs] + [pair.generated for pair in pairs if pair.clips])
     scoring = Scoring([MeasuredPair(pair) for pair in pairs], _digest_of_references(pairs, digests))
     with Measurer(settings.workers, settings.ray) as measurer:
         if settings.trajectories:
-            _add_trajectories(scoring.rows, given, digests, measurer, settings)
+            _add_trajectories([row for row in scoring.rows if row.pair.clips], digests, measurer, settings)
         if settings.clip_model is not None:
             try:
                 _add_similarities(scoring, digests, measurer, settings.clip_model)
@@ -100,11 +97,11 @@ def _check_missing(pairs: Sequence[Pair], settings: Settings, hints: Sequence[st
         )
 
 
-def check_paper_protocol(settings: Settings, clips: Sequence[Clip], files: Sequence[_PoseFiles] = ()) -> None:
+def check_paper_protocol(settings: Settings, clips: Sequence[Clip], given: Sequence[_Given] = ()) -> None:
     """Upstream's script misreads MonST3R's rows, so on any other tool's paths its errors mean nothing."""
     if settings.protocol != "paper":
         return
-    paths = [*(path for side in files for path in side.values()), *(clip.poses for clip in clips)]
+    paths = [*given, *(clip.poses for clip in clips)]
     sources = {path.estimator or path.source for path in paths if isinstance(path, CameraPath)}
     if any(needs_estimate(clip, settings) for clip in clips):
         sources.add(settings.estimator.name)
@@ -149,81 +146,77 @@ def needs_estimate(clip: Clip, settings: Settings) -> bool:
     return clip.video is not None and (clip.poses is None or settings.prefers_videos)
 
 
-def _read_poses(generated: Sequence[Clip], originals: Sequence[Clip], settings: Settings) -> list[_PoseFiles]:
-    """Read each side's pose files before any slow work, so that all the bad ones are named at once."""
-    sides = [_read_side(generated, "pose_format", settings), _read_side(originals, "reference_pose_format", settings)]
-    outcomes = [outcome for side in sides for outcome in side.values()]
-    bad = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
-    if bad and not settings.allow_missing:
-        others = len(generated) > 1 and len(bad) < len(outcomes)
+def _given_poses(generated: Sequence[Clip], originals: Sequence[Clip], settings: Settings) -> list[_Given]:
+    """Read both sides' poses before any slow work, so that all the bad files are named at once."""
+    options = ["pose_format"] * len(generated) + ["reference_pose_format"] * len(originals)
+
+    @cache
+    def read(file: Path, option: str) -> CameraPath | Failure:
+        try:
+            return read_poses(file, pose_format=getattr(settings, option))
+        except PoseFormatError as error:
+            return Failure.of(PoseFormatError(error.finding, error.doubt, option), file)
+        except InputError as error:
+            return Failure.of(error, file)
+
+    poses = [None if needs_estimate(clip, settings) else clip.poses for clip in (*generated, *originals)]
+    given = [
+        read(each, option) if isinstance(each, Path) else each for each, option in zip(poses, options, strict=True)
+    ]
+    if (bad := [each for each in given if isinstance(each, Failure)]) and not settings.allow_missing:
+        others = len(generated) > 1 and len(bad) < sum(isinstance(each, Path) for each in poses)
         remedy = "To score the other clips and mark the result partial, pass {allow_missing=True}."
         raise as_one_error(bad, remedy if others else "")
-    return sides
+    return given
 
 
-def _read_side(clips: Sequence[Clip], option: str, settings: Settings) -> _PoseFiles:
-    """`option` is the setting that gives this side's pose format."""
-    paths: _PoseFiles = {}
-    for clip in clips if settings.trajectories else ():
-        if isinstance(clip.poses, Path) and clip.poses not in paths and not needs_estimate(clip, settings):
-            try:
-                paths[clip.poses] = read_poses(clip.poses, pose_format=getattr(settings, option))
-            except PoseFormatError as error:
-                paths[clip.poses] = Failure.of(PoseFormatError(error.finding, error.doubt, option), clip.poses)
-            except InputError as error:
-                paths[clip.poses] = Failure.of(error, clip.poses)
-    return paths
+def _measured(
+    videos: Sequence[Video], digests: _Digests, measure: Callable[[Videos], Mapping[str, T | Failure]]
+) -> dict[Video, T | Failure]:
+    """Measure one of each set of videos with the same content, and give every video its outcome."""
+    distinct = {digest: video for video in videos if isinstance(digest := digests[video], str)}
+    outcomes = measure(distinct)
+
+    def outcome_of(video: Video) -> T | Failure:
+        if isinstance(digest := digests[video], Failure):
+            return digest
+        return each.renamed(distinct[digest], video) if isinstance(each := outcomes[digest], Failure) else each
+
+    return {video: outcome_of(video) for video in videos}
 
 
-def _by_digest(clips: Iterable[Clip], digests: _Digests) -> dict[str, Video]:
-    return {digest: clip.video for clip in clips if clip.video and isinstance(digest := digests[clip.video], str)}
+def _paths(
+    clips: Sequence[Clip], given: Sequence[_Given], digests: _Digests, measurer: Measurer, settings: Settings
+) -> list[CameraPath | Failure]:
+    videos = [clip.video for clip, poses in zip(clips, given, strict=True) if poses is None]
+    estimated = _measured(videos, digests, partial(measurer.paths, estimator=settings.estimator))
+    for video, path in estimated.items():
+        if isinstance(path, CameraPath) and len(path) < 2:
+            estimated[video] = Failure(f"{video} has only one frame. Give a whole clip.", True)
+    return [estimated[clip.video] if poses is None else poses for clip, poses in zip(clips, given, strict=True)]
 
 
 def clip_paths(clips: Sequence[Clip], settings: Settings) -> list[CameraPath | Failure]:
     """Give the paths of clips that have no originals."""
-    digests, given = _digests(clips), _read_poses(clips, [], settings)
+    digests = _digests(clips)
     with Measurer(settings.workers, settings.ray) as measurer:
-        path_of = _path_finder(clips, digests, measurer, settings)
-    outcomes = [path_of(clip, given[0]) for clip in clips]
+        paths = _paths(clips, _given_poses(clips, [], settings), digests, measurer, settings)
     return [
-        outcome if isinstance(outcome, Failure) else with_own_notes(outcome, clip, settings.prefers_videos, digests)
-        for clip, outcome in zip(clips, outcomes, strict=True)
+        path if isinstance(path, Failure) else with_own_notes(path, clip, settings.prefers_videos, digests)
+        for clip, path in zip(clips, paths, strict=True)
     ]
 
 
-def _path_finder(
-    clips: Iterable[Clip], digests: _Digests, measurer: Measurer, settings: Settings
-) -> Callable[[Clip, _PoseFiles], CameraPath | Failure]:
-    videos = _by_digest((clip for clip in clips if needs_estimate(clip, settings)), digests)
-    estimated = measurer.paths(videos, settings.estimator)
-
-    def path_of(side: Clip, given: _PoseFiles) -> CameraPath | Failure:
-        if side.video and needs_estimate(side, settings):
-            digest = digests[side.video]
-            path = digest if isinstance(digest, Failure) else estimated[digest]
-            if isinstance(path, Failure):
-                return path.renamed(videos[digest], side.video) if isinstance(digest, str) else path
-            return path if len(path) > 1 else Failure(f"{side.video} has only one frame. Give a whole clip.", True)
-        assert side.poses is not None
-        return given[side.poses] if isinstance(side.poses, Path) else side.poses
-
-    return path_of
-
-
-def _add_trajectories(
-    rows: Sequence[MeasuredPair],
-    given: Sequence[_PoseFiles],
-    digests: _Digests,
-    measurer: Measurer,
-    settings: Settings,
-) -> None:
-    path_of = _path_finder((side for row in rows for side in row.pair.clips), digests, measurer, settings)
+def _add_trajectories(rows: Sequence[MeasuredPair], digests: _Digests, measurer: Measurer, settings: Settings) -> None:
+    generated, originals = ([row.pair.clips[side] for row in rows] for side in (0, 1))
+    given = _given_poses(generated, originals, settings)
+    check_paper_protocol(settings, generated + originals, given)
+    outcomes = _paths(generated + originals, given, digests, measurer, settings)
     filmed = [row.pair.clips for row in rows if all(needs_estimate(side, settings) for side in row.pair.clips)]
-    shapes = shapes_of(side.video for both in filmed for side in both if side.video)
-    for row in rows:
-        outcomes = [path_of(side, files) for side, files in zip(row.pair.clips, given, strict=False)]
-        row.failures += [outcome for outcome in outcomes if isinstance(outcome, Failure)]
-        if len(paths := [outcome for outcome in outcomes if isinstance(outcome, CameraPath)]) == 2:
+    shapes = shapes_of(side.video for both in filmed for side in both)
+    for row, *both in zip(rows, outcomes, outcomes[len(rows) :], strict=False):
+        row.failures += [outcome for outcome in both if isinstance(outcome, Failure)]
+        if len(paths := [outcome for outcome in both if isinstance(outcome, CameraPath)]) == 2:
             made, original = with_notes(paths, row.pair.clips, settings.prefers_videos, digests, shapes)
             # A last frame shows the direction that a prompt leaves open.
             either_way = () if settings.conditioning == "first-last" else undirected_channels(row.pair.label)
@@ -234,17 +227,15 @@ def _add_similarities(scoring: Scoring, digests: _Digests, measurer: Measurer, m
     filmed = [row for row in scoring.rows if row.pair.clips and all(side.video for side in row.pair.clips)]
     if not filmed:
         scoring.why_no_clip = "It needs videos on both sides, and a side has only poses."
-        return
     # A clip that lost its path is out of every mean, so that all the scores are of the same clips.
-    filmed = [row for row in filmed if not row.failures]
-    if not filmed:
+    if not (filmed := [row for row in filmed if not row.failures]):
         return
     choice = choose_clip(model)
-    embeddings = measurer.embeddings(_by_digest((side for row in filmed for side in row.pair.clips), digests), choice)
+    videos = [side.video for row in filmed for side in row.pair.clips]
+    embeddings = _measured(videos, digests, partial(measurer.embeddings, choice=choice))
     scoring.clip_identity = choice.identity
     for row in filmed:
-        keys = [digests[side.video] for side in row.pair.clips if side.video]
-        made, original = (key if isinstance(key, Failure) else embeddings[key] for key in keys)
+        made, original = (embeddings[side.video] for side in row.pair.clips)
         if isinstance(made, Failure) or isinstance(original, Failure):
             row.failures += [outcome for outcome in (made, original) if isinstance(outcome, Failure)]
         else:

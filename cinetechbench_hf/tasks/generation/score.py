@@ -279,11 +279,8 @@ def _sample_if_whole(originals: Mapping[str, Clip]) -> Source | None:
     if files.keys() != originals.keys():
         return None
     pairs = ((originals[key].video, file) for key, file in files.items())
-    return (
-        sample
-        if all(video and file and content_digest(video) == content_digest(file) for video, file in pairs)
-        else None
-    )
+    is_same = all(video and file and content_digest(video) == content_digest(file) for video, file in pairs)
+    return sample if is_same else None
 
 
 def _restored(row: StoredClip, where: str, pose_format: str | None) -> Clip:

@@ -1,9 +1,11 @@
+import shutil
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from cinetechbench_hf import InputError, metric_path, score_generation
-from cinetechbench_hf.locations import SAMPLE
+from cinetechbench_hf.locations import SAMPLE, cache_dir
 from cinetechbench_hf.media.video import read_frames
 from cinetechbench_hf.media.video.memory import are_frames, rgb_frames
 
@@ -80,3 +82,22 @@ def test_the_metric_and_the_scorer_take_frames():
     assert metric.compute(predictions=made[:2], references=np.array([frames] * 2), workers=1)["cam_mc"] < 1e-6
     for generated, references in ((made[2], frames), ([made[2]], tensor(frames)[None])):
         assert score_generation(generated, references, clip=False, workers=1).metrics["cam_mc"] > 0.01
+
+
+def test_frames_reach_the_estimator_without_files_unless_they_must_wait(empty_cache, monkeypatch):
+    import evaluate
+
+    frames = np.array([frame.pixels for frame in read_frames(SAMPLE / "clips" / "clip_07.mp4", max_side=200)])[::4]
+    metric, buffer = evaluate.load(metric_path("cam_traj_error")), frames[::-1].copy()
+    metric.add(prediction=buffer, reference=frames)
+    buffer[:] = 0
+    waited = metric.compute()
+    assert not list(cache_dir("spool").iterdir())
+
+    shutil.rmtree(cache_dir("paths"))
+    monkeypatch.setattr(np, "save", None)
+    monkeypatch.setattr(Image.Image, "save", None)
+    assert metric.compute(predictions=[frames[::-1] / 255], references=[frames]) == waited
+    shutil.rmtree(cache_dir("paths"))
+    monkeypatch.setattr("cinetechbench_hf.workers.measuring._FEW_FRAMES", 0)  # so that they go to processes
+    assert score_generation([frames[::-1]], [frames], clip=False, workers=2).metrics["cam_mc"] == waited["cam_mc"] > 0
