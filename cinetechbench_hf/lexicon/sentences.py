@@ -1,12 +1,12 @@
 """Split a description into sentences of plain words, each under its heading, keeping every word's place."""
 
+import pkgutil
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import compress, islice, pairwise
-from pathlib import Path
 
 from ..taxonomy import MOVEMENT
 
@@ -112,7 +112,9 @@ def is_unreadable(text: str) -> bool:
 
 def data_lines(name: str) -> Iterator[tuple[int, str]]:
     """Give the numbered lines of a file in `terms/`, without its comments."""
-    lines = (Path(__file__).with_name("terms") / name).read_text(encoding="utf-8-sig").splitlines()
+    content = pkgutil.get_data(__name__, f"terms/{name}")  # an exported lmms-eval task reads it from a zipped wheel
+    assert content is not None
+    lines = content.decode("utf-8-sig").splitlines()
     return ((number, line) for number, line in enumerate(lines, 1) if line.strip() and not line.startswith("#"))
 
 

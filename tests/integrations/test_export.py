@@ -5,9 +5,12 @@ import csv
 import json
 import runpy
 import shlex
+import subprocess
 import sys
+import sysconfig
 
-from cinetechbench_hf import score_qa
+from cinetechbench_hf import score_description, score_qa
+from cinetechbench_hf.benchmark.sources import open_source
 from tests.tasks.small_benchmark import SCALES, write_benchmark
 
 
@@ -30,6 +33,28 @@ def test_the_lmms_eval_task_marks_as_we_do_and_its_log_names_the_items(cli, tmp_
         {"doc_id": n, "filtered_resps": reply} | utils["process_results"](doc, [reply]) for n, doc in enumerate(stills)
     ]
     assert utils["aggregate"]([row["accuracy"] for row in log]) == score_qa(log, data).metrics["accuracy"] == 25
+
+
+FROM_THE_WHEEL = """
+import json, runpy, sys
+sys.path.append(sys.argv[1])
+for file, config, metric in (("utils", "qa", "accuracy"), ("judge_utils", "description", "f1")):
+    utils = runpy.run_path(f"{file}.py")
+    docs = [json.loads(line) for line in open(f"cinetechbench_sample_image_{config}.jsonl")]
+    texts = [doc["target"] or json.loads(doc["item"])["description"] for doc in docs]
+    print(utils["aggregate"]([utils["process_results"](doc, [text])[metric] for doc, text in zip(docs, texts)]))
+assert ".whl" in sys.modules["cinetechbench_hf"].__file__
+"""
+
+
+def test_the_exported_tasks_score_from_their_own_wheel(cli, tmp_path):
+    """With -I and -S, Python finds the dependencies that it is shown, but not this checkout."""
+    for config in ("image_qa", "image_description"):
+        cli("export", "lmms-eval", "--data", "sample", "--config", config, "--out", tmp_path / "out")
+    command = [sys.executable, "-I", "-S", "-c", FROM_THE_WHEEL, sysconfig.get_path("purelib")]
+    accuracy, f1 = map(float, subprocess.check_output(command, cwd=tmp_path / "out", text=True).split())
+    references = {item.id: item.description for item in open_source("sample").items("image_description")}
+    assert (accuracy, f1) == (100, score_description(references, "sample").metrics["f1"])
 
 
 def test_the_vlmevalkit_table_holds_each_still_with_its_options_apart(cli, tmp_path):
