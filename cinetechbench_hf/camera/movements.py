@@ -12,7 +12,7 @@ from .diagnosis import LABELS, LEAST_STRENGTH, STATIC, TOGETHER, Diagnosis, Move
 from .motion import CHANNELS, TRAVEL, Floats, despike, jitter, measure_motion, smooth
 from .verdicts import compare_movements
 
-__all__ = ["FIXED", "Diagnosis", "Move", "compare_movements", "diagnose"]
+__all__ = ["FIXED", "LEAST_STRENGTH", "Diagnosis", "Move", "compare_movements", "diagnose"]
 
 FIXED = LABELS[STATIC]
 

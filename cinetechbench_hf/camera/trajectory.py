@@ -15,7 +15,7 @@ from ..formats.files import STILL_SUFFIXES, VIDEO_SUFFIXES
 from ..formats.poses import MONST3R_FILE, write_realestate10k, write_tum
 from ..geometry.path import CameraPath, Findings, Monst3rPath, Rival, Uncertainty
 from ..media.video import content_digest, displayed_size, name_of, on_disk, opened, probe, reading_notes
-from ..notices import code_of, with_code
+from ..notices import Notice, code_of
 from ..records import StrPath
 from .estimators import Estimator, PoseFunction, open_estimator
 from .estimators.builtin import ESTIMATOR
@@ -133,7 +133,7 @@ def find_path(digest: str, estimator: Estimator) -> CameraPath | None:
         return None
     stored = json.loads(content)
     arrays = {name: np.array(stored[name]) for name in _ARRAYS if stored.get(name) is not None}
-    notes = tuple(with_code(code, note) for code, note in stored["notes"])
+    notes = tuple(Notice(code, note) for code, note in stored["notes"])
     kind = Monst3rPath if "written" in stored else CameraPath
     restored = {name: part(**stored[name]) for name, part in _PARTS.items() if stored.get(name)}
     restored |= {"cuts": tuple(stored["cuts"]), "notes": notes}

@@ -37,6 +37,6 @@ def quantile(values: Array, share: float, weights: Array | None = None) -> float
     if weights is None:
         rank = min(int(share * len(values)), len(values) - 1)
         return float(np.partition(values, rank)[rank])
-    order = np.argsort(values, kind="stable")
+    order = np.argsort(values)
     running = np.cumsum(weights[order])
     return float(values[order[min(int(np.searchsorted(running, share * running[-1])), len(values) - 1)]])

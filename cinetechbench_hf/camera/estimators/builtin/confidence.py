@@ -66,7 +66,8 @@ def with_findings(path: CameraPath, solution: Solution, shown: Array, width: int
     # The root mean square of each error over the other readings, and of what they all share, which no spread shows.
     shared = np.array([max(stretch.turn_spread for stretch in stretches), 0, ROUGH_UNIT, FAINT_ZOOM])
     squares = chances @ np.array([_errors(course, own) for course in courses]) ** 2 + shared**2
-    uncertainty = Uncertainty(*np.sqrt(squares).round(5).tolist(), same_movements=round(float(chances @ alike), 2))
+    turning, travel, length, zoom = np.sqrt(squares).round(5).tolist()
+    uncertainty = Uncertainty(turning, travel, length, zoom, round(float(chances @ alike), 2))
     doubts = _doubts(uncertainty) if diagnosis.reliable and findings.confidence < SURE else ()
     rivals = tuple(_rivals(solution, own, shown, lengths))
     return replace(path, findings=findings, uncertainty=uncertainty, rivals=rivals, notes=(*path.notes, *doubts))

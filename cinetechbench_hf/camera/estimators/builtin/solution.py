@@ -147,7 +147,8 @@ def _leads(chances: Array) -> Array:
 
 def shares_in_path(chances: Array) -> Array:
     (_, shares), members = weigh_kinds(chances)
-    return np.dot(shares, members)
+    rivals: Array = shares @ members
+    return rivals
 
 
 class Solution:
