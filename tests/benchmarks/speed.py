@@ -1,6 +1,6 @@
 """Every job through every interface, at its usual size and at ten times that, beside a peer or a floor.
 
-python -m tests.benchmarks.speed [--usual] [--inputs DIR] [--checkout DIR] [JOB ...]
+python -m tests.benchmarks.speed [--usual] [--alone] [--inputs DIR] [--checkout DIR] [JOB ...]
 
 It prints one Markdown table. Every run starts in a new process with an empty cache, apart from METEOR's index. A
 command is timed whole. Python and the modules are timed from the call, and the app from the upload to the reply. Memory
@@ -202,6 +202,12 @@ JOBS = {
         {"Python": call("score_frames"), "module": call("cam_traj_error_of_frames")},
         ("the estimator alone", call("estimator_alone")),
     ),
+    "reward": Job(
+        "2 clips of 49 frames",
+        inputs.frames,
+        {"Python": call("reward_of_batch")},
+        ("single calls", call("reward_of_each")),
+    ),
     "CLIP-IS": Job(
         "2 pairs of 5 s", inputs.video_pairs, {"module": call("clip_is")}, ("the bare encoder", call("bare_encoder"))
     ),
@@ -311,6 +317,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("jobs", nargs="*", metavar="JOB", default=list(JOBS), help=", ".join(JOBS))
     parser.add_argument("--usual", action="store_true", help="leave out the large size")
+    parser.add_argument("--alone", action="store_true", help="leave out the peers")
     parser.add_argument("--inputs", type=Path, help="keep the inputs in this folder, for later runs")
     parser.add_argument("--checkout", type=Path, default=HERE.parents[1], help="time the code of another checkout")
     arguments = parser.parse_args()
@@ -319,7 +326,8 @@ def main():
         print("| Job, at its usual size | Through | Seconds | Peak MB | Beside | Times as fast |")
         print("|---|---|---|---|---|---|")
         for name in arguments.jobs:
-            for row in bench.rows(name, JOBS[name], (1,) if arguments.usual else (1, 10)):
+            job = replace(JOBS[name], peer=None) if arguments.alone else JOBS[name]
+            for row in bench.rows(name, job, (1,) if arguments.usual else (1, 10)):
                 print(row, flush=True)
 
 

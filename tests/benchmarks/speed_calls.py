@@ -115,9 +115,24 @@ def cam_traj_error_of_frames():
 
 
 def estimator_alone():
-    """Two cores can at best halve this."""
+    from cinetechbench_hf.camera.estimators.builtin.run import run
+    from cinetechbench_hf.media.video.memory import FrameArray
+
     clips = _frames()
-    return lambda: [ctb.camera_reward(clip, "Pan Left Shot") for clip in clips]
+    return lambda: [run(FrameArray(clip, "frames"), None) for clip in clips]
+
+
+def reward_of_batch():
+    """The workers have started, as they have after a training loop's first step."""
+    clips, reward = _frames(), ctb.CameraReward()
+    reward([clip[:4] for clip in clips[:2]], ["dolly in"] * 2)
+    return lambda: reward(clips, ["dolly in"] * len(clips))
+
+
+def reward_of_each():
+    clips = _frames()
+    ctb.camera_reward(clips[0][:4], "dolly in")
+    return lambda: [ctb.camera_reward(clip, "dolly in") for clip in clips]
 
 
 def recover_trajectory():
