@@ -3,7 +3,7 @@
 "scenery" fits the model that gives each track its vote, and "rivals" the one that weighs the rival fits, with the
 calibration of the confidence. The rivals are fitted with those votes, so the second stage must follow the first.
 Clips, tracks and evidence are kept in FOLDER; empty it after changing the code that makes them. It needs
-../shared/data, Debian's opencv-doc and torch, and takes about an hour on one core. Raise ESTIMATOR afterwards.
+../shared/data, Debian's opencv-doc and torch, and takes under an hour on one core. Raise ESTIMATOR afterwards.
 """
 
 import argparse

@@ -18,7 +18,7 @@ from ...reading import probabilities_by_size
 from .arrays import Array, quantile
 from .network import calibrated_confidence
 from .rivals import KINDS, RIVALS
-from .solution import Solution, weigh_kinds
+from .solution import FAINT_MOTION, Solution, weigh_kinds
 
 MAIN_SHARE = 0.5  # of the strongest move's strength, from which a move is one of the main ones
 LEAST_CHANCE = 0.01  # no chance is taken to be nearer than this to 0 or 1
@@ -27,7 +27,6 @@ SKETCHED = 12  # frames at which a rival is kept, with one more for every so man
 UNSURE_TURN = np.radians(0.8)  # a mean error
 UNSURE_TRAVEL = 0.1  # a mean error, as a share of the path's reach
 STEEP = np.radians(24)  # a pitch that few pans have
-FAINT_ZOOM = 0.01  # a mean log; so slight a zoom is fitted in one copy of a clip and not in the next
 ROUGH_UNIT = 0.05  # the share by which the unit of depth differs between copies of a clip
 
 
@@ -64,7 +63,7 @@ def with_findings(path: CameraPath, solution: Solution, shown: Array, width: int
     )
     alike = [_names(each) == _names(diagnosis) for each in diagnoses]
     # The root mean square of each error over the other readings, and of what they all share, which no spread shows.
-    shared = np.array([max(stretch.turn_spread for stretch in stretches), 0, ROUGH_UNIT, FAINT_ZOOM])
+    shared = np.array([max(stretch.turn_spread for stretch in stretches), 0, ROUGH_UNIT, FAINT_MOTION])
     squares = chances @ np.array([_errors(course, own) for course in courses]) ** 2 + shared**2
     turning, travel, length, zoom = np.sqrt(squares).round(5).tolist()
     uncertainty = Uncertainty(turning, travel, length, zoom, round(float(chances @ alike), 2))

@@ -28,7 +28,7 @@ LENS_STEPS = 12  # between keyframes, beyond which more of them do not outvote t
 STEADY = 0.001  # of the longer side: jitter that is only the noise of tracking
 STILL = 0.5  # pixels, within which a picture stands still
 APART = 0.75  # of each of two motions, which must lie on its own side of a keyframe for them to be solved apart
-FAINT_MOTION = 0.01  # sides, radians or a log scale, which count as lying on neither side
+FAINT_MOTION = 0.01  # sides, radians or a log zoom: so slight a motion is fitted in one copy and not in the next
 TRAVEL_CHANCES = (0.4, 0.75)  # between these chances of travel, a path goes from none of it to all
 RUNNER_UP = 0.5  # of the likeliest rival's chance, from which another has a share in the path
 WORST_NOISE = 3.0  # pixels; beyond this no camera explains a track
@@ -152,6 +152,8 @@ def shares_in_path(chances: Array) -> Array:
 
 
 class Solution:
+    """A clip's stretches so far, with the lens and the depths that each hands to the next."""
+
     def __init__(self, side: int) -> None:
         self.usual = self.lens = usual_lens(side)
         self.stretches: list[Stretch] = []
