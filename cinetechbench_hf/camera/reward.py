@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ..geometry.path import LEAST_TRACKED, CameraPath
+from ..geometry.path import LEAST_TRACKED, SURE, CameraPath
 from ..media.video import Frame, read_frames
 from .cuts import mark_shots
 from .diagnosis import SHAKE, TOGETHER, TRACKING, Diagnosis, Move
@@ -125,7 +125,7 @@ def _path_parts(path: CameraPath, wanted: Diagnosis, goal: Goal) -> Parts:
         size = _likeness(leg.size * units[CHANNELS.index(move.channel)] / exact) if exact else _extent(leg.size, asked)
         # A probability leaps where a move grows large enough to be named, so it counts only from there on.
         say = np.interp(leg.size, (LEAST_STRENGTH, 1), (0, 1))
-        chance = math.sqrt(1 - say * (1 - chances[move.name]))
+        chance = 1 - say * np.interp(chances[move.name], (1 - SURE, SURE), (1, 0))
         earned.append((size, _speed(leg.size / (leg.duration * seconds), asked), chance))
     weights = np.array([[move.strength**2] for move in made])
     size, speed, chance = np.power(earned, weights / weights.sum()).prod(axis=0).tolist()

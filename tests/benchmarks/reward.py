@@ -145,23 +145,28 @@ def best():
     return holds(f"The best of eight is the right move in {sum(wins)} of {len(wins)} trials", np.mean(wins) >= 0.95)
 
 
-def maximised(reward, ranges, draws=40, tries=120):
-    """Random draws, and then a compass search from the best. Give the reward that it reaches, and its settings."""
-    low, high = np.array(list(ranges.values()), float).T
+def maximised(reward, ranges, rounds=6, draws=20, tries=70):
+    """The cross-entropy method, and then a compass search. Give the reward that it reaches, and its settings."""
+    rng, (low, high) = np.random.default_rng(0), np.array(list(ranges.values()), float).T
+
+    def settings(shares):
+        return dict(zip(ranges, (low + shares * (high - low)).round(3).tolist(), strict=True))
 
     def tried(shares):
-        settings = dict(zip(ranges, (low + shares * (high - low)).round(3).tolist(), strict=True))
-        return reward(settings), shares, settings
+        return reward(settings(shares.clip(0, 1))), shares.clip(0, 1).tolist()
 
-    best = max(map(tried, np.random.default_rng(0).uniform(size=(draws, len(ranges)))), key=lambda each: each[0])
-    steps = np.full(len(ranges), 0.25)
+    mean, spread, met = np.full(len(ranges), 0.5), np.full(len(ranges), 0.3), []
+    for _ in range(rounds):
+        met += map(tried, rng.normal(mean, spread, (draws, len(ranges))))
+        elite = np.array([shares for _, shares in sorted(met)[-draws // 4 :]])
+        mean, spread = elite.mean(axis=0), (spread + elite.std(axis=0)) / 2
+    best, steps = max(met), np.diag(spread)
     for axis in np.arange(tries) % len(ranges):
-        trial = tried(np.clip(best[1] + steps[axis] * np.eye(len(ranges))[axis], 0, 1))
-        if trial[0] > best[0]:
+        if (trial := tried(best[1] + steps[axis]))[0] > best[0]:
             best = trial
         else:
-            steps[axis] *= -0.7
-    return best[0], best[2]
+            steps[axis] *= -0.8
+    return best[0], settings(np.array(best[1]))
 
 
 def cheat():
