@@ -17,11 +17,6 @@ class Notice(str):
         return type(self), (self.code, str(self))
 
 
-def with_code(code: str | None, text: str) -> str:
-    """Put a stored warning together again."""
-    return Notice(code, text) if code else text
-
-
 def code_of(warning: str) -> str | None:
     """Give a warning's code, or None if it was stored with only its text."""
     return warning.code if isinstance(warning, Notice) else None
