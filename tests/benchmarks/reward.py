@@ -210,6 +210,7 @@ def camera():
 
 
 def speed():
+    is_flat = memory()  # before the large batch is made
     labels = ["Dolly In Shot", "Pan Left Shot", "Trucking Right Shot", "Zoom Out Shot"] * 4
     films = [render_clip(label, seed, frames=49, size=(832, 480))[0] for seed, label in enumerate(labels)]
     batch = np.stack([np.transpose(film, (0, 3, 1, 2)).copy() for film in films])
@@ -222,7 +223,7 @@ def speed():
         singles = list(map(camera_reward, batch, labels))
         together, alone = middle - start, time.perf_counter() - middle
     claim = f"16 clips take {together:.1f} s as a batch and {alone:.1f} s singly: {alone / together:.2f} times as fast"
-    return holds(claim, alone >= 1.5 * together) & holds("Their scores are the same", scores == singles) & memory()
+    return holds(claim, alone >= 1.5 * together) & holds("Their scores are the same", scores == singles) & is_flat
 
 
 def memory():
