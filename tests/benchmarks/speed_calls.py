@@ -115,11 +115,12 @@ def cam_traj_error_of_frames():
 
 
 def estimator_alone():
-    from cinetechbench_hf.camera.estimators.builtin.run import run
+    """One clip after another, on all cores."""
+    from cinetechbench_hf.camera.estimators import open_estimator
     from cinetechbench_hf.media.video.memory import FrameArray
 
     clips = _frames()
-    return lambda: [run(FrameArray(clip, "frames"), None) for clip in clips]
+    return lambda: [open_estimator().path_of(FrameArray(clip, "frames")) for clip in clips]
 
 
 def reward_of_batch():
