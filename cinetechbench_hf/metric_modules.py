@@ -14,11 +14,11 @@ import evaluate
 from .benchmark.cinetechbench import CREDIT
 from .errors import InputError, shorten
 from .formats.outputs import RESULT, check_output
+from .geometry.path import LEAST_SCALE
 from .judges.resolve import resolve_judge
 from .models.clip_choice import DEFAULT_CLIP_MODEL
 from .records import PATH_PROTOCOLS, PROTOCOLS, StrPath, check_protocol
 from .results import Result
-from .scoring.trajectories import LEAST_SCALE
 from .tasks import answers, descriptions
 from .tasks.generation import score as generation
 from .tasks.references import origin_in

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from ..benchmark.built import card_key, tasks
 from ..errors import InputError, shorten
 from ..feedback import log
+from ..geometry.path import LEAST_SCALE
 from ..metric_specs import METRICS, chief_metric, format_value, group_key, plain_key, spec_of
 from ..records import ALL_CONFIGS, CONFIG_SPECS
 from ..reporting import names
 from ..reporting.scorecard import HUB_ID
 from ..reporting.table import Table, markdown_table, markdown_text
 from ..results import Result
-from ..scoring.trajectories import LEAST_SCALE
 from ..signature import ASKING_FIELDS
 from ..taxonomy import STILL_DIMENSIONS, Group
 from .front_matter import to_yaml

@@ -16,9 +16,8 @@ from ..errors import InputError, shorten
 from ..formats.files import replacing
 from ..formats.poses import ARBITRARY_UNITS
 from ..geometry.path import LEAST_SCALE, CameraPath
-from ..geometry.transforms import relative_to_first
+from ..geometry.transforms import reach, relative_to_first
 from ..records import StrPath
-from ..scoring.trajectories import reach
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

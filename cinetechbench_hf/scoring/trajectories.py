@@ -5,12 +5,10 @@ import math
 import numpy as np
 
 from ..errors import InputError
-from ..geometry.path import LEAST_SCALE as LEAST_SCALE
-from ..geometry.path import CameraPath, Monst3rPath
+from ..geometry.path import LEAST_SCALE, CameraPath, Monst3rPath
 from ..geometry.resampling import interpolated, progress_of, resampled
 from ..geometry.rotations import Floats, quaternions_of, rotations_of
-from ..geometry.transforms import inverted, join, pose_errors, relative_to_first
-from ..geometry.transforms import reach as reach
+from ..geometry.transforms import inverted, join, pose_errors, reach, relative_to_first
 from ..records import PATH_PROTOCOLS, check_protocol
 
 ERRORS = ("rot_err", "trans_err", "cam_mc", "trans_err_abs", "cam_mc_abs", "zoom_err")

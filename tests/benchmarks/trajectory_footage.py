@@ -23,9 +23,9 @@ from cinetechbench_hf.camera.movements import compare_movements, diagnose
 from cinetechbench_hf.camera.reading import read_camera
 from cinetechbench_hf.formats.poses import read_poses
 from cinetechbench_hf.geometry.course import read_like
-from cinetechbench_hf.geometry.path import SURE
+from cinetechbench_hf.geometry.path import LEAST_SCALE, SURE
 from cinetechbench_hf.reporting.compare import DEVIATIONS
-from cinetechbench_hf.scoring.trajectories import LEAST_SCALE, error_noise, trajectory_errors
+from cinetechbench_hf.scoring.trajectories import error_noise, trajectory_errors
 from tests.benchmarks.trajectory_clips import DATA, films, fixed_shots, is_named, is_set_aside, labelled, posed
 from tests.camera.footage import (
     MIRRORED,

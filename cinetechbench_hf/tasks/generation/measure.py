@@ -12,12 +12,11 @@ from ...camera.verdicts import undirected_channels
 from ...errors import CineTechBenchError, InputError, WorkError, some
 from ...formats.poses import PoseFormatError, read_poses
 from ...formats.poses.tools import poses_digest
-from ...geometry.path import CameraPath
+from ...geometry.path import LEAST_SCALE, CameraPath
 from ...media.clips import Clip
 from ...media.video import content_digest
 from ...models.clip_choice import ModelUnavailableError, choose_clip
 from ...scoring.generation import clip_similarity
-from ...scoring.trajectories import LEAST_SCALE
 from ...workers.measuring import Measurer, Videos
 from ...workers.pools import Failure, T, Video
 from .comparison import Comparison, MeasuredPair, shapes_of, with_notes, with_own_notes

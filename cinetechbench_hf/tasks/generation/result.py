@@ -6,13 +6,14 @@ from ...benchmark.odd_rows import OddRow
 from ...errors import some
 from ...formats.poses import ARBITRARY_UNITS
 from ...formats.poses.convert import formats_of, signed_format
-from ...geometry.path import LEAST_TRACKED, CameraPath
+from ...geometry.path import LEAST_SCALE, LEAST_TRACKED, CameraPath
 from ...geometry.resampling import clocks_disagree
+from ...geometry.transforms import reach
 from ...media.clips import SIDES, Clip
 from ...notices import Notice, code_of
 from ...results import Result
 from ...scoring.generation import Rows
-from ...scoring.trajectories import ABSOLUTE_ERRORS, LEAST_SCALE, reach
+from ...scoring.trajectories import ABSOLUTE_ERRORS
 from ...signature import Signature
 from .comparison import Comparison, MeasuredPair
 from .measure import Scoring, Settings, needs_estimate

@@ -17,7 +17,7 @@ from ...camera.estimators import PoseFunction, open_estimator
 from ...errors import InputError, shorten
 from ...formats.poses import check_pose_format, path_from_array
 from ...formats.run_files import read_record
-from ...geometry.path import CameraPath
+from ...geometry.path import LEAST_SCALE, CameraPath
 from ...locations import SAMPLE, cache_dir
 from ...media.clips import Clip, Side, clip_key, find_clips, to_clip
 from ...media.video import content_digest
@@ -26,7 +26,7 @@ from ...models.clip_choice import DEFAULT_CLIP_MODEL, check_clip_name
 from ...models.tuning import Tuning
 from ...records import PATH_PROTOCOLS, StrPath, check_protocol
 from ...results import Result
-from ...scoring.trajectories import LEAST_SCALE, check_least_scale
+from ...scoring.trajectories import check_least_scale
 from ...workers.measuring import check_workers
 from ...workers.pools import Failure
 from ..data_index import folder_name
