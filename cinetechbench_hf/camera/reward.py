@@ -97,7 +97,8 @@ def _path_parts(path: CameraPath, wanted: Diagnosis, goal: Goal) -> Parts:
     """Give the parts that the estimator's path decides, which are all but the evidence."""
     if len(path) < 2 or path.times is None or path.findings is None:
         return Parts(size=0.0, tracking=0.0)
-    units, strengths = plain_sizes(path), measure_motion(path).values / plain_sizes(path)
+    units = plain_sizes(path)
+    strengths = measure_motion(path).values / units
     curves = dict(zip(CHANNELS, smooth(strengths).T, strict=True))
     shake = min(path.findings.shake, _SHAKE_PER_JITTER * math.hypot(*jitter(strengths)))
     tracking = float(np.interp(path.tracked, (LEAST_TRACKED, _FULLY_TRACKED), (0, _AFTER_CUT if path.cuts else 1)))

@@ -294,8 +294,12 @@ def holm(p_values: Mapping[T, float]) -> dict[T, float]:
     return adjusted
 
 
+def _is_undecided(difference: float, noise: float) -> bool:
+    return 0 < abs(difference) < noise
+
+
 def verdict(metric: str, difference: float, p_value: float, noise: float) -> str:
-    if 0 < abs(difference) < noise:
+    if _is_undecided(difference, noise):
         return "undecided"
     if p_value >= LEVEL:
         return "within noise" if difference else "equal"
@@ -351,7 +355,7 @@ def _warnings(
     a, b = (shorten(result.settings.get("version")) for result in (first, second))
     if a != b:
         yield Notice("releases_differ", f"A was scored by release {a} and B by {b}, under the same rules.")
-    if undecided := [title(key) for key, each in metrics.items() if 0 < abs(each.difference) < noise.get(key, 0)]:
+    if undecided := [title(key) for key, each in metrics.items() if _is_undecided(each.difference, noise.get(key, 0))]:
         text = f"The gap is within the camera estimator's own noise, so the order is undecided: {', '.join(undecided)}."
         yield Notice("within_estimator_noise", text)
 
